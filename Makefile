@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test install pins
+
+demo: install
+	$(BIN)/freshsplit demo
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt hatchling editables
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev]"
+	touch $@
+
+# Pin the newest version of everything. Run it with the oldest supported Python.
+pins:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet hatchling editables --editable ".[dev]"
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt

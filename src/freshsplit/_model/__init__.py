@@ -1,0 +1,1 @@
+"""Settings, plans, commits and results: plain, frozen data."""

@@ -1,0 +1,129 @@
+"""What operations return. `dataclasses.asdict` of a result is what `--json` prints."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Move:
+    """Rows that went from one place to another. The source of arrivals is `new`."""
+
+    source: str
+    target: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Flow:
+    """A place's size after a change, and how it came about."""
+
+    rows: int
+    new: int
+    from_above: int
+    passed_down: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """What one `init`, `add`, `refresh` or `set` did, or would do."""
+
+    version: int
+    operation: str
+    time: str
+    changed: bool
+    """False where there was nothing to do; `version` is then the one that already stood."""
+    dry_run: bool
+    batch: str | None
+    added: int
+    skipped: int
+    """Rows given that the ledger already held."""
+    rows: int
+    splits: dict[str, Flow]
+    reserve: int
+    aside: int
+    moves: tuple[Move, ...]
+    settings: dict[str, tuple[Any, Any]]
+    """The settings that changed, each with its value before and after."""
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Diff:
+    """The net change between two versions."""
+
+    start: int
+    end: int
+    batches: tuple[str, ...]
+    splits: dict[str, Flow]
+    reserve: int
+    moves: tuple[Move, ...]
+    settings: dict[str, tuple[Any, Any]]
+
+
+@dataclass(frozen=True)
+class SplitStatus:
+    rows: int
+    share: float
+    """Of the rows in splits."""
+    target: float
+    """The rows that the settings ask for, with its targeted and `--to train` rows on top."""
+    classes: dict[str, int] | None
+    """Rows by class, with "" for empty labels. None unless stratified, with values at hand."""
+
+
+@dataclass(frozen=True)
+class BatchStatus:
+    name: str
+    version: int
+    kind: str
+    rows: int
+    places: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Status:
+    version: int
+    digest: str
+    rows: int
+    splits: dict[str, SplitStatus]
+    reserve: int
+    aside: int
+    refresh_rows: int
+    """How many rows of the highest split one `refresh` replaces."""
+    batches: tuple[BatchStatus, ...]
+    settings: dict[str, Any]
+    tags: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One place in a row's life."""
+
+    version: int
+    split: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Why:
+    id: str
+    batch: str
+    split: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Export:
+    version: int
+    folder: str
+    format: str
+    files: dict[str, str]
+    """The path of each split's file."""
+    rows: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Tag:
+    name: str
+    version: int
+    dry_run: bool

@@ -1,0 +1,127 @@
+"""The splits of a ledger, and every way to write `--splits`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
+from freshsplit._model.words import quoted
+from freshsplit.errors import UsageError
+
+RESERVE = "reserve"
+ASIDE = "aside"
+NEW = "new"
+"""Where a row is before its batch is placed."""
+
+SplitsArgument = str | Mapping[str, int | float | str | None]
+
+_USUAL = ("train", "validation", "test")
+_NAME = re.compile(r"[^\W\d_][\w-]{0,63}")
+_FLOAT_SLACK = Decimal("1e-9")  # lets three Python floats of 1/3 add up
+_EXAMPLES = "Write it like 80/10/10, or train,validation=10%,test=5000."
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Names and sizes, low to high."""
+
+    names: tuple[str, ...]
+    sizes: tuple[Amount | None, ...] | None
+    """None for the split that takes the rest; None as a whole for `auto`."""
+
+    def __str__(self) -> str:
+        if self.sizes is None:
+            return "auto"
+        return ",".join(
+            name if size is None else f"{name}={show_amount(size)}"
+            for name, size in zip(self.names, self.sizes, strict=True)
+        )
+
+
+def parse_splits(value: SplitsArgument) -> Splits:
+    """Read `auto`, shares between slashes, or sizes by name.
+
+    >>> print(parse_splits("80/20"))
+    train=80%,test=20%
+    >>> print(parse_splits({"train": None, "validation": 0.1, "test": 5000}))
+    train,validation=10%,test=5000
+    """
+    if isinstance(value, Mapping):
+        return _by_name([(str(name), size) for name, size in value.items()])
+    if not isinstance(value, str):
+        raise UsageError(f"--splits cannot be a {type(value).__name__}.", _EXAMPLES)
+    if value.strip().lower() == "auto":
+        return Splits(_USUAL, None)
+    if "/" in value and "=" not in value:
+        return _by_position(value)
+    pairs = (part.partition("=") for part in value.split(","))
+    return _by_name([(name.strip(), size if equals else None) for name, equals, size in pairs])
+
+
+def _by_position(text: str) -> Splits:
+    shares = [parse_number(part, "A share in --splits") for part in text.split("/")]
+    total = sum(shares, Decimal(0))
+    in_percent = "%" not in text and max(shares) >= 1
+    whole = 100 if in_percent else 1
+    if abs(total - whole) > _FLOAT_SLACK:
+        raise UsageError(
+            f"The shares in --splits {text} add up to {total}, not {whole}.", _EXAMPLES
+        )
+    further = tuple(f"test{number}" for number in range(2, len(shares) - 1))
+    names = ("train", "test") if len(shares) == 2 else _USUAL + further
+    return _by_name(
+        [(name, f"{share / whole:.18f}") for name, share in zip(names, shares, strict=True)]
+    )
+
+
+def _by_name(pairs: list[tuple[str, object]]) -> Splits:
+    names = tuple(name for name, _ in pairs)
+    _check_names(names)
+    sizes = tuple(
+        None if size is None else parse_amount(size, f"The size of {name}") for name, size in pairs
+    )
+    if 0 in sizes:
+        raise UsageError(
+            f"--splits gives {names[sizes.index(0)]} no rows.", "Leave that split out."
+        )
+    _check_total(sizes)
+    return Splits(names, sizes)
+
+
+def _check_names(names: tuple[str, ...]) -> None:
+    folded = [name.casefold() for name in names]
+    for name in names:
+        if not _NAME.fullmatch(name) or name.casefold() in (RESERVE, ASIDE, NEW):
+            raise UsageError(
+                f"{quoted(name)} cannot name a split: a name starts with a letter, has only "
+                "letters, digits, - and _, and is not reserve, aside or new.",
+                _EXAMPLES,
+            )
+        if folded.count(name.casefold()) > 1:
+            raise UsageError(f"--splits names {name} twice.", _EXAMPLES)
+    if len(names) < 2:
+        raise UsageError("--splits needs two splits or more.", _EXAMPLES)
+    usual = [name for name in folded if name in _USUAL]
+    if "train" in folded[1:] or usual != sorted(usual, key=_USUAL.index):
+        raise UsageError(
+            f"--splits lists {', '.join(names)}, but rows move toward the first split.",
+            "List them from low to high: train, validation, test.",
+        )
+
+
+def _check_total(sizes: tuple[Amount | None, ...]) -> None:
+    shared = sum((size for size in sizes if isinstance(size, Decimal)), Decimal(0))
+    total = f"The shares in --splits add up to {show_amount(shared)}"
+    if sizes.count(None) > 1:
+        raise UsageError("Only one split can go without a size and take the rest.", _EXAMPLES)
+    if None in sizes:
+        if shared >= 1:
+            raise UsageError(f"{total}, which leaves nothing for the rest.", _EXAMPLES)
+    elif any(isinstance(size, int) for size in sizes):
+        raise UsageError(
+            "--splits has counts of rows, but no split to take the rest as the data grows.",
+            "Give one split no size (train,test=5000), or write shares (train=80%,test=20%).",
+        )
+    elif abs(shared - 1) > _FLOAT_SLACK:
+        raise UsageError(f"{total}, not 100%.", _EXAMPLES)

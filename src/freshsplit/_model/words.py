@@ -1,0 +1,55 @@
+"""Wording shared by errors, warnings and reports."""
+
+import difflib
+import inspect
+import json
+import warnings
+from collections.abc import Iterable, Sequence
+
+from freshsplit.errors import FreshsplitWarning
+
+_LONGEST_VALUE = 60
+
+
+def counted(number: int, noun: str = "row", plural: str = "") -> str:
+    """A number with its noun.
+
+    >>> counted(1), counted(1200), counted(2, "class", "classes")
+    ('1 row', '1,200 rows', '2 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quoted(value: str | None) -> str:
+    """A user's value, cut to fit in a sentence."""
+    if value is None:
+        return "empty"
+    if len(value) > _LONGEST_VALUE:
+        value = value[:_LONGEST_VALUE] + "..."
+    return json.dumps(value, ensure_ascii=False)
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """The first few items, and how many more there are.
+
+    >>> listed(["a", "b", "c"], most=2)
+    'a, b and 1 more'
+    """
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def suggestion(wrong: str, known: Iterable[str], plural: str) -> str:
+    """The cure for an unknown name: the nearest known one, or else the list of them."""
+    names = {name.casefold(): name for name in known}
+    if near := difflib.get_close_matches(wrong.casefold(), names, n=1):
+        return f"Did you mean {quoted(names[near[0]])}?"
+    return f"The {plural} are {listed([quoted(name) for name in names.values()], most=20)}."
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the line outside freshsplit that asked for the work."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("freshsplit."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, FreshsplitWarning, stacklevel=level)

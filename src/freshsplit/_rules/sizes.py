@@ -1,0 +1,77 @@
+"""How large each split should be."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+from freshsplit._model.amounts import Amount
+from freshsplit._model.splits import Splits
+from freshsplit._model.words import counted
+from freshsplit.errors import InputError
+
+
+def auto_size(rows: int) -> Fraction:
+    """The rows for each of validation and test: a share that shrinks as the data grows.
+
+    The curve runs through the examples of Miziuła and Milczek, "How You Should Validate
+    Machine Learning Models".
+
+    >>> [round(auto_size(rows)) for rows in (200, 10_000, 1_000_000)]
+    [50, 1256, 50000]
+    """
+    # Decimal's power is the same on every platform; the C library's is not.
+    curve = 50_000 * (Decimal(rows) / 10**6) ** Decimal("0.8")
+    return min(Fraction(rows, 4), Fraction(curve))
+
+
+def target_sizes(splits: Splits, rows: int) -> list[Fraction]:
+    """The size asked of each split, low to high, before rounding."""
+    if splits.sizes is None:
+        held_out = auto_size(rows)
+        return [rows - 2 * held_out, held_out, held_out]
+    targets = [Fraction(0) if size is None else _rows(size, rows) for size in splits.sizes]
+    rest = rest_split(splits)
+    targets[rest] += rows - sum(targets)
+    return targets
+
+
+def rest_split(splits: Splits) -> int:
+    """The split that takes what the others leave."""
+    return splits.sizes.index(None) if splits.sizes and None in splits.sizes else 0
+
+
+def reserve_size(reserve: Amount, rows: int) -> int:
+    return nearest(_rows(reserve, rows))
+
+
+def rows_to_replace(size: int, tolerance: Decimal) -> int:
+    """Rows to swap in a refresh, to keep reuse bias under `tolerance` standard errors.
+
+    Raykar and Saha (2015), section 5.
+
+    >>> rows_to_replace(10_000, Decimal(1)), rows_to_replace(100, Decimal(1))
+    (100, 10)
+    """
+    return min(size, math.floor(size / (tolerance * Decimal(size).sqrt() + 1)) + 1)
+
+
+def check_room(splits: Splits, rows: int, kept: int = 0) -> None:
+    """Refuse sizes that so many rows cannot fill, with `kept` of them in the reserve."""
+    have = counted(rows) + (f", less a reserve of {kept:,}," if kept else "")
+    cure = "Give more rows, or change --splits" + (" or --reserve." if kept else ".")
+    rows -= kept
+    if rows < len(splits.names):
+        raise InputError(f"{have} cannot fill {len(splits.names)} splits.", cure)
+    least = sum(size if isinstance(size, int) else 1 for size in splits.sizes or ())
+    if rows < least or min(target_sizes(splits, rows)) <= 0:
+        rest = splits.names[rest_split(splits)]
+        raise InputError(f"{have} cannot fill {splits}: none would be left for {rest}.", cure)
+
+
+def nearest(number: Fraction) -> int:
+    """Round, with halves going up."""
+    return math.floor(number + Fraction(1, 2))
+
+
+def _rows(amount: Amount, rows: int) -> Fraction:
+    return Fraction(amount) * (1 if isinstance(amount, int) else rows)

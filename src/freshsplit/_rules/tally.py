@@ -1,0 +1,78 @@
+"""The counts that rules work on, and the transfers that their work comes to."""
+
+from collections.abc import Sequence
+
+from freshsplit._model.plan import Cell, Census, Transfer
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import NEW
+from freshsplit._rules.apportion import Priority, by_lot
+from freshsplit._rules.chance import draw, uniform
+
+
+class Tally:
+    """Rows by stratum, batch and level. Levels are the splits, the reserve, and new rows."""
+
+    def __init__(self, census: Census, settings: Settings, version: int) -> None:
+        self.settings, self.version = settings, version
+        self.places = (*settings.places, NEW)
+        self.splits = len(settings.splits.names)
+        self.top, self.reserve, self.new = self.splits - 1, self.splits, self.splits + 1
+        # Ties go by this order, so it must not follow the names: a sorted label would lean.
+        self.strata = sorted(
+            {cell.stratum for cell in census}, key=lambda name: (draw(settings.seed, name), name)
+        )
+        lines: dict[str, dict[int, list[int]]] = {stratum: {} for stratum in self.strata}
+        for cell, rows in sorted(census.items()):
+            line = lines[cell.stratum].setdefault(cell.batch, [0] * len(self.places))
+            line[self.places.index(cell.place)] = rows
+        self.lines = list(lines.values())
+        """For each stratum, each batch's rows by level; the oldest batch first."""
+        self._start = [{batch: list(line) for batch, line in by.items()} for by in self.lines]
+
+    def at(self, level: int) -> list[int]:
+        """Each stratum's rows at one level."""
+        return [sum(line[level] for line in batches.values()) for batches in self.lines]
+
+    def totals(self) -> list[int]:
+        """Each stratum's rows at all levels."""
+        return [sum(map(sum, batches.values())) for batches in self.lines]
+
+    def table(self) -> list[list[int]]:
+        """Each stratum's rows in each split."""
+        return [list(line) for line in zip(*map(self.at, range(self.splits)), strict=True)]
+
+    def place_new(self, level: int, rows: Sequence[int]) -> None:
+        """Put so many of each stratum's new rows at a level."""
+        for batches, count in zip(self.lines, rows, strict=True):
+            if count:
+                batches[self.version][self.new] -= count
+                batches[self.version][level] += count
+
+    def lot(self, *key: object) -> float:
+        return uniform(self.settings.seed, "/".join(map(str, (self.version, *key))))
+
+    def strata_by_lot(self, purpose: str) -> Priority:
+        return lambda index, _, fraction: by_lot(fraction, self.lot(purpose, self.strata[index]))
+
+    def transfers(self) -> tuple[Transfer, ...]:
+        """The moves that lead from the first counts to these.
+
+        A batch's rows of a stratum keep their order, so those longest in a split leave it
+        first, and a row is recorded once however far it falls.
+        """
+        found = []
+        for stratum, start, now in zip(self.strata, self._start, self.lines, strict=True):
+            for batch, line in start.items():
+                room, target = list(now[batch]), 0
+                for level, rows in enumerate(line):
+                    done = 0
+                    while done < rows:
+                        while not room[target]:
+                            target += 1
+                        count = min(rows - done, room[target])
+                        if target != level:
+                            cell = Cell(batch, stratum, self.places[level])
+                            found.append(Transfer(cell, done, count, self.places[target]))
+                        room[target] -= count
+                        done += count
+        return tuple(found)

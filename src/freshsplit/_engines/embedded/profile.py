@@ -1,0 +1,76 @@
+"""Learn what each column of a loaded table holds."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs.kinds import common_kind
+from freshsplit._inputs.sources import Source
+from freshsplit._model.commit import Kind
+from freshsplit._model.words import listed, quoted, warn
+from freshsplit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    """Its name in the table."""
+    name: str
+    type: str
+    kind: Kind
+
+
+def profile(
+    connection: Connection, source: Source, table: str, names: list[str], spelled: list[bool]
+) -> tuple[Field, ...]:
+    schema = connection.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
+    probes = [
+        f"list(DISTINCT {_kind(source, name, field, is_spelled)})"
+        for name, field, is_spelled in zip(names, schema, spelled, strict=True)
+    ]
+    found = sql.one_row(connection, f"SELECT {', '.join(probes)} FROM {table}")
+    fields, unnamed = [], []
+    for number, (name, field, kinds) in enumerate(zip(names, schema, found, strict=True), start=1):
+        kind = common_kind(kinds)
+        if not name.strip():
+            if kind == "empty":  # a separator at the end of each line
+                continue
+            name = f"column{number}"
+            unnamed.append(name)
+        fields.append(Field(field.name, name, str(field.type), kind))
+    if unnamed:
+        warn(
+            f"The header of {source.name} has gaps, so columns were named {listed(unnamed)}. "
+            "If lines stand above the real header, remove them."
+        )
+    return tuple(fields)
+
+
+def _kind(source: Source, name: str, field: pa.Field, spelled: bool) -> str:
+    """An expression for the kind of one cell."""
+    key, is_type = field.name, pa.types
+    if spelled:
+        return f"kind_of_text(trim({key}, ' '))"
+    if is_type.is_interval(field.type):
+        raise InputError(
+            f"Column {quoted(name)} of {source.name} holds durations, which would be rounded.",
+            "Convert it to a number, such as seconds.",
+        )
+    if is_type.is_integer(field.type):
+        size = f"abs({key}::HUGEINT)"
+        kind = f"if({size} < {10**15}, 'integer', if({size} < {2**63}, 'long', 'other'))"
+    elif is_type.is_floating(field.type):
+        kind = f"if(isnan({key}), 'empty', 'number')"
+    elif is_type.is_string(field.type):
+        kind = "'text'"
+    elif is_type.is_boolean(field.type):
+        kind = "'boolean'"
+    elif is_type.is_decimal(field.type):
+        kind = "'number'" if field.type.precision <= 15 else "'other'"
+    elif is_type.is_date(field.type) or is_type.is_timestamp(field.type):
+        kind = "'time'"
+    else:
+        kind = "'nested'" if is_type.is_nested(field.type) else "'other'"
+    return f"if({key} IS NULL, 'empty', {kind})"

@@ -1,0 +1,68 @@
+"""Generate ids for rows that come without: a digest of the content, and a repeat number."""
+
+from collections.abc import Sequence
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs.columns import Layout
+
+_DIGITS = 20
+
+
+def generate_ids(
+    connection: Connection, layout: Layout, has_rows: bool, append: bool, twins: Sequence[int]
+) -> None:
+    """Make the table `keys` from the views `given` and `known`.
+
+    Rows of equal content differ at most in their label. Each takes the id of a known row with
+    its label, then that of any known row left over (which shows up as a clash), then a new one.
+    """
+    content = f"list_select(cells, {[index + 1 for index in layout.content]}::BIGINT[])"
+    forms = f"list_transform({content}, lambda cell: value_form(cell))"
+    connection.execute(f"""
+        CREATE TABLE digests AS
+        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY line) AS copy
+        FROM (
+            SELECT source, line, class, coalesce(value_form(class), '') AS label,
+                left(md5(to_json({forms})::VARCHAR), {_DIGITS}) AS digest
+            FROM given)""")
+    known = "known" if has_rows else "(SELECT '' AS id, 0 AS batch, '' AS class WHERE false)"
+    connection.execute(f"""
+        CREATE VIEW known_digests AS
+        SELECT id, batch, left(id, {_DIGITS}) AS digest, coalesce(value_form(class), '') AS label
+        FROM {known};
+        CREATE TABLE namesakes AS
+        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY id) AS copy
+        FROM known_digests SEMI JOIN digests USING (digest)""")
+    candidates = "namesakes"
+    if append and not _repeats_a_batch(connection, twins):
+        candidates = "(FROM namesakes WHERE false)"
+    connection.execute(f"""
+        CREATE TABLE keys AS
+        WITH left_over AS (
+            SELECT id, digest, row_number() OVER (PARTITION BY digest ORDER BY id) AS turn
+            FROM {candidates} ANTI JOIN digests USING (digest, label, copy)
+        ), unmatched AS (
+            -- Ordered by a hash, so that a repeat number does not follow the labels' order.
+            SELECT *, row_number() OVER (
+                PARTITION BY digest ORDER BY md5(digest || copy || ':' || label)) AS turn
+            FROM digests ANTI JOIN {candidates} USING (digest, label, copy)
+        ), taken AS (SELECT digest, count(*) AS numbers FROM namesakes GROUP BY digest)
+        SELECT source, line, id, class FROM digests JOIN {candidates} USING (digest, label, copy)
+        UNION ALL
+        SELECT source, line, coalesce(id, digest || '-' || (
+            coalesce(numbers, 0) + turn - count(id) OVER (PARTITION BY digest))), class
+        FROM unmatched LEFT JOIN left_over USING (digest, turn) LEFT JOIN taken USING (digest)""")
+
+
+def _repeats_a_batch(connection: Connection, twins: Sequence[int]) -> bool:
+    """Whether one of these batches holds exactly the rows given."""
+    summary = "count(*), sum(hash(digest, label))"
+    (found,) = sql.one_row(
+        connection,
+        f"""SELECT count(*) FROM (
+            SELECT {summary} FROM digests INTERSECT
+            SELECT {summary} FROM known_digests
+            WHERE list_contains({list(twins)}::INTEGER[], batch) GROUP BY batch)""",
+    )
+    return bool(found)

@@ -1,0 +1,70 @@
+"""The connection, and the only ways in which outside text enters a query."""
+
+import glob
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from freshsplit._engines.embedded.forms import MACROS
+from freshsplit.errors import LedgerError
+
+Connection = duckdb.DuckDBPyConnection
+
+
+@contextmanager
+def connect() -> Iterator[Connection]:
+    """A database in memory, which spills to a temporary folder and downloads nothing."""
+    with tempfile.TemporaryDirectory(prefix="freshsplit-") as spill:
+        config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": spill}
+        try:
+            with duckdb.connect(config=config) as connection:
+                connection.execute(
+                    "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; "
+                    "SET enable_progress_bar = false; SET python_enable_replacements = false;"
+                    + MACROS
+                )
+                yield connection
+        except duckdb.Error as error:
+            raise LedgerError(
+                f"The engine stopped, and nothing was changed: {reason(error)}",
+                "Check that the disk has room and that the ledger's files are whole.",
+            ) from error
+
+
+def reason(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def one_row(connection: Connection, query: str) -> tuple[Any, ...]:
+    (row,) = connection.execute(query).fetchall()
+    return row
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literals(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(literal, texts))}]"
+
+
+def file_list(paths: Iterable[Path]) -> str:
+    """Paths for a reader, which would take `[1]` in a name for a pattern."""
+    return literals(glob.escape(str(path)) for path in paths)
+
+
+def read_parquet(paths: Iterable[Path]) -> str:
+    """A folder named `a=b` on the way must not become a column."""
+    return f"read_parquet({file_list(paths)}, hive_partitioning = false)"
+
+
+def union(selects: Iterable[str]) -> str:
+    return " UNION ALL ".join(selects)

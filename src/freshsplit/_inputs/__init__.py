@@ -1,0 +1,1 @@
+"""Files and frames, on their way to becoming typed tables."""

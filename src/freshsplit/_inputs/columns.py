@@ -1,0 +1,111 @@
+"""Match a source's column names to the ledger's."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.settings import Settings
+from freshsplit._model.words import listed, quoted, suggestion, warn
+from freshsplit.errors import InputError, UsageError
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The ledger's columns with a batch in, and what each is for, by position."""
+
+    names: tuple[str, ...]
+    sources: tuple[tuple[int, ...], ...]
+    """For each source, where its columns are among `names`."""
+    id: tuple[int, ...]
+    label: int | None
+    content: tuple[int, ...]
+    """What a generated id is a digest of, in the order of the folded names."""
+
+
+def fold(name: str) -> str:
+    """Names match whatever their case, spacing or Unicode form.
+
+    >>> fold(" Patient  ID") == fold("patient id")
+    True
+    """
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def lay_out(
+    headers: Sequence[tuple[str, Sequence[str]]],
+    settings: Settings,
+    history: History,
+) -> Layout:
+    """Fit each source, given as its name and header, to the ledger's columns."""
+    first = history.commits[0].columns if history.commits else ()
+    known = history.head.columns if history.commits else ()
+    names = {fold(name): name for name in known}
+    for source, header in headers:
+        _refuse_repeats(source, header)
+        for name in header:
+            names.setdefault(fold(name), name.strip())
+    position = {folded: index for index, folded in enumerate(names)}
+
+    label = None if settings.label is None else fold(settings.label)
+    needed = [(name, "--id") for name in settings.id]
+    if settings.label is not None:
+        needed.append((settings.label, "--label"))
+        if label in [fold(name) for name in settings.id]:
+            raise UsageError(
+                f"{quoted(settings.label)} cannot be both the id and the label.",
+                "Leave out --id, and ids are generated.",
+            )
+    content = [] if settings.id else sorted(set(map(fold, first or names)) - {label})
+    needed += [(names[folded], "part of the generated id") for folded in content]
+    for source, header in headers:
+        _require(source, header, needed)
+    if not settings.id and ROW_ID in names:
+        raise InputError(
+            f"The data has a column {ROW_ID}, which is also the name of a generated id.",
+            "Drop or rename that column." if known else f"To use it as the id, add --id {ROW_ID}.",
+        )
+    _note_differences(headers, known or headers[0][1])
+    return Layout(
+        names=tuple(names.values()),
+        sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
+        id=tuple(position[fold(name)] for name in settings.id),
+        label=None if label is None else position[label],
+        content=tuple(position[folded] for folded in content),
+    )
+
+
+def _refuse_repeats(source: str, header: Sequence[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in header:
+        if fold(name) in seen:
+            raise InputError(
+                f"{source} has two columns of one name: {quoted(seen[fold(name)])} and "
+                f"{quoted(name)}.",
+                "Rename one; case and spaces do not tell names apart. "
+                "If these are values, the file needs a header.",
+            )
+        seen[fold(name)] = name
+
+
+def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]]) -> None:
+    present = set(map(fold, header))
+    for name, role in needed:
+        if fold(name) not in present:
+            raise InputError(
+                f"{source} has no column {quoted(name)} ({role}).",
+                suggestion(name, header, "columns in its header"),
+            )
+
+
+def _note_differences(headers: Sequence[tuple[str, Sequence[str]]], usual: Sequence[str]) -> None:
+    for source, header in headers:
+        if new := _not_in(header, usual):
+            warn(f"{source} brings new columns, which are empty for other rows: {new}.")
+        if lacking := _not_in(usual, header):
+            warn(f"{source} lacks columns, which are empty for its rows: {lacking}.")
+
+
+def _not_in(names: Sequence[str], others: Sequence[str]) -> str:
+    folded = set(map(fold, others))
+    return listed([quoted(name) for name in names if fold(name) not in folded])

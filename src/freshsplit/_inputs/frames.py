@@ -1,0 +1,78 @@
+"""pandas, Polars and Arrow frames, to and from Arrow."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from freshsplit._model.words import quoted
+from freshsplit.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+FRAMES = ("pandas", "polars", "arrow")
+
+
+def to_arrow(frame: Any) -> pa.Table:
+    import pyarrow as pa
+
+    # A frame of a library that is not imported yet cannot exist, and importing one is slow.
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if pandas and isinstance(frame, pandas.DataFrame):
+        return _from_pandas(frame)
+    if polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
+        return frame.lazy().collect().to_arrow()
+    if isinstance(frame, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
+        return pa.table(frame)
+    raise UsageError(
+        f"A batch cannot be a {type(frame).__name__}.",
+        "Give a path, a pandas, Polars or Arrow frame, or a list of those.",
+    )
+
+
+def from_arrow(table: pa.Table, kind: str) -> Any:
+    if kind == "pandas":
+        return _to_pandas(table)
+    if kind == "polars":
+        try:
+            import polars
+        except ImportError as error:
+            raise UsageError("Polars is not installed.", "Run: pip install polars") from error
+        return polars.from_arrow(table)
+    return table
+
+
+def _from_pandas(frame: pd.DataFrame) -> pa.Table:
+    """A named index holds data, such as the id. An unnamed one only numbers the rows."""
+    import pyarrow as pa
+
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(level=named)
+    arrays = []
+    for name, column in frame.items():
+        try:
+            arrays.append(pa.array(column))
+        except (pa.ArrowException, OverflowError, TypeError) as error:
+            raise InputError(
+                f"Column {quoted(str(name))} of the frame has no single type: {error}",
+                'Convert it first, for instance with .astype("string").',
+            ) from error
+    return pa.table(arrays, names=[str(name) for name in frame.columns])
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    """By default one null would turn whole numbers into floats, and round the long ones."""
+    import pandas as pd
+    import pyarrow as pa
+
+    frame: pd.DataFrame = table.to_pandas()
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if column.null_count and pa.types.is_integer(column.type):
+            nullable = str(column.type).replace("uint", "UInt").replace("int", "Int")
+            frame[name] = pd.Series(pd.arrays.ArrowExtensionArray(column)).astype(
+                pd.api.types.pandas_dtype(nullable)
+            )
+    return frame

@@ -1,0 +1,64 @@
+"""What the user gave as a batch: files, or frames."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from freshsplit._inputs.frames import to_arrow
+from freshsplit.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMATS = ("csv", "tsv", "parquet", "jsonl")
+READABLE = "freshsplit reads CSV, TSV and JSON Lines in UTF-8, and Parquet."
+
+_BY_SUFFIX = {
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    format: str
+    """Frames count as Parquet, the one format that keeps their types."""
+    content: Path | pa.Table
+
+    def no_rows(self) -> InputError:
+        return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
+
+
+def resolve_sources(data: object) -> list[Source]:
+    """One source, or a list of them."""
+    items = data if isinstance(data, list | tuple) else [data]
+    if not items:
+        raise InputError("No file or frame was given.")
+    return [
+        _file(Path(item))
+        if isinstance(item, str | os.PathLike)
+        else Source("the frame", "parquet", to_arrow(item))
+        for item in items
+    ]
+
+
+def _file(path: Path) -> Source:
+    path = path.expanduser()
+    if path.is_dir():
+        problem = "is a folder" if any(path.iterdir()) else "is an empty folder, with no rows"
+        raise InputError(f"{path} {problem}.", f"Name the files themselves. {READABLE}")
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.", "Check the path.")
+    source = Source(path.name, _BY_SUFFIX.get(path.suffix.lower(), "csv"), path.absolute())
+    if not path.stat().st_size:
+        raise source.no_rows()
+    return source

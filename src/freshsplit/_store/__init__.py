@@ -1,0 +1,1 @@
+"""The ledger on disk. docs/format.md specifies it."""

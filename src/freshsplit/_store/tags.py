@@ -1,0 +1,27 @@
+"""Names for versions: a file each, written once."""
+
+import json
+from pathlib import Path
+
+from freshsplit._model.commit import History
+from freshsplit._store import files, format
+from freshsplit.errors import LedgerError
+
+
+def read_tags(folder: Path) -> dict[str, int]:
+    tags = {}
+    for path in sorted((folder / format.TAGS).glob("*.json")):
+        try:
+            tags[path.stem] = int(json.loads(path.read_bytes())["version"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise LedgerError(f"{path} is damaged.", "Delete it and tag again.") from error
+    return tags
+
+
+def write_tag(history: History, name: str) -> None:
+    folder = history.folder / format.TAGS
+    record = format.to_json({"version": history.version, "digest": history.digest})
+    with files.writing_to(folder):
+        folder.mkdir(exist_ok=True)
+        files.create(folder / f"{name}.json", record)
+        files.flush(folder)

@@ -1,0 +1,27 @@
+"""The command line: each command wraps one public function or method."""
+
+from collections.abc import Callable
+
+import typer
+
+from freshsplit._cli import build, demo, read
+from freshsplit._cli.console import reporting
+
+app = typer.Typer(
+    name="freshsplit",
+    help="Train, validation and test splits that stay honest while a dataset grows.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _register(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(rich_help_panel=panel)(reporting(command))
+
+
+_register("Build", build.init, build.add, build.refresh, build.set, build.tag)
+_register("Read", read.status, read.log, read.diff, read.why, read.assignments, read.export)
+_register("Without a ledger", demo.demo)

@@ -1,0 +1,71 @@
+"""Commands that read a ledger."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import freshsplit
+from freshsplit._cli import options, status_view, views
+from freshsplit._cli.console import show
+
+
+def status(
+    at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
+) -> None:
+    """Show sizes, balance, and what to do next."""
+    show(freshsplit.open(ledger).status(at=at), as_json, status_view.status)
+
+
+def log(
+    at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
+) -> None:
+    """List every version."""
+    show(freshsplit.open(ledger).log(at=at), as_json, views.log)
+
+
+def diff(
+    start: Annotated[str, typer.Argument(metavar="A", help="The earlier version or tag.")],
+    end: Annotated[
+        str | None, typer.Argument(metavar="B", help="The later one. By default the latest.")
+    ] = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what came in and what moved between two versions."""
+    show(freshsplit.open(ledger).diff(start, end), as_json, views.diff)
+
+
+def why(
+    id: Annotated[list[str], typer.Argument(metavar="ID...", help="A value for each id column.")],
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show where a row is, and how it got there."""
+    show(freshsplit.open(ledger).why(id, at=at), as_json, views.why)
+
+
+def assignments(
+    at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
+) -> None:
+    """Print every row's id, split and batch, as CSV."""
+    frame = freshsplit.open(ledger).assignments(at=at)
+    if as_json:
+        print(frame.to_json(orient="records"))
+    else:
+        frame.to_csv(sys.stdout, index=False, lineterminator="\n")
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the files go.")],
+    format: Annotated[
+        str | None, typer.Option(help="csv, tsv, parquet or jsonl. By default the first batch's.")
+    ] = None,
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a file for each split."""
+    show(freshsplit.open(ledger).export(folder, format=format, at=at), as_json, views.export)

@@ -1,0 +1,34 @@
+"""Add a batch to a ledger."""
+
+from freshsplit._model.commit import BatchKind, History
+from freshsplit._model.results import Change
+from freshsplit._model.words import quoted
+from freshsplit._operations.intake import take_in
+from freshsplit.errors import UsageError
+
+
+def add(
+    history: History,
+    data: object,
+    name: str | None,
+    targeted: bool,
+    to: str | None,
+    append: bool,
+    dry_run: bool,
+) -> Change:
+    settings = history.head.settings
+    lowest = settings.splits.names[0]
+    if to is not None and to != lowest:
+        raise UsageError(
+            f"--to cannot be {quoted(str(to))}: rows chosen by hand would bias a held-out split.",
+            f"Use --to {lowest}, or --targeted for rows collected where the model fails.",
+        )
+    if to is not None and targeted:
+        raise UsageError("--targeted holds some rows out, and --to holds none out.", "Choose one.")
+    if append and settings.id:
+        raise UsageError(
+            "--append is for ledgers without an id column.",
+            "Leave it out: here, ids tell new rows from known ones.",
+        )
+    kind: BatchKind = "targeted" if targeted else "sample" if to is None else "train"
+    return take_in(history, settings, data, name, dry_run, kind, append)

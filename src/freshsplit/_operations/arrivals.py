@@ -1,0 +1,83 @@
+"""What to tell the user about the rows of a batch."""
+
+from freshsplit._engines.protocol import Arrival, Clash
+from freshsplit._inputs.columns import Layout
+from freshsplit._inputs.kinds import kinds_by_column
+from freshsplit._model.commit import History
+from freshsplit._model.words import counted, listed, quoted, warn
+from freshsplit.errors import InputError
+
+MOST_CLASSES = 100_000
+
+_NO_UPDATE = "Corrections (--update) are not supported yet: restore the values or drop those rows."
+
+
+def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
+    if arrival.without_id:
+        columns = " or ".join(quoted(layout.names[index]) for index in layout.id)
+        raise InputError(
+            f"In {source}, the id column {columns} is empty in {counted(arrival.without_id)}.",
+            "Give every row an id, and remove any row of totals, units or notes.",
+        )
+    if clash := arrival.clash_within:
+        raise InputError(
+            f"In {source}, rows that share an id differ in their values, for "
+            f"{counted(clash.rows, 'id')} ({_example(clash, layout, '{} is both {} and {}')}).",
+            "Keep one row for each id. If it takes several columns to name a row, repeat --id.",
+        )
+    if clash := arrival.clash_with_ledger:
+        example = _example(clash, layout, "{} was {}, is {}")
+        raise InputError(
+            f"In {source}, the ledger knows {counted(clash.rows)} by id, but with other values "
+            f"({example}).",
+            _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
+        )
+    if arrival.strata > MOST_CLASSES:
+        raise InputError(
+            f"The label of {source} has {arrival.strata:,} different values, and at most "
+            f"{MOST_CLASSES:,} classes can be balanced.",
+            "Start the ledger with --no-stratify.",
+        )
+
+
+def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -> None:
+    if arrival.repeated:
+        warn(
+            f"In {source}, rows are repeated whole, id included. Each counts once: "
+            f"{counted(arrival.repeated, 'copy', 'copies')} skipped."
+        )
+    if arrival.known and append:
+        warn(f"The rows of {source} are already a batch. To append them again, give a new --name.")
+    elif arrival.known and not layout.id:
+        warn(
+            f"Skipped {counted(arrival.known)} of {source} that the ledger already holds. "
+            "Without ids, a true repeat looks the same: to keep such rows, use --append."
+        )
+    if arrival.known_with_more:
+        warn(
+            f"For {counted(arrival.known_with_more)} that the ledger already holds, {source} has "
+            "values in further columns. Those values were not stored."
+        )
+    if arrival.unlabelled:
+        warn(
+            f"The label is empty in {counted(arrival.unlabelled)} of {source}. "
+            "Empty labels are balanced as one class."
+        )
+
+
+def note_widening(arrival: Arrival, layout: Layout, source: str, history: History) -> None:
+    stored = [column for part in history.parts for column in part.columns]
+    before = kinds_by_column(stored)
+    after = kinds_by_column([*stored, *(column for part in arrival.columns for column in part)])
+    widened = [
+        quoted(layout.names[index])
+        for index, kind in sorted(before.items())
+        if after[index] == "text" and kind not in ("text", "empty")
+    ]
+    if widened:
+        warn(f"{source} has other types than before; now read as text: {listed(widened)}.")
+
+
+def _example(clash: Clash, layout: Layout, sentence: str) -> str:
+    values = sentence.format(layout.names[clash.column], quoted(clash.was), quoted(clash.now))
+    return f"id {clash.id}: {values}"

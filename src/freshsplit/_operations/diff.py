@@ -1,0 +1,27 @@
+"""The net change between two versions."""
+
+from freshsplit._engines import open_engine
+from freshsplit._model.commit import History
+from freshsplit._model.results import Diff
+from freshsplit._model.splits import RESERVE
+from freshsplit._operations.changes import flows, top_down
+from freshsplit.errors import UsageError
+
+
+def diff(start: History, end: History) -> Diff:
+    if start.version > end.version:
+        raise UsageError(
+            f"Version {start.version} comes after version {end.version}.",
+            "Give the earlier one first.",
+        )
+    with open_engine(end) as engine:
+        moves = top_down(engine.moves_since(start), end.head.settings)
+    return Diff(
+        start=start.version,
+        end=end.version,
+        batches=tuple(batch.name for at, batch in end.batches.items() if at > start.version),
+        splits=flows(end.head.sizes, moves),
+        reserve=end.head.sizes[RESERVE],
+        moves=moves,
+        settings=end.head.settings.changes_from(start.head.settings),
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,10 +25,9 @@ def demo(
     """Grow a ledger from generated data, and see why it matters."""
     from freshsplit._studies.demo import demo
 
-    show(demo(out, seed), as_json, _story)
-    if not as_json:
-        explore = f"status --ledger {out}" if out else "demo --out DIR"
-        print(f"\nTo explore this ledger: freshsplit {explore}")
+    explore = f"status --ledger {out}" if out else "demo --out DIR"
+    ending = ("", f"To explore this ledger: freshsplit {explore}")
+    show(demo(out, seed), as_json, lambda result: (*_story(result), *ending))
 
 
 def _story(result: Demo) -> Iterator[str]:
@@ -58,10 +57,11 @@ def _story(result: Demo) -> Iterator[str]:
         ["error on the test set", *(f"{o.test_error:.1%}" for o in both)],
         ["true error, on fresh rows", *(f"{o.true_error:.1%}" for o in both)],
     ]
-    yield from ("", *_inset(iter(table(lines))), "")
+    yield from ("", *_inset(table(lines)), "")
     yield "Splitting again shuffles training rows into the test set, which flatters any earlier"
     yield "model. In a ledger no row moves up, so today's test set is new to all of them."
+    yield "It also leans toward the latest batches, so it is strict on a model that lags behind."
 
 
-def _inset(lines: Iterator[str]) -> Iterator[str]:
+def _inset(lines: Iterable[str]) -> Iterator[str]:
     return (f"   {line}".rstrip() for line in lines)

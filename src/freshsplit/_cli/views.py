@@ -12,7 +12,7 @@ _DRY_RUN = "Dry run: nothing was written."
 
 def change(result: Change) -> Iterator[str]:
     if not result.changed:
-        known = f"Nothing new: the ledger already holds {counted(result.skipped)} given"
+        known = f"Nothing new: skipped {counted(result.skipped)} already known"
         what = known if result.operation == "add" else "Nothing to change"
         yield f"{what} (still version {result.version})"
         return
@@ -59,7 +59,7 @@ def log(changes: Sequence[Change]) -> list[str]:
 
 def diff(result: Diff) -> Iterator[str]:
     added = sum(move.rows for move in result.moves if move.source == NEW)
-    batches = f" ({listed(result.batches)})" if result.batches else ""
+    batches = f" ({listed(result.batches, most=3)})" if result.batches else ""
     yield f"From version {result.start} to {result.end}: {counted(added)} came in{batches}"
     yield from ("", *flows(result))
     moved = [[m.source, m.target, f"{m.rows:,}"] for m in result.moves if m.source != NEW]

@@ -26,14 +26,27 @@ def profile(
     connection: Connection, source: Source, table: str, names: list[str], spelled: list[bool]
 ) -> tuple[Field, ...]:
     schema = connection.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
-    probes = [
-        f"list(DISTINCT {_kind(source, name, field, is_spelled)})"
-        for name, field, is_spelled in zip(names, schema, spelled, strict=True)
-    ]
-    found = sql.one_row(connection, f"SELECT {', '.join(probes)} FROM {table}")
+    # One query for all spelled columns: planning the test anew for each is slow on wide tables.
+    texts = [field.name for field, is_text in zip(schema, spelled, strict=True) if is_text]
+    found: dict[str, list[Kind]] = {}
+    if texts:
+        found.update(
+            connection.execute(f"""
+            SELECT key, list(DISTINCT kind_of_text(trim(cell, ' ')))
+            FROM (SELECT {", ".join(texts)} FROM {table})
+            UNPIVOT (cell FOR key IN ({", ".join(texts)})) GROUP BY key""").fetchall()
+        )
+    probes = {
+        field.name: f"list(DISTINCT {_kind(source, name, field)})"
+        for name, field, is_text in zip(names, schema, spelled, strict=True)
+        if not is_text
+    }
+    if probes:
+        kinds = sql.one_row(connection, f"SELECT {', '.join(probes.values())} FROM {table}")
+        found.update(zip(probes, kinds, strict=True))
     fields, unnamed = [], []
-    for number, (name, field, kinds) in enumerate(zip(names, schema, found, strict=True), start=1):
-        kind = common_kind(kinds)
+    for number, (name, field) in enumerate(zip(names, schema, strict=True), start=1):
+        kind = common_kind(found.get(field.name, []))
         if not name.strip():
             if kind == "empty":  # a separator at the end of each line
                 continue
@@ -48,11 +61,9 @@ def profile(
     return tuple(fields)
 
 
-def _kind(source: Source, name: str, field: pa.Field, spelled: bool) -> str:
-    """An expression for the kind of one cell."""
+def _kind(source: Source, name: str, field: pa.Field) -> str:
+    """An expression for the kind of one typed cell."""
     key, is_type = field.name, pa.types
-    if spelled:
-        return f"kind_of_text(trim({key}, ' '))"
     if is_type.is_interval(field.type):
         raise InputError(
             f"Column {quoted(name)} of {source.name} holds durations, which would be rounded.",

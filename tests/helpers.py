@@ -1,0 +1,71 @@
+"""Small data, and short ways to look at a ledger."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import freshsplit
+
+quiet = pytest.mark.filterwarnings("ignore::freshsplit.FreshsplitWarning")
+
+
+def examples(usual):
+    """How many examples a property test runs. EXPLORE=20 runs 20 times as many, unseeded."""
+    return usual * int(os.environ.get("EXPLORE", "1"))
+
+
+def rows(start=0, **classes):
+    labels = [label for label, count in classes.items() for _ in range(count)]
+    ids = range(start, start + len(labels))
+    return pd.DataFrame({"id": ids, "x": [number / 8 for number in ids], "label": labels})
+
+
+def start(data, ledger="splits", **settings):
+    return freshsplit.init(data, ledger, **{"id": "id", "label": "label", **settings})
+
+
+def sizes(ledger):
+    return [split.rows for split in ledger.status().splits.values()]
+
+
+def by_class(ledger):
+    splits = list(ledger.status().splits.values())
+    return {name: [split.classes[name] for split in splits] for name in splits[0].classes}
+
+
+def by_batch(ledger):
+    return {batch.name: list(batch.places.values()) for batch in ledger.status().batches}
+
+
+def places(ledger, at=None):
+    table = ledger.assignments(at=at)
+    return dict(zip(table["id"], table["split"], strict=True))
+
+
+def moved(change):
+    return {(move.source, move.target): move.rows for move in change.moves}
+
+
+def contents(folder="."):
+    """Every file and folder, to show that nothing changed."""
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return name
+
+
+def save(frame, name):
+    """Write a frame as pandas would, in the format of the name's suffix."""
+    match Path(name).suffix:
+        case ".parquet":
+            frame.to_parquet(name, index=False)
+        case ".jsonl":
+            frame.to_json(name, orient="records", lines=True, double_precision=15)
+        case suffix:
+            frame.to_csv(name, sep="\t" if suffix == ".tsv" else ",", index=False)
+    return name

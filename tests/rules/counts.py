@@ -1,0 +1,50 @@
+"""A ledger of counts alone, which drives the rules with no engine."""
+
+from collections import Counter
+
+from freshsplit._model.plan import Cell
+from freshsplit._model.settings import Settings
+from freshsplit._rules.workflows import of_kind, plan_batch, plan_refresh
+
+
+class Counts:
+    def __init__(self, first, **settings):
+        self.settings = Settings().updated(**settings)
+        self.census, self.kinds, self.carry, self.version = Counter(), {}, {}, 0
+        self.warnings = self.add(first).warnings
+
+    def add(self, classes, kind="sample"):
+        self.version += 1
+        self.kinds[self.version] = kind
+        self.census += Counter({Cell(self.version, c, "new"): n for c, n in classes.items()})
+        return self._apply(
+            plan_batch(self.census, self.kinds, self.settings, self.carry, self.version)
+        )
+
+    def refresh(self, rows):
+        self.version += 1
+        sample = of_kind(self.census, self.kinds, "sample")
+        return self._apply(plan_refresh(sample, self.settings, self.version, rows))
+
+    def count(self, kind="sample", **where):
+        cells = of_kind(self.census, self.kinds, kind).items()
+        return sum(rows for cell, rows in cells if where.items() <= cell._asdict().items())
+
+    def sizes(self, **where):
+        return [self.count(place=name, **where) for name in self.settings.splits.names]
+
+    def table(self, classes, **where):
+        return [self.sizes(stratum=name, **where) for name in classes]
+
+    def _apply(self, plan):
+        level = (*self.settings.places, "new").index
+        before = self.census.copy()
+        for cell, skip, rows, target in plan.transfers:
+            assert 0 < rows <= before[cell] - skip
+            assert level(target) < level(cell.place)
+            self.census[cell] -= rows
+            self.census[cell._replace(place=target)] += rows
+        self.census = +self.census
+        self.carry = {**self.carry, **plan.carry}
+        assert not self.count(place="new")
+        return plan

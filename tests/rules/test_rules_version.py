@@ -1,0 +1,27 @@
+"""Rules version 1, pinned. If a test here fails, existing ledgers would change their behaviour."""
+
+import hashlib
+
+import pytest
+
+from tests.helpers import places, quiet, rows, start
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("settings", "digest"),
+    [
+        ({}, "9130e3bdd00e"),
+        ({"workflow": "dump", "splits": "70/15/15"}, "f6cbe2c22c06"),
+        ({"workflow": "waterfall", "retire": "oldest", "splits": "60/20/15/5"}, "9db87a8b7e4f"),
+        ({"trickle": "rule", "dump_share": 0.1, "seed": 7}, "0a4a82c12f21"),
+        ({"trickle": "reserve=0.5,test=0.3,validation=0.2", "id": None}, "5a8fedc5e87c"),
+    ],
+)
+def test_assignments_are_those_of_rules_version_1(settings, digest):
+    ledger = start(rows(a=61, b=23, c=5, d=1), reserve=9, **settings)
+    ledger.add(rows(100, a=17, b=29, e=2))
+    ledger.refresh()
+    ledger.add(rows(200, b=7, c=4), targeted=True)
+    ledger.add(rows(300, a=3, d=2))
+    assert hashlib.md5(repr(sorted(places(ledger).items())).encode()).hexdigest()[:12] == digest

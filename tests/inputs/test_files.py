@@ -17,6 +17,7 @@ SAVED_AS = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 5),
     "old mac": CLEAN.replace("\n", "\r"),
     "spaces": CLEAN.replace(",", ", "),
     "quoted": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
@@ -73,9 +74,15 @@ def test_a_missing_file_is_named():
         start("absent.csv")
 
 
-def test_a_file_without_a_header_gets_a_warning():
+def test_a_line_end_inside_a_cell_survives_mixed_line_ends():
+    ledger = freshsplit.init(write("a.csv", 'id,t\r\n1,"a\r\n""b"\n2,c\r\n3,d\n'), id="id")
+    assert list(ledger.read(ALL)["t"]) == ['a\r\n"b', "c", "d"]
+
+
+@pytest.mark.parametrize("text", [BODY, "ham,hi\nspam,win\nham,bye\nham,ok\n"])
+def test_a_file_without_a_header_gets_a_warning(text):
     with pytest.warns(FreshsplitWarning, match="looks like a row of values"):
-        freshsplit.init(write("bare.csv", BODY))
+        freshsplit.init(write("bare.csv", text))
 
 
 def test_one_column_may_hold_separators():

@@ -52,10 +52,11 @@ def find_dialect(source: Source, path: Path) -> Dialect:
             f"starting with {quoted(lines[filled[0]][0])}."
         )
     header = lines[start]
-    if 2 * sum(map(_is_number, header)) >= len(header):
+    if _looks_like_values(header, lines[start + 1 :]):
         warn(
             f"The header of {source.name} looks like a row of values. "
-            "If the file has no header, add one: its first line is not stored as a row."
+            "If the file has no header, add one: its first line is not stored as a row. "
+            "If the header is repeated further down, remove the repeats."
         )
     return Dialect(separator, tuple(header), skip=start + 1)
 
@@ -72,6 +73,13 @@ def _agreement(lines: list[list[str]]) -> tuple[int, int]:
     widths = Counter(len(line) for line in lines if _has_text(line))
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
     return (count, width) if width > 1 else (0, 0)
+
+
+def _looks_like_values(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the names are mostly numbers, or one turns up again in its own column."""
+    return 2 * sum(map(_is_number, header)) >= len(header) or any(
+        name and name == cell for row in rows for name, cell in zip(header, row, strict=False)
+    )
 
 
 def _has_text(cells: list[str]) -> bool:

@@ -61,7 +61,7 @@ def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -
     if arrival.unlabelled:
         warn(
             f"The label is empty in {counted(arrival.unlabelled)} of {source}. "
-            "Empty labels are balanced as one class."
+            "Empty labels are balanced as one class; a row of totals or notes should be removed."
         )
 
 

@@ -23,6 +23,7 @@ CREATE MACRO class_form(x) AS
     CASE WHEN is_boolean(trim(x, ' ')) THEN lower(trim(x, ' ')) ELSE id_form(x) END;
 
 CREATE MACRO value_form(x) AS CASE
+    WHEN regexp_full_match(x, '0|[1-9]\d*') THEN x  -- the commonest cell needs no work
     WHEN is_number(trim(x, ' ')) THEN tidy_form((x::DOUBLE + 0.0)::VARCHAR)
     ELSE class_form(x) END;
 

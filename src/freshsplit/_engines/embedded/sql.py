@@ -2,7 +2,7 @@
 
 import glob
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,15 @@ def reason(error: Exception) -> str:
 def one_row(connection: Connection, query: str) -> tuple[Any, ...]:
     (row,) = connection.execute(query).fetchall()
     return row
+
+
+def keys(names: Sequence[str]) -> list[str]:
+    """What a source's columns are called in queries, whatever the user calls them."""
+    return [f"k{index}" for index in range(len(names))]
+
+
+def create_table(connection: Connection, table: str, reader: str, names: Sequence[str]) -> None:
+    connection.execute(f"CREATE TABLE {table} AS FROM {reader} AS given({', '.join(keys(names))})")
 
 
 def literal(text: str) -> str:

@@ -1,0 +1,70 @@
+"""Read CSV and TSV as text, and refuse any line that would be misread."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs.delimited import Dialect, find_dialect, not_utf8
+from freshsplit._inputs.sources import Source
+from freshsplit._model.words import counted, quoted
+from freshsplit.errors import InputError
+
+_LONGEST_LINE = 16 * 2**20
+_QUOTED_OR_LINE_END = re.compile(rb'("[^"]*")|\r\n?')
+_RAGGED = "Check that line for a stray separator, and remove any lines above the header."
+_FAULTS = {
+    "MISSING COLUMNS": ("has fewer cells than the header", _RAGGED),
+    "TOO MANY COLUMNS": ("has more cells than the header", _RAGGED),
+    "UNQUOTED VALUE": (
+        "has a stray quote",
+        'Put the cell in quotes, and write each " in it as "".',
+    ),
+}
+
+
+def read_delimited(connection: Connection, source: Source, path: Path, table: str) -> list[str]:
+    """Returns the header."""
+    dialect = find_dialect(source, path)
+    try:
+        _read(connection, source, path, table, dialect)
+    except duckdb.InvalidInputException:
+        # DuckDB takes mixed line ends only in its lenient mode, which drops cells unannounced.
+        with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
+            even = Path(scratch, source.name)
+            even.write_bytes(_QUOTED_OR_LINE_END.sub(lambda m: m[1] or b"\n", path.read_bytes()))
+            _read(connection, source, even, table, dialect)
+    return list(dialect.header)
+
+
+def _read(connection: Connection, source: Source, path: Path, table: str, dialect: Dialect) -> None:
+    keys = sql.keys(dialect.header)
+    filled = f"trim(concat({', '.join(keys)})) <> ''"
+    columns = ", ".join(f"{key}: 'VARCHAR'" for key in keys)
+    # TSV is written both with quoting and without, where a quote is a character like any other.
+    for quote in ('"', "") if dialect.separator == "\t" else ('"',):
+        connection.execute(f"""
+            DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans;
+            CREATE OR REPLACE TABLE {table} AS FROM read_csv(
+                {sql.file_list([path])}, auto_detect = false, header = false, skip = {dialect.skip},
+                delim = {sql.literal(dialect.separator)}, quote = '{quote}', escape = '{quote}',
+                columns = {{{columns}}}, max_line_size = {_LONGEST_LINE}, store_rejects = true,
+                compression = 'none', hive_partitioning = false)
+            WHERE {filled}""")
+        faults = connection.execute(r"""
+            SELECT line, error_type::VARCHAR, trim(csv_line, e'\r\n'), count(DISTINCT line) OVER ()
+            FROM reject_errors WHERE NOT regexp_full_match(csv_line, '[\s,;|]*')
+            ORDER BY line LIMIT 1""").fetchall()
+        if not faults:
+            return
+        line, fault, text, count = faults[0]
+        if fault != "UNQUOTED VALUE":
+            break
+    if fault == "INVALID ENCODING":
+        raise not_utf8(source)
+    cause, cure = _FAULTS.get(fault, (f"cannot be read ({fault.lower()})", "Check that line."))
+    others = f" {counted(count, 'line')} in all cannot be read." if count > 1 else ""
+    raise InputError(f"Line {line:,} of {source.name} {cause}: {quoted(text)}.{others}", cure)

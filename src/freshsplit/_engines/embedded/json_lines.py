@@ -1,0 +1,51 @@
+"""Read JSON Lines."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs.sources import Source
+from freshsplit.errors import InputError
+
+_MOST_FIELDS = 200  # an object with more keys than this is a map, and is kept as JSON text
+_JSON_NUMBERS = ("UBIGINT", "BIGINT", "HUGEINT", "DOUBLE")
+
+
+def read_json_lines(
+    connection: Connection, source: Source, path: Path, table: str
+) -> tuple[list[str], list[bool]]:
+    """Types come from the JSON alone: left to itself, DuckDB would turn some strings into dates."""
+    file = f"{sql.file_list([path])}, format = 'newline_delimited', hive_partitioning = false"
+    (structure,) = sql.one_row(
+        connection, f"SELECT json_group_structure(json) FROM read_json_objects({file})"
+    )
+    shapes = json.loads(structure or "null")
+    if shapes in (None, "NULL"):
+        raise source.no_rows()
+    if not isinstance(shapes, dict):
+        raise InputError(
+            f"{source.name} is not JSON Lines.",
+            "Write one JSON object, with its keys, on each line.",
+        )
+    # Numbers are read as text, so that long ones lose no digit.
+    spelled = [shape in _JSON_NUMBERS for shape in shapes.values()]
+    columns = ", ".join(
+        f"{sql.literal(name)}: {sql.literal('VARCHAR' if number else _json_type(shape))}"
+        for (name, shape), number in zip(shapes.items(), spelled, strict=True)
+    )
+    sql.create_table(connection, table, f"read_json({file}, columns = {{{columns}}})", list(shapes))
+    return list(shapes), spelled
+
+
+def _json_type(shape: Any) -> str:
+    if isinstance(shape, list):
+        return f"{_json_type(shape[0])}[]"
+    if isinstance(shape, dict):
+        if len(shape) > _MOST_FIELDS:
+            return "VARCHAR"
+        fields = (f"{sql.identifier(name)} {_json_type(inner)}" for name, inner in shape.items())
+        return f"STRUCT({', '.join(fields)})"
+    usual = {"UBIGINT": "BIGINT", "HUGEINT": "BIGINT", "JSON": "VARCHAR", "NULL": '"NULL"'}
+    return usual.get(shape, str(shape))

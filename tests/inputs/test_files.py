@@ -137,3 +137,10 @@ def test_several_files_are_one_batch():
     ledger = start(files)
     assert [(batch.name, batch.rows) for batch in ledger.status().batches] == [("one", 20)]
     assert ledger.read(ALL).equals(rows(a=10, b=10))
+
+
+@pytest.mark.parametrize("count", [8, 4000])
+def test_commas_on_every_line_of_a_tsv_do_not_separate(count):
+    lines = ["votes (yes, no, unsure)\tid", *(f"(1, 4, 0){'.' * 40}\t{n}" for n in range(count))]
+    ledger = freshsplit.init(write("votes.tsv", "\n".join(lines)), id="id")
+    assert list(ledger.read("train").columns) == ["votes (yes, no, unsure)", "id"]

@@ -33,11 +33,18 @@ def find_dialect(source: Source, path: Path) -> Dialect:
             sample = file.read(_SAMPLE)
     except UnicodeDecodeError as error:
         raise not_utf8(source) from error
+    if len(sample) == _SAMPLE:  # a line cut short must have no vote
+        sample = sample.rpartition("\n")[0] or sample
     readings = {
         separator: list(csv.reader(io.StringIO(sample, newline=""), delimiter=separator))
         for separator in _SEPARATORS[source.format]
     }
-    separator = max(readings, key=lambda candidate: _agreement(readings[candidate]))
+
+    def merit(candidate: str) -> tuple[int, bool, int]:
+        count, width = _agreement(readings[candidate])
+        return count, bool(count) and candidate == "\t", width  # cells hold commas, seldom tabs
+
+    separator = max(readings, key=merit)
     lines = readings[separator]
     filled = [index for index, line in enumerate(lines) if _has_text(line)]
     if not filled:

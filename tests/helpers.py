@@ -36,7 +36,10 @@ def by_class(ledger):
 
 
 def by_batch(ledger):
-    return {batch.name: list(batch.places.values()) for batch in ledger.status().batches}
+    return {
+        batch.name: [rows for place, rows in batch.places.items() if place != "aside"]
+        for batch in ledger.status().batches
+    }
 
 
 def places(ledger, at=None):

@@ -58,6 +58,7 @@ class Ledgers(RuleBasedStateMachine):
         self.settings, self.no_stratify = chosen, no_stratify
         self.names = names(chosen["splits"])
         self.fixed = {"id": "id", "label": "label", "seed": seed, "no_stratify": no_stratify}
+        self.fixed["duplicates"] = "ignore"
         batch = self.new_rows((counts[0] + 14, *counts[1:]), sample=True)
         self.ledger = freshsplit.init(batch, self.folder / "one", **self.fixed, **chosen)
         self.script.append(("init", batch, carrier, chosen))

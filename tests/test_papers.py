@@ -19,7 +19,7 @@ def test_one_large_class_and_nine_small_are_each_split_alike():
 
 
 def test_a_million_rows_give_900_000_and_twice_50_000():
-    ledger = freshsplit.init(pa.table({"id": np.arange(10**6)}), id="id")
+    ledger = freshsplit.init(pa.table({"id": np.arange(10**6)}), id="id", duplicates="ignore")
     assert ledger.assignments()["split"].value_counts().to_dict() == {
         "train": 900_000,
         "validation": 50_000,

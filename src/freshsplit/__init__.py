@@ -1,6 +1,6 @@
 """Train, validation and test splits that stay honest while a dataset grows."""
 
-from freshsplit._ledger import Ledger, init, open
+from freshsplit._ledger import Ledger, init, open, split
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
 from freshsplit.errors import (
     FreshsplitError,
@@ -25,4 +25,5 @@ __all__ = [
     "Why",
     "init",
     "open",
+    "split",
 ]

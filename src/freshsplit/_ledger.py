@@ -1,18 +1,18 @@
-"""The public face: `init`, `open` and `Ledger`."""
+"""The public face: `init`, `open`, `split` and `Ledger`."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
+from freshsplit._model.arguments import Arguments, ChangeableArguments, ReadingArguments
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
-from freshsplit._model.settings import Settings, TrickleArgument
-from freshsplit._model.splits import SplitsArgument
 from freshsplit._operations import add, diff, export, log, read, refresh, status, tag, why
 from freshsplit._operations.init import init as init_ledger
 from freshsplit._operations.set import set_settings
+from freshsplit._operations.split import split as split_once
 from freshsplit._store.history import At, read_history
 
 if TYPE_CHECKING:
@@ -25,76 +25,75 @@ _Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa
 Data: TypeAlias = "_Source | Sequence[_Source]"
 
 
-class _InitOptions(TypedDict, total=False):
-    name: str | None
-    id: str | Sequence[str] | None
-    label: str | None
-    no_stratify: bool
-    splits: SplitsArgument | None
-    workflow: str | None
-    dump_share: float | str | None
-    trickle: TrickleArgument | None
-    retire: str | None
-    reserve: int | float | str | None
-    tolerance: float | str | None
-    seed: int | None
-
-
 @overload
 def init(
     data: Data,
     ledger: PathLike | None = None,
     *,
+    name: str | None = None,
     dry_run: Literal[False] = False,
-    **options: Unpack[_InitOptions],
+    **settings: Unpack[Arguments],
 ) -> Ledger: ...
 @overload
 def init(
     data: Data,
     ledger: PathLike | None = None,
     *,
+    name: str | None = None,
     dry_run: bool,
-    **options: Unpack[_InitOptions],
+    **settings: Unpack[Arguments],
 ) -> Ledger | Change: ...
 def init(
     data: Data,
     ledger: PathLike | None = None,
     *,
     name: str | None = None,
-    id: str | Sequence[str] | None = None,
-    label: str | None = None,
-    no_stratify: bool = False,
-    splits: SplitsArgument | None = None,
-    workflow: str | None = None,
-    dump_share: float | str | None = None,
-    trickle: TrickleArgument | None = None,
-    retire: str | None = None,
-    reserve: int | float | str | None = None,
-    tolerance: float | str | None = None,
-    seed: int | None = None,
     dry_run: bool = False,
+    **settings: Unpack[Arguments],
 ) -> Ledger | Change:
     """Split the first batch, and start a ledger that records it.
 
     `data` is a file, a pandas, Polars or Arrow frame, or a list of those. Each setting takes what
-    the flag of its name takes; None is its default. With `dry_run` nothing is written, and the
-    result is the `Change` that would be made.
+    the flag of its name takes, and None is its default:
+
+    - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
+    - labels: `task`, `label_separator`, `no_stratify`
+    - groups and duplicates: `missing_group`, `duplicates`
+    - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
+    - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
+      `tolerance`, `seed`
+
+    With `dry_run` nothing is written, and the result is the `Change` that would be made.
     """
-    settings = Settings().updated(
-        id=id,
-        label=label,
-        no_stratify=no_stratify,
-        splits=splits,
-        workflow=workflow,
-        dump_share=dump_share,
-        trickle=trickle,
-        retire=retire,
-        reserve=reserve,
-        tolerance=tolerance,
-        seed=seed,
-    )
-    change = init_ledger(_folder(ledger), settings, data, name, dry_run)
+    change = init_ledger(_folder(ledger), data, settings, name, dry_run)
     return change if dry_run else Ledger(ledger)
+
+
+@overload
+def split(data: Data, *, out: None = None, **settings: Unpack[Arguments]) -> tuple[Any, ...]: ...
+@overload
+def split(
+    data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[Arguments]
+) -> Export: ...
+def split(
+    data: Data,
+    *,
+    out: PathLike | None = None,
+    format: str | None = None,
+    **settings: Unpack[Arguments],
+) -> tuple[Any, ...] | Export:
+    """Split once, with the settings of `init` and the same result, and keep no ledger.
+
+    Returns a frame for each split, low to high, of the kind given; a pandas frame keeps its index
+    and dtypes. Files, and lists, give pandas frames. With a folder as `out`, it writes a file for
+    each split instead.
+
+    >>> import pandas as pd
+    >>> visits = pd.DataFrame({"patient": [n // 5 for n in range(40)], "pulse": range(60, 100)})
+    >>> [part["patient"].nunique() for part in split(visits, group="patient")]
+    [4, 2, 2]
+    """
+    return split_once(data, settings, None if out is None else Path(out).expanduser(), format)
 
 
 def open(ledger: PathLike | None = None) -> Ledger:
@@ -134,42 +133,29 @@ class Ledger:
         to: str | None = None,
         append: bool = False,
         dry_run: bool = False,
+        **settings: Unpack[ReadingArguments],
     ) -> Change:
         """Add a batch. Known rows are skipped, and with nothing new there is no new version.
 
         `targeted` marks rows collected where the model fails, which are split by themselves.
         `to="train"` is for rows that must never be held out. Where ids are generated, `append`
-        keeps rows that equal known ones.
+        keeps rows that equal known ones. `missing_group`, `time_format` and `missing_time` change
+        those settings, from this batch on.
         """
-        return add.add(read_history(self._path), data, name, targeted, to, append, dry_run)
+        history = read_history(self._path)
+        return add.add(history, data, name, targeted, to, append, settings, dry_run)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
         """Replace rows of the highest split from the reserve; as many go on down to train."""
         return refresh.refresh(read_history(self._path), rows, dry_run)
 
-    def set(
-        self,
-        *,
-        splits: SplitsArgument | None = None,
-        workflow: str | None = None,
-        dump_share: float | str | None = None,
-        trickle: TrickleArgument | None = None,
-        retire: str | None = None,
-        reserve: int | float | str | None = None,
-        tolerance: float | str | None = None,
-        dry_run: bool = False,
-    ) -> Change:
-        """Change settings for the batches and refreshes to come. No row moves now."""
-        given = {
-            "splits": splits,
-            "workflow": workflow,
-            "dump_share": dump_share,
-            "trickle": trickle,
-            "retire": retire,
-            "reserve": reserve,
-            "tolerance": tolerance,
-        }
-        return set_settings(read_history(self._path), given, dry_run)
+    def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
+        """Change settings for the batches and refreshes to come. No row moves now.
+
+        These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
+        `tolerance`, `missing_group`, `time_format` and `missing_time`.
+        """
+        return set_settings(read_history(self._path), settings, dry_run)
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
@@ -196,7 +182,7 @@ class Ledger:
     @overload
     def assignments(self, *, at: At = None, frame: str) -> Any: ...
     def assignments(self, *, at: At = None, frame: str = "pandas") -> Any:
-        """The `id` (as text), `split` and `batch` of every row."""
+        """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
         return read.assignments(read_history(self._path, at), frame)
 
     @overload

@@ -42,9 +42,10 @@ def test_flags_are_the_python_keywords():
     }
     flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in settings.items())
     first, second = save(rows(a=60, b=44), "first.csv"), save(rows(200, a=50), "second.csv")
-    run(f"init {first} --id id --id x --label label --no-stratify --seed 4 {flags} --ledger cli")
+    fixed = "--id id --id x --label label --no-stratify --duplicates ignore --seed 4"
+    run(f"init {first} {fixed} {flags} --ledger cli")
     run(f"add {second} --ledger cli")
-    ledger = start(first, id=["id", "x"], no_stratify=True, seed=4, **settings)
+    ledger = start(first, id=["id", "x"], no_stratify=True, duplicates="ignore", seed=4, **settings)
     ledger.add(second)
     assert places(freshsplit.open("cli")) == places(ledger)
 
@@ -103,7 +104,7 @@ def test_changes_take_json_and_dry_run(started, line, text, found, value):
         ("log --at 1", "init first", len, 1),
         ("diff 1 2", "100 rows came in (second)", lambda r: r["batches"], ["second"]),
         ("why 200.0", "Row 200, of batch second", lambda r: r["steps"][0]["version"], 2),
-        ("assignments --at 1", "id,split,batch\n0,", len, 104),
+        ("assignments --at 1", "id,split,batch,reason\n0,", len, 104),
         ("export out --at 1 --format tsv", "test.tsv", lambda r: r["rows"]["test"], 25),
     ],
 )
@@ -149,7 +150,7 @@ def test_users_text_stays_text():
 
 def test_assignments_are_csv_in_utf8_whatever_the_locale():
     ids = ["é,1", 'b"', "c\nd", "007"]
-    freshsplit.init(pd.DataFrame({"id": ids}), id="id")
+    freshsplit.init(pd.DataFrame({"id": ids}), id="id", duplicates="ignore")
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     printed = subprocess.check_output([COMMAND, "assignments"], env=ascii_only)
     assert set(pd.read_csv(io.BytesIO(printed), dtype=str)["id"]) == set(ids)

@@ -56,7 +56,7 @@ def test_draw_vectors():
 
 def test_a_composite_id_is_a_json_array():
     data = pd.DataFrame({"site": ["a", "a", 'b,"', "b"], "n": [1, 2, 1, 1]})
-    ledger = freshsplit.init(data, id=["site", "n"])
+    ledger = freshsplit.init(data, id=["site", "n"], duplicates="ignore")
     assert set(places(ledger)) == {'["a","1"]', '["a","2"]', '["b,\\"","1"]', '["b","1"]'}
     assert ledger.why(("a", 2.0)) == ledger.why('["a", 2]')
     with pytest.raises(UsageError, match="site, n"):
@@ -66,7 +66,7 @@ def test_a_composite_id_is_a_json_array():
 
 
 def test_a_class_is_one_class_however_it_is_spelled():
-    ledger = start(pd.DataFrame({"id": range(8), "label": [True, False] * 4}))
+    ledger = start(pd.DataFrame({"id": range(8), "label": [True, False] * 4}), duplicates="ignore")
     ledger.add(write("b.csv", "id,label\n8,TRUE\n9,False\n"))
     assert set(by_class(ledger)) == {"true", "false"}
 
@@ -100,7 +100,8 @@ def test_a_repeated_id_with_other_values_is_refused():
     ],
 )
 def test_a_known_id_is_skipped_only_with_the_same_values(was, now, same):
-    ledger = freshsplit.init(write("a.csv", f"id,v\n1,{was}\n2,{was}\n3,{was}\n"), id="id")
+    first = write("a.csv", f"id,v\n1,{was}\n2,{was}\n3,{was}\n")
+    ledger = freshsplit.init(first, id="id", duplicates="ignore")
     again = pa.table({"id": [2], "v": [now]})
     if same:
         assert ledger.add(again).skipped == 1
@@ -112,14 +113,14 @@ def test_a_known_id_is_skipped_only_with_the_same_values(was, now, same):
 def test_a_generated_id_is_a_digest_of_the_content_and_a_repeat_number():
     text = "b,label,A\nx,p,1.50\nx,p,1.5\n,p,2\n"
     twice, once = (hashlib.md5(row).hexdigest()[:20] for row in (b'["1.5","x"]', b'["2",null]'))
-    ledger = freshsplit.init(write("a.csv", text), label="label")
+    ledger = freshsplit.init(write("a.csv", text), label="label", duplicates="ignore")
     assert list(ledger.read(ALL)) == ["row_id", "b", "label", "A"]
     assert set(ledger.read(ALL)["row_id"]) == {f"{twice}-1", f"{twice}-2", f"{once}-1"}
 
 
 def test_without_ids_a_full_export_adds_only_what_is_new():
     first = pd.DataFrame({"x": [1] * 6 + [2] * 6, "label": list("ab") * 6})
-    ledger = freshsplit.init(first, label="label")
+    ledger = freshsplit.init(first, label="label", duplicates="ignore")
     before = ledger.read(ALL)
     more = pd.DataFrame({"x": [1, 1, 3], "label": list("aba")})
     with pytest.warns(FreshsplitWarning, match="Skipped 12 rows.*--append"):
@@ -136,7 +137,7 @@ def test_without_ids_a_changed_label_is_noticed():
 
 
 def test_append_keeps_repeats_and_can_itself_be_repeated():
-    ledger = start(rows(a=8), id=None)
+    ledger = start(rows(a=8), id=None, duplicates="ignore")
     assert ledger.add(rows(a=3), append=True).added == 3
     with pytest.warns(FreshsplitWarning, match="already a batch"):
         assert not ledger.add(rows(a=3), append=True).changed

@@ -142,5 +142,5 @@ def test_several_files_are_one_batch():
 @pytest.mark.parametrize("count", [8, 4000])
 def test_commas_on_every_line_of_a_tsv_do_not_separate(count):
     lines = ["votes (yes, no, unsure)\tid", *(f"(1, 4, 0){'.' * 40}\t{n}" for n in range(count))]
-    ledger = freshsplit.init(write("votes.tsv", "\n".join(lines)), id="id")
+    ledger = freshsplit.init(write("votes.tsv", "\n".join(lines)), id="id", duplicates="ignore")
     assert list(ledger.read("train").columns) == ["votes (yes, no, unsure)", "id"]

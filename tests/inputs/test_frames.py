@@ -51,7 +51,7 @@ def test_typed_values_come_out_as_they_went_in():
         "blank": "",
     }
     records = [{"id": 0, **dict.fromkeys(row)}] + [{"id": n, **row} for n in (1, 2)]
-    ledger = freshsplit.init(pa.Table.from_pylist(records), id="id")
+    ledger = freshsplit.init(pa.Table.from_pylist(records), id="id", duplicates="ignore")
     assert ledger.read(ALL, frame="arrow").to_pylist() == records
     assert ledger.read(ALL)["long"][1] == 2**63 - 1
     assert not ledger.add(pa.Table.from_pylist(records)).changed

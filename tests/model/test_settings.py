@@ -5,8 +5,13 @@ import pytest
 from hypothesis import given
 
 from freshsplit import UsageError
+from freshsplit._model.arguments import restored, updated
 from freshsplit._model.settings import Settings
 from tests.strategies import changeable_settings
+
+
+def read(before=None, **given):
+    return updated(before or Settings(), given)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +29,7 @@ from tests.strategies import changeable_settings
     ],
 )
 def test_every_form_of_splits(given, stored):
-    assert Settings().updated(splits=given).plain()["splits"] == stored
+    assert read(splits=given).plain()["splits"] == stored
 
 
 @pytest.mark.parametrize(
@@ -59,22 +64,22 @@ def test_every_form_of_splits(given, stored):
 )
 def test_a_wrong_setting_is_refused_with_its_cause(given, message):
     with pytest.raises(UsageError, match=re.escape(message)):
-        Settings().updated(**given)
+        read(**given)
 
 
 @given(changeable_settings())
 def test_settings_come_back_as_they_were_stored(chosen):
-    settings = Settings().updated(**chosen)
-    assert Settings().updated(**settings.plain()) == settings
+    settings = read(**chosen)
+    assert restored(settings.plain()) == settings
 
 
 def test_thirds_add_up():
-    stored = Settings().updated(splits=dict.fromkeys("abc", 1 / 3)).plain()
-    assert Settings().updated(**stored).splits.names == ("a", "b", "c")
+    stored = read(splits=dict.fromkeys("abc", 1 / 3)).plain()
+    assert restored(stored).splits.names == ("a", "b", "c")
 
 
 def test_a_new_workflow_brings_its_dump_share_and_the_same_one_keeps_it():
-    hybrid = Settings().updated(dump_share="25%")
-    assert hybrid.updated(workflow="hybrid").dump_share == 0.25
-    assert hybrid.updated(workflow="dump").dump_share == 1
-    assert hybrid.updated(workflow="dump").updated(workflow="hybrid").dump_share == 0.5
+    hybrid = read(dump_share="25%")
+    assert read(hybrid, workflow="hybrid").dump_share == 0.25
+    assert read(hybrid, workflow="dump").dump_share == 1
+    assert read(read(hybrid, workflow="dump"), workflow="hybrid").dump_share == 0.5

@@ -25,9 +25,20 @@ def test_without_stratifying_the_label_plays_no_part():
     assert places(ignored) == places(start(rows(a=60, b=40), label=None))
 
 
-def test_a_label_that_is_a_quantity_gets_advice():
-    with pytest.warns(FreshsplitWarning, match="--no-stratify"):
-        assert sizes(start(rows(a=40), label="x")) == [20, 10, 10]
+def test_classes_that_do_not_fit_are_reported():
+    rare = {str(name): 3 for name in range(40)}
+    with pytest.warns(FreshsplitWarning, match="The class mix of"):
+        start(rows(big=660, small=220, **rare), splits="80/10/10")
+    with pytest.warns(FreshsplitWarning, match="no room for"):
+        start(rows(**{str(name): 4 for name in range(10)}), "other", splits="80/10/10")
+
+
+def test_a_test_set_that_cannot_grow_enough_says_so():
+    ledger = start(rows(a=1000), splits="80/10/10")
+    ledger.set(splits="60/10/30")
+    with pytest.warns(FreshsplitWarning, match="test has 110 rows for a target of 303"):
+        ledger.add(rows(1000, a=10))
+    assert sizes(ledger) == [800, 100, 110]
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,17 @@
 
 from collections import Counter
 
-from freshsplit._model.plan import Cell
+from freshsplit._model.arguments import updated
+from freshsplit._model.plan import Cell, of_kind
 from freshsplit._model.settings import Settings
-from freshsplit._rules.workflows import of_kind, plan_batch, plan_refresh
+from freshsplit._rules.workflows import plan_batch, plan_refresh
 
 
 class Counts:
     def __init__(self, first, **settings):
-        self.settings = Settings().updated(**settings)
+        self.settings = updated(Settings(), settings)
         self.census, self.kinds, self.carry, self.version = Counter(), {}, {}, 0
-        self.warnings = self.add(first).warnings
+        self.add(first)
 
     def add(self, classes, kind="sample"):
         self.version += 1
@@ -39,8 +40,8 @@ class Counts:
     def _apply(self, plan):
         level = (*self.settings.places, "new").index
         before = self.census.copy()
-        for cell, skip, rows, target in plan.transfers:
-            assert 0 < rows <= before[cell] - skip
+        for cell, rows, target in plan.transfers:
+            assert 0 < rows <= before[cell]
             assert level(target) < level(cell.place)
             self.census[cell] -= rows
             self.census[cell._replace(place=target)] += rows

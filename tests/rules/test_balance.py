@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from freshsplit._model.arguments import updated
 from freshsplit._rules.aims import ROW, class_cost, size_cost
 from freshsplit._rules.balance import balance
 from tests import oracle
@@ -27,7 +28,7 @@ def test_balance_is_reached_whenever_it_can_be(data, chosen, first, later):
     oracle.assert_balanced(np.zeros_like(table), table, chosen["splits"], rows_may_fall=False)
     for batch in later:
         chosen = data.draw(st.just(chosen) | changeable_settings(like=chosen["splits"]))
-        counts.settings = counts.settings.updated(**chosen)
+        counts.settings = updated(counts.settings, chosen)
         before = counts.table(CLASSES)
         counts.add(batch)
         assert all(counts.sizes())
@@ -80,13 +81,11 @@ def test_rare_classes_are_made_room_for_by_the_others_in_proportion():
     rare = {str(name): 3 for name in range(40)}
     counts = Counts({"big": 660, "small": 220, **rare}, splits="80/10/10")
     assert counts.table(["big", "small", "7"]) == [[570, 45, 45], [190, 15, 15], [1, 1, 1]]
-    assert "The class mix of" in counts.warnings[0]
 
 
 def test_sizes_outrank_a_row_of_every_class():
     counts = Counts({str(name): 4 for name in range(10)}, splits="80/10/10")
     assert counts.sizes() == [32, 4, 4]
-    assert "no room for" in counts.warnings[0]
 
 
 @pytest.mark.parametrize("workflow", ["dump", "waterfall", "hybrid"])

@@ -117,11 +117,3 @@ def test_refreshes_keep_the_class_mix():
         for name, rows in classes.items():
             assert counts.sizes(stratum=name)[1:] == pytest.approx([rows / 10] * 2, abs=1.5)
     assert counts.count(stratum="d", place="reserve") < 5, "the rare class took its turn"
-
-
-def test_a_test_set_that_cannot_grow_enough_says_so():
-    counts = Counts({"a": 1000}, splits="80/10/10")
-    counts.settings = counts.settings.updated(splits="60/10/30")
-    (warning,) = counts.add({"a": 10}).warnings
-    assert counts.sizes() == [800, 100, 110]
-    assert "test has 110 rows for a target of 303" in warning

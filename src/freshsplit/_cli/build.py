@@ -1,55 +1,33 @@
 """Commands that change a ledger."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import freshsplit
 from freshsplit._cli import options, views
 from freshsplit._cli.console import show
+from freshsplit._cli.settings import takes
+from freshsplit._model.arguments import Arguments, ChangeableArguments, ReadingArguments
 
 
+@takes(Arguments)
 def init(
     files: options.Files,
-    id: options.Id = None,
-    label: options.Label = None,
-    no_stratify: options.NoStratify = False,
-    splits: options.Splits = None,
-    workflow: options.Workflow = None,
-    dump_share: options.DumpShare = None,
-    trickle: options.Trickle = None,
-    retire: options.Retire = None,
-    reserve: options.Reserve = None,
-    tolerance: options.Tolerance = None,
-    seed: options.Seed = None,
     name: options.Name = None,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    **settings: Any,
 ) -> None:
     """Split the first batch, and start a ledger."""
-    result = freshsplit.init(
-        files,
-        ledger,
-        name=name,
-        id=id,
-        label=label,
-        no_stratify=no_stratify,
-        splits=splits,
-        workflow=workflow,
-        dump_share=dump_share,
-        trickle=trickle,
-        retire=retire,
-        reserve=reserve,
-        tolerance=tolerance,
-        seed=seed,
-        dry_run=dry_run,
-    )
+    result = freshsplit.init(files, ledger, name=name, dry_run=dry_run, **settings)
     show(
         result.log()[0] if isinstance(result, freshsplit.Ledger) else result, as_json, views.change
     )
 
 
+@takes(ReadingArguments)
 def add(
     files: options.Files,
     name: options.Name = None,
@@ -66,10 +44,11 @@ def add(
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    **settings: Any,
 ) -> None:
     """Add a batch: new rows come in, and old ones trickle down."""
     change = freshsplit.open(ledger).add(
-        files, name=name, targeted=targeted, to=to, append=append, dry_run=dry_run
+        files, name=name, targeted=targeted, to=to, append=append, dry_run=dry_run, **settings
     )
     show(change, as_json, views.change)
 
@@ -86,30 +65,15 @@ def refresh(
     show(freshsplit.open(ledger).refresh(rows=rows, dry_run=dry_run), as_json, views.change)
 
 
+@takes(ChangeableArguments)
 def set(
-    splits: options.Splits = None,
-    workflow: options.Workflow = None,
-    dump_share: options.DumpShare = None,
-    trickle: options.Trickle = None,
-    retire: options.Retire = None,
-    reserve: options.Reserve = None,
-    tolerance: options.Tolerance = None,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    **settings: Any,
 ) -> None:
     """Change settings for the batches and refreshes to come."""
-    change = freshsplit.open(ledger).set(
-        splits=splits,
-        workflow=workflow,
-        dump_share=dump_share,
-        trickle=trickle,
-        retire=retire,
-        reserve=reserve,
-        tolerance=tolerance,
-        dry_run=dry_run,
-    )
-    show(change, as_json, views.change)
+    show(freshsplit.open(ledger).set(dry_run=dry_run, **settings), as_json, views.change)
 
 
 def tag(

@@ -50,7 +50,7 @@ def why(
 def assignments(
     at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
 ) -> None:
-    """Print every row's id, split and batch, as CSV."""
+    """Print every row's id, split and batch, and why it is aside, as CSV."""
     frame = freshsplit.open(ledger).assignments(at=at)
     if as_json:
         print(frame.to_json(orient="records"))
@@ -60,9 +60,7 @@ def assignments(
 
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the files go.")],
-    format: Annotated[
-        str | None, typer.Option(help="csv, tsv, parquet or jsonl. By default the first batch's.")
-    ] = None,
+    format: options.Format = None,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from freshsplit._cli.console import table
 from freshsplit._model.results import Status
-from freshsplit._model.splits import RESERVE
+from freshsplit._model.settings import MULTILABEL, REGRESSION
+from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._model.words import counted
 
 _MOST_LINES = 12
@@ -16,43 +17,63 @@ def status(result: Status) -> Iterator[str]:
     tags = "".join(f", {name}" for name, at in result.tags.items() if at == result.version)
     batches = counted(len(result.batches), "batch", "batches")
     yield f"Version {result.version}{tags}: {counted(result.rows)} in {batches}"
-    for section in (_sizes, _classes, _batches, _settings, _next):
+    for section in (_sizes, _mixes, _batches, _settings, _next):
         if lines := section(result):
             yield from ("", *lines)
 
 
 def _sizes(result: Status) -> list[str]:
-    lines = [
-        [
-            name,
-            f"{split.rows:,}",
-            f"{split.share:.1%}",
-            f"{split.target:,.2f}".rstrip("0").rstrip("."),
-        ]
-        for name, split in reversed(result.splits.items())
-    ]
+    splits, first = dict(reversed(result.splits.items())), next(iter(result.splits.values()))
+    columns = {
+        "rows": [f"{split.rows:,}" for split in splits.values()],
+        "share": [f"{split.share:.1%}" for split in splits.values()],
+    }
+    if first.target is not None:
+        columns["target"] = [f"{s.target:,.2f}".rstrip("0").rstrip(".") for s in splits.values()]
+    for name in first.groups:
+        columns[f"{name} groups"] = [f"{split.groups[name]:,}" for split in splits.values()]
+    if result.starts:
+        columns["from"] = [result.starts.get(name, "") for name in splits]
+    lines = [["", *columns], *map(list, zip(splits, *columns.values(), strict=True))]
+    blank = [""] * (len(columns) - 1)
     if result.reserve:
-        lines.insert(0, [RESERVE, f"{result.reserve:,}", "", ""])
-    return table([["", "rows", "share", "target"], *lines])
+        lines.insert(1, [RESERVE, f"{result.reserve:,}", *blank])
+    aside = result.aside_reasons.items()
+    return table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])
 
 
-def _classes(result: Status) -> list[str]:
-    by_split = [Counter(split.classes) for split in result.splits.values()]
-    totals = sum(by_split, Counter[str]())
+def _mixes(result: Status) -> list[str]:
+    settings, splits = result.settings, result.splits.values()
+    kind = {REGRESSION: settings["label"], MULTILABEL: "label"}.get(settings["task"], "class")
+    lines = _mix(result, kind, [split.classes or {} for split in splits])
+    for name in settings["stratify"]:
+        if more := _mix(result, name, [split.stratify.get(name, {}) for split in splits]):
+            lines += [*[""] * bool(lines), *more]
+    return lines
+
+
+def _mix(result: Status, title: str, by_split: list[dict[str, int]]) -> list[str]:
+    totals = Counter({name: sum(rows[name] for rows in by_split) for name in by_split[0]})
     if not totals:
         return []
+    is_binned = title in result.settings["bins"]
+    names = list(totals) if is_binned else [name for name, _ in totals.most_common(_MOST_LINES)]
+    sizes = [split.rows or 1 for split in result.splits.values()]
     lines = [
         [
             name or "(empty)",
-            *(f"{rows[name]:,} {f'({rows[name] / rows.total():.0%})':>6}" for rows in by_split),
+            *(
+                f"{rows[name]:,} {f'({rows[name] / size:.0%})':>6}"
+                for rows, size in zip(by_split, sizes, strict=True)
+            ),
         ]
-        for name, _ in totals.most_common(_MOST_LINES)
+        for name in names
     ]
-    return table([["class", *result.splits], *lines]) + _more(len(totals), "smaller")
+    return table([[title, *result.splits], *lines]) + _more(len(totals), "smaller")
 
 
 def _batches(result: Status) -> list[str]:
-    places = [*result.splits, *[RESERVE] * bool(result.reserve)]
+    places = [*result.splits, *[RESERVE] * bool(result.reserve), *[ASIDE] * bool(result.aside)]
     lines = [
         [batch.name + _KINDS[batch.kind], *(f"{batch.places[place]:,}" for place in places)]
         for batch in result.batches[-_MOST_LINES:]
@@ -62,25 +83,39 @@ def _batches(result: Status) -> list[str]:
 
 def _settings(result: Status) -> list[str]:
     settings = result.settings
-    label = f"{settings['label'] or 'none'}{' (not balanced)' if settings['no_stratify'] else ''}"
-    workflow = settings["workflow"]
-    if workflow == "hybrid":
-        workflow += f", dump share {settings['dump_share']:g}"
-    return table(
-        [
-            ["columns", f"id: {', '.join(settings['id']) or 'generated'}; label: {label}"],
-            ["sizes", f"{settings['splits']}; reserve {settings['reserve']}"],
-            ["workflow", f"{workflow}; trickle {settings['trickle']}; retire {settings['retire']}"],
-        ],
-        text_columns=2,
-    )
+
+    def named(*names: str) -> str:
+        values = {name: settings[name] for name in names if settings[name]}
+        return "; ".join(
+            f"{name.replace('_', ' ')} "
+            + (", ".join(map(str, value)) if isinstance(value, list) else str(value))
+            for name, value in values.items()
+        )
+
+    columns = "generated id; " * (not settings["id"]) + named("id", "label", "task", "stratify")
+    lines = [
+        ["columns", columns.removesuffix("; ") + " (label not balanced)" * settings["no_stratify"]],
+        ["units", named("group", "duplicates", "content")],
+        ["time", named("time", "time_format", "gap", "cycle", "cuts").removeprefix("time ")],
+    ]
+    if not settings["cycle"]:
+        lines.append(["sizes", f"{settings['splits']}; reserve {settings['reserve']}"])
+    if not settings["time"]:
+        share = f", dump share {settings['dump_share']:g}" * (settings["workflow"] == "hybrid")
+        lines.append(["workflow", f"{settings['workflow']}{share}; {named('trickle', 'retire')}"])
+    return table([line for line in lines if line[1]], text_columns=2)
 
 
 def _next(result: Status) -> list[str]:
     lines = ["Next: `freshsplit export DIR` to train, or `freshsplit add FILE` when rows arrive."]
-    if result.reserve:
+    settings, highest = result.settings, list(result.splits)[-1]
+    if result.reserve and settings["time"] and not settings["reserve"]:
+        lines.append("The reserve's rows wait until their period is complete.")
+    elif result.reserve:
         rows = counted(min(result.refresh_rows, result.reserve))
-        lines.append(f"`freshsplit refresh` replaces {rows} of {list(result.splits)[-1]}.")
+        whole = "times" if settings["time"] else "groups" if settings["group"] else ""
+        near = f", as nearly as whole {whole} allow" if whole else ""
+        lines.append(f"`freshsplit refresh` replaces {rows} of {highest}{near}.")
     return lines
 
 

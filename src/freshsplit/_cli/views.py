@@ -1,10 +1,12 @@
 """Results as lines of text. Splits are listed from the top down, the way that rows move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from freshsplit._cli.console import table
 from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
-from freshsplit._model.splits import NEW, RESERVE
+from freshsplit._model.settings import REGRESSION, flag
+from freshsplit._model.splits import ASIDE, NEW, RESERVE
+from freshsplit._model.times import DATE_ORDERS
 from freshsplit._model.words import counted, listed
 
 _DRY_RUN = "Dry run: nothing was written."
@@ -23,16 +25,22 @@ def change(result: Change) -> Iterator[str]:
         yield "No row moves until the next add or refresh."
     else:
         yield from flows(result)
+        if notes := [*periods(result.starts), *_settled(result)]:
+            yield from ("", *notes)
     if result.dry_run:
         yield from ("", _DRY_RUN)
 
 
 def flows(result: Change | Diff) -> list[str]:
-    places = dict(result.splits)
-    entered = sum(move.rows for move in result.moves if move.target == RESERVE)
-    left = sum(move.rows for move in result.moves if move.source == RESERVE)
-    if result.reserve or left:
-        places[RESERVE] = Flow(result.reserve, entered, 0, left)
+    aside, reserve = (
+        Flow.of(ASIDE, result.aside, result.moves),
+        Flow.of(RESERVE, result.reserve, result.moves),
+    )
+    places = {
+        name: flow
+        for name, flow in {ASIDE: aside, **result.splits, RESERVE: reserve}.items()
+        if name in result.splits or flow.rows or flow.passed_down
+    }
     lines = [
         [name, f"{flow.rows:,}", *map(_signed, (flow.new, flow.from_above, -flow.passed_down))]
         for name, flow in reversed(places.items())
@@ -40,9 +48,16 @@ def flows(result: Change | Diff) -> list[str]:
     return table([["", "rows", "new", "from above", "passed down"], *lines])
 
 
+def periods(starts: Mapping[str, str]) -> list[str]:
+    begins = ", ".join(f"{name} at {start}" for name, start in starts.items())
+    return [f"Periods begin: {begins}."] if starts else []
+
+
 def log(changes: Sequence[Change]) -> list[str]:
     reserve = any(entry.reserve for entry in changes)
-    header = ["version", "time (UTC)", "change", *changes[0].splits, *[RESERVE] * reserve, "moved"]
+    aside = any(entry.aside for entry in changes)
+    places = [*changes[0].splits, *[RESERVE] * reserve, *[ASIDE] * aside]
+    header = ["version", "time (UTC)", "change", *places, "moved"]
     lines = [
         [
             " ".join([str(entry.version), *entry.tags]),
@@ -50,6 +65,7 @@ def log(changes: Sequence[Change]) -> list[str]:
             _summary(entry),
             *(f"{flow.rows:,}" for flow in entry.splits.values()),
             *[f"{entry.reserve:,}"] * reserve,
+            *[f"{entry.aside:,}"] * aside,
             f"{sum(move.rows for move in entry.moves if move.source != NEW):,}",
         ]
         for entry in changes
@@ -76,7 +92,8 @@ def why(result: Why) -> Iterator[str]:
 
 
 def export(result: Export) -> Iterator[str]:
-    yield from (f"Exported version {result.version}", "")
+    rows = counted(sum(result.rows.values()))
+    yield from (f"Exported version {result.version}" if result.version else f"Split {rows}", "")
     yield from table([[path, counted(result.rows[name])] for name, path in result.files.items()])
 
 
@@ -105,16 +122,27 @@ def _headline(result: Change) -> str:
 def _summary(entry: Change) -> str:
     if entry.batch:
         return f"{entry.operation} {entry.batch} ({counted(entry.added)})"
-    changed = [f"{_flag(name)} {now}" for name, (_, now) in entry.settings.items()]
+    changed = [f"{flag(name)} {now}" for name, (_, now) in entry.settings.items()]
     return " ".join([entry.operation, *changed])
 
 
 def _settings(result: Change | Diff) -> list[str]:
-    return [f"{_flag(name)} was {was}, is {now}" for name, (was, now) in result.settings.items()]
+    return [f"{flag(name)} was {was}, is {now}" for name, (was, now) in result.settings.items()]
 
 
-def _flag(setting: str) -> str:
-    return f"--{setting.replace('_', '-')}"
+def _settled(result: Change) -> list[str]:
+    """What a first batch was taken to be, and any setting that a later one changed."""
+    if result.operation != "init":
+        return _settings(result)
+    now = {name: value for name, (_, value) in result.settings.items()}
+    lines = []
+    if "task" in now:
+        edges = now.get("bins", {}).get(now["label"]) if now["task"] == REGRESSION else None
+        bins = "" if edges is None else f", balanced in {counted(len(edges) + 1, 'bin')}"
+        lines.append(f"The task is {now['task']}{bins}.")
+    if now.get("time_format") in DATE_ORDERS:
+        lines.append(f"Dates are read {now['time_format']}.")
+    return lines
 
 
 def _signed(rows: int) -> str:

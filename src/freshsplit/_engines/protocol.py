@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Column, History
-from freshsplit._model.plan import Census, Transfer
+from freshsplit._model.plan import BatchKind, Census, Flags, Ints, Links, Plan, Timeline, Units
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
+from freshsplit._rules.strata import Survey
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -41,45 +42,153 @@ class Arrival:
     known_with_more: int = 0
     """Known rows that now have a value in a column that they arrived without."""
     unlabelled: int = 0
-    strata: int = 0
     new: tuple[int, ...] = ()
     """New rows by source."""
     columns: tuple[tuple[Column, ...], ...] = ()
     """By source."""
 
 
+class Found(NamedTuple):
+    """Rows that something is wrong with."""
+
+    rows: int
+    example: str | None
+
+
+@dataclass(frozen=True)
+class TimeSurvey:
+    all_numbers: bool
+    examples: tuple[str, ...]
+    """One of each shape that is not ISO 8601."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How to read a batch's times."""
+
+    format: str
+    patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Traits:
+    strata: int
+    with_content: int
+    contents: int
+    """How many of those are different."""
+    without_group: tuple[Found, ...]
+    """By group column."""
+    without_time: Found
+
+
+class Trace(NamedTuple):
+    version: int
+    batch: int
+    place: str
+    reason: str | None
+
+
+class Placer(Protocol):
+    """The stored and the new rows, while one change finds their places."""
+
+    def disputed(self) -> tuple[int, list[str]]:
+        """How many sets of duplicates with a new row differ in their labels, and one's ids."""
+
+    def largest_units(self, count: int) -> list[int]:
+        """Their rows, from the largest down; single rows are left out."""
+
+    def links(self, contested_only: bool) -> Links:
+        """The keys of the new rows, or only of those in a unit that is in several places."""
+
+    def cut(self, kept: Flags) -> None:
+        """Put the rows of the other links aside, as bridges."""
+
+    def keep_from(self, places: Sequence[str]) -> None:
+        """Put aside, as bridges, the new rows that share a key with a row in these places."""
+
+    def put_new(self, place: str) -> None:
+        """Put all rows that are still new in one place."""
+
+    def units(self) -> Units:
+        """Let new rows join their units, and count the units."""
+
+    def timeline(self) -> Timeline:
+        """Count the rows by time."""
+
+    def follow(self, plan: Plan) -> None:
+        """Pick the units that the plan asks for, or put the rows in their periods."""
+
+    def moves(self) -> list[Move]:
+        """Count the rows by where they were and where they are going."""
+
+    def newly_aside(self) -> dict[str, int]:
+        """Count the rows that are going aside, by reason."""
+
+    def lines_in(self, place: str) -> Ints:
+        """The positions in the batch of the new rows that are going to a place."""
+
+    def write_moves(self, path: Path) -> None:
+        """Store where the rows are going."""
+
+
 class Engine(Protocol):
+    """A batch goes through `load`, `admit`, any surveys, `describe` and `placer`, in that order."""
+
     def load(self, source: Source) -> list[str]:
         """Read the batch's next source, and return its column names."""
 
-    def admit(
-        self, layout: Layout, settings: Settings, append: bool, twins: Sequence[int]
-    ) -> Arrival:
-        """Give the loaded rows their ids, and put the unknown ones in the place `new`.
+    def admit(self, layout: Layout, append: bool, twins: Sequence[int]) -> Arrival:
+        """Give the loaded rows their ids, and keep the unknown ones.
 
         With `append` no row is known, unless the whole batch equals one of the batches `twins`.
         """
 
-    def census(self, strata: bool = True) -> Census:
-        """Count the rows. Without strata, no values file is read."""
+    def survey(self, column: int) -> Survey:
+        """What the new rows hold in a column."""
+
+    def gaps_at(self, column: int, ranks: Sequence[int]) -> list[tuple[float, float]]:
+        """For each rank, the neighbouring numbers that have most nearly so many rows below."""
+
+    def survey_times(self, column: int) -> TimeSurvey:
+        """How the new rows write their times."""
+
+    def unreadable_times(self, column: int, clock: Clock) -> Found:
+        """The new rows that have a time which this clock cannot read."""
+
+    def differing_times(self, column: int, one: Clock, other: Clock) -> Found:
+        """The new rows whose time two clocks read differently."""
+
+    def describe(
+        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+    ) -> Traits:
+        """Give the new rows their strata, draws, times and keys."""
+
+    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind]) -> Placer:
+        """Begin a change. `kinds` includes the new batch, if there is one."""
 
     def write_values(self, source: int, path: Path) -> None:
         """Store the new rows of one source."""
 
-    def write_moves(self, transfers: Sequence[Transfer], path: Path) -> None:
-        """Pick the rows that the transfers ask for, and store where they go."""
+    def census(self, strata: bool) -> Census:
+        """Count the stored rows. Without strata, no values file is read."""
+
+    def count_groups(self, column: int) -> dict[str, int]:
+        """Count the values of one of the group columns, by place."""
+
+    def count_aside(self) -> dict[str, int]:
+        """Count the rows aside, by reason."""
 
     def rows(self, splits: Sequence[str]) -> pa.Table:
-        """The users' rows in some splits, in order of arrival."""
+        """The users' rows in some splits, in order of arrival; once there are new rows, those."""
 
     def export(self, split: str, path: Path, format: str) -> None:
         """Write what `rows` gives to a file."""
 
     def assignments(self) -> pa.Table:
-        """The id, split and batch of every row."""
+        """The id, split and batch of every row, and why it is aside."""
 
-    def trace(self, values: Sequence[object]) -> tuple[str, list[tuple[int, int, str]]]:
-        """The id that these values make, and the version, batch and place of each of its moves."""
+    def trace(self, values: Sequence[object]) -> tuple[str, list[Trace]]:
+        """The id that these values make, and its moves."""
 
     def moves_since(self, earlier: History) -> list[Move]:
         """Count the rows by where they were then and where they are now."""

@@ -1,13 +1,13 @@
 """Match a source's column names to the ledger's."""
 
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.settings import Settings
-from freshsplit._model.words import listed, quoted, suggestion, warn
-from freshsplit.errors import InputError, UsageError
+from freshsplit._model.words import fold, listed, quoted, suggestion, warn
+from freshsplit.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,22 @@ class Layout:
     """For each source, where its columns are among `names`."""
     id: tuple[int, ...]
     label: int | None
-    content: tuple[int, ...]
+    digested: tuple[int, ...]
     """What a generated id is a digest of, in the order of the folded names."""
+    content: tuple[int, ...]
+    """What makes two rows duplicates, in the same order."""
 
+    def index(self, name: str) -> int:
+        return list(map(fold, self.names)).index(fold(name))
 
-def fold(name: str) -> str:
-    """Names match whatever their case, spacing or Unicode form.
-
-    >>> fold(" Patient  ID") == fold("patient id")
-    True
-    """
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    def spelled(self, settings: Settings) -> Settings:
+        """The settings, with their columns spelled as the data spells them."""
+        changes: dict[str, Any] = {
+            role: tuple(dict.fromkeys(self.names[self.index(name)] for name in names))
+            for role, names in _roles(settings).items()
+        }
+        single = {role: changes[role][0] if changes[role] else None for role in ("label", "time")}
+        return replace(settings, **{**changes, **single})
 
 
 def lay_out(
@@ -48,16 +53,12 @@ def lay_out(
     position = {folded: index for index, folded in enumerate(names)}
 
     label = None if settings.label is None else fold(settings.label)
-    needed = [(name, "--id") for name in settings.id]
-    if settings.label is not None:
-        needed.append((settings.label, "--label"))
-        if label in [fold(name) for name in settings.id]:
-            raise UsageError(
-                f"{quoted(settings.label)} cannot be both the id and the label.",
-                "Leave out --id, and ids are generated.",
-            )
-    content = [] if settings.id else sorted(set(map(fold, first or names)) - {label})
-    needed += [(names[folded], "part of the generated id") for folded in content]
+    roles, original = _roles(settings), set(map(fold, first or names))
+    needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
+    digested = [] if settings.id else sorted(original - {label})
+    needed += [(names[folded], "part of the generated id") for folded in digested]
+    apart = {fold(name) for role in ("id", "label", "group", "time") for name in roles[role]}
+    content = sorted(set(map(fold, settings.content)) or original - apart)
     for source, header in headers:
         _require(source, header, needed)
     if not settings.id and ROW_ID in names:
@@ -71,8 +72,21 @@ def lay_out(
         sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
         id=tuple(position[fold(name)] for name in settings.id),
         label=None if label is None else position[label],
+        digested=tuple(position[folded] for folded in digested),
         content=tuple(position[folded] for folded in content),
     )
+
+
+def _roles(settings: Settings) -> dict[str, tuple[str, ...]]:
+    """The columns that the settings name."""
+    return {
+        "id": settings.id,
+        "label": () if settings.label is None else (settings.label,),
+        "stratify": settings.stratify,
+        "group": settings.group,
+        "time": () if settings.time is None else (settings.time,),
+        "content": settings.content,
+    }
 
 
 def _refuse_repeats(source: str, header: Sequence[str]) -> None:

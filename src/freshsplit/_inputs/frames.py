@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Any
 
+from freshsplit._model.plan import Ints
 from freshsplit._model.words import quoted
 from freshsplit.errors import InputError, UsageError
 
@@ -15,21 +16,42 @@ if TYPE_CHECKING:
 FRAMES = ("pandas", "polars", "arrow")
 
 
-def to_arrow(frame: Any) -> pa.Table:
+def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
+    """Where the values are only compared, and not stored, a column of any type will do."""
     import pyarrow as pa
 
     # A frame of a library that is not imported yet cannot exist, and importing one is slow.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(frame, pandas.DataFrame):
-        return _from_pandas(frame)
-    if polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
-        return frame.lazy().collect().to_arrow()
-    if isinstance(frame, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
-        return pa.table(frame)
-    raise UsageError(
-        f"A batch cannot be a {type(frame).__name__}.",
-        "Give a path, a pandas, Polars or Arrow frame, or a list of those.",
-    )
+        table = _from_pandas(frame, is_stored)
+    elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
+        table = frame.lazy().collect().to_arrow()
+    elif isinstance(frame, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
+        table = pa.table(frame)
+    else:
+        raise UsageError(
+            f"A batch cannot be a {type(frame).__name__}.",
+            "Give a path, a pandas, Polars or Arrow frame, or a list of those.",
+        )
+    for index, field in enumerate(table.schema):
+        if not is_stored and pa.types.is_duration(field.type):
+            table = table.set_column(index, field.name, table[index].cast(pa.int64()))
+    return table
+
+
+def in_memory(frame: Any) -> Any:
+    """A frame that can be read twice."""
+    import pyarrow as pa
+
+    polars = sys.modules.get("polars")
+    if polars and isinstance(frame, polars.LazyFrame):
+        return frame.collect()
+    return frame.read_all() if isinstance(frame, pa.RecordBatchReader) else frame
+
+
+def take(frame: Any, positions: Ints) -> Any:
+    """Some rows of a frame, as a frame of its kind."""
+    return frame.take(positions) if hasattr(frame, "take") else frame[positions]
 
 
 def from_arrow(table: pa.Table, kind: str) -> Any:
@@ -44,7 +66,7 @@ def from_arrow(table: pa.Table, kind: str) -> Any:
     return table
 
 
-def _from_pandas(frame: pd.DataFrame) -> pa.Table:
+def _from_pandas(frame: pd.DataFrame, is_stored: bool) -> pa.Table:
     """A named index holds data, such as the id. An unnamed one only numbers the rows."""
     import pyarrow as pa
 
@@ -56,6 +78,9 @@ def _from_pandas(frame: pd.DataFrame) -> pa.Table:
         try:
             arrays.append(pa.array(column))
         except (pa.ArrowException, OverflowError, TypeError) as error:
+            if not is_stored:
+                arrays.append(pa.array(column.astype("string")))
+                continue
             raise InputError(
                 f"Column {quoted(str(name))} of the frame has no single type: {error}",
                 'Convert it first, for instance with .astype("string").',

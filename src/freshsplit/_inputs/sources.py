@@ -38,7 +38,7 @@ class Source:
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
 
 
-def resolve_sources(data: object) -> list[Source]:
+def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
     """One source, or a list of them."""
     items = data if isinstance(data, list | tuple) else [data]
     if not items:
@@ -46,7 +46,7 @@ def resolve_sources(data: object) -> list[Source]:
     return [
         _file(Path(item))
         if isinstance(item, str | os.PathLike)
-        else Source("the frame", "parquet", to_arrow(item))
+        else Source("the frame", "parquet", to_arrow(item, is_stored))
         for item in items
     ]
 

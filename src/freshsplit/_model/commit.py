@@ -5,14 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from freshsplit._model.plan import Carry
+from freshsplit._model.plan import BatchKind, Carry
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 
 ROW_ID = "row_id"
-
-BatchKind = Literal["sample", "targeted", "train"]
-"""A sample of real use follows the workflow; the other two are placed once and stay."""
 
 Kind = Literal["empty", "boolean", "integer", "long", "number", "time", "nested", "other", "text"]
 """What a column's values are. `long` is a whole number that a float cannot hold exactly."""
@@ -70,6 +67,10 @@ class Commit:
     sizes: dict[str, int]
     """Rows in each place, once the moves are made."""
     carry: Carry
+    boundaries: tuple[float, ...]
+    """In a split by time, where the held-out splits and then the reserve begin."""
+    salt: str
+    """Goes into every fingerprint, so that no two ledgers share one."""
 
 
 @dataclass(frozen=True)

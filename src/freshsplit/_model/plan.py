@@ -1,39 +1,116 @@
-"""What rules and engines say to each other: counts in, counts out."""
+"""What rules and engines say to each other: counts in, counts out.
 
-from collections.abc import Mapping
+A level is an index into the splits, low to high, then the reserve, then new rows.
+"""
+
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Ints: TypeAlias = NDArray[np.int64]
+    Floats: TypeAlias = NDArray[np.float64]
+    Flags: TypeAlias = NDArray[np.bool_]
+else:  # NumPy is slow to import
+    Ints = Floats = Flags = Any
+
+BatchKind = Literal["sample", "targeted", "train"]
+"""A sample of real use follows the workflow; the other two move only with a unit or a period."""
+
+BRIDGE, GAP, SEEN, UNDATED = "bridge", "gap", "seen", "undated"
+"""Why a row is aside."""
+JOINED = "joined"
+"""Why a new row is where it is, if its unit was there first."""
 
 
 class Cell(NamedTuple):
-    """Units that the rules cannot tell apart. A unit is one row."""
+    """Rows that the rules cannot tell apart."""
 
     batch: int
     """The version at which the batch arrived."""
     stratum: str
-    """The class, or "" where there is none to balance."""
+    """What is balanced, or "" where there is nothing."""
     place: str
 
 
 Census = Mapping[Cell, int]
-"""How many units each cell holds."""
+"""How many rows each cell holds."""
 
 Carry = Mapping[str, tuple[int, ...]]
-"""Millionths of a row that each split is owed by rounding, for `dump` and for `targeted`."""
+"""Millionths of a row that rounding owes each place, by the deal that rounded."""
 
 
 class Transfer(NamedTuple):
-    """Of a cell's units in order of their draw, skip some and send the next to `target`."""
-
     cell: Cell
-    skip: int
     rows: int
     target: str
 
 
 @dataclass(frozen=True)
+class Units:
+    """A line for each set of units that are alike in batch, level and rows by stratum.
+
+    A unit's rows are those of its samples if it has any, and its batch is their earliest.
+    The order of the lines follows from the seed and the counts alone.
+    """
+
+    batch: Ints
+    level: Ints
+    count: Ints
+    strata: list[str]
+    entries: Ints
+    """Three rows of numbers: a line, an index into `strata`, and one unit's rows of it."""
+
+
+@dataclass(frozen=True)
+class Links:
+    """A line for each set of new rows with the same keys. Values are numbered across columns."""
+
+    values: Ints
+    """By line and column; -1 where the key ties the line to nothing."""
+    rows: Ints
+    levels: Ints
+    """By value: where it already is, or -1."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Rows by their time, and the first time at which any of their keys turns up."""
+
+    time: Floats
+    first: Floats
+    rows: Ints
+    """Samples only: other rows count for no size."""
+
+
+class Period(NamedTuple):
+    """It lasts until the next begins."""
+
+    start: float
+    level: int
+    is_gap: bool = False
+
+
+@dataclass(frozen=True)
 class Plan:
     transfers: tuple[Transfer, ...] = ()
+    """What would move if every row were free."""
+    placed: Ints | None = None
+    """For each line of `Units`, how many end at each level. The lowest draws go lowest."""
+    periods: tuple[Period, ...] = ()
+    boundaries: tuple[float, ...] = ()
+    """The times at which the held-out splits and then the reserve begin."""
     carry: Carry = field(default_factory=dict)
     """Only the remainders that this plan changes."""
     warnings: tuple[str, ...] = ()
+
+
+def of_kind(census: Census, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Census:
+    return {cell: rows for cell, rows in census.items() if kinds[cell.batch] == kind}
+
+
+def rows_in(census: Census, places: Collection[str]) -> int:
+    return sum(rows for cell, rows in census.items() if cell.place in places)

@@ -1,7 +1,10 @@
 """What operations return. `dataclasses.asdict` of a result is what `--json` prints."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from freshsplit._model.splits import NEW
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,15 @@ class Flow:
     new: int
     from_above: int
     passed_down: int
+
+    @classmethod
+    def of(cls, place: str, rows: int, moves: Sequence[Move]) -> "Flow":
+        return cls(
+            rows=rows,
+            new=sum(m.rows for m in moves if m.target == place and m.source == NEW),
+            from_above=sum(m.rows for m in moves if m.target == place and m.source != NEW),
+            passed_down=sum(m.rows for m in moves if m.source == place),
+        )
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Change:
     reserve: int
     aside: int
     moves: tuple[Move, ...]
+    starts: dict[str, str]
+    """In a split by time, when each held-out split begins."""
     settings: dict[str, tuple[Any, Any]]
     """The settings that changed, each with its value before and after."""
     tags: tuple[str, ...]
@@ -56,6 +70,7 @@ class Diff:
     batches: tuple[str, ...]
     splits: dict[str, Flow]
     reserve: int
+    aside: int
     moves: tuple[Move, ...]
     settings: dict[str, tuple[Any, Any]]
 
@@ -65,10 +80,14 @@ class SplitStatus:
     rows: int
     share: float
     """Of the rows in splits."""
-    target: float
-    """The rows that the settings ask for, with its targeted and `--to train` rows on top."""
+    target: float | None
+    """The rows asked for, with targeted and `--to train` rows on top. None if times are asked."""
     classes: dict[str, int] | None
-    """Rows by class, with "" for empty labels. None unless stratified, with values at hand."""
+    """Rows by class, bin or label, with "" for none. None unless balanced, with values at hand."""
+    stratify: dict[str, dict[str, int]]
+    """The same for each further balanced column."""
+    groups: dict[str, int]
+    """How many values each group column has here."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +107,9 @@ class Status:
     splits: dict[str, SplitStatus]
     reserve: int
     aside: int
+    aside_reasons: dict[str, int]
+    starts: dict[str, str]
+    """In a split by time, when each held-out split begins."""
     refresh_rows: int
     """How many rows of the highest split one `refresh` replaces."""
     batches: tuple[BatchStatus, ...]
@@ -114,7 +136,8 @@ class Why:
 
 @dataclass(frozen=True)
 class Export:
-    version: int
+    version: int | None
+    """None for `split`, which keeps no ledger."""
     folder: str
     format: str
     files: dict[str, str]

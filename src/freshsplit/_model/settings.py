@@ -1,30 +1,44 @@
-"""A ledger's settings: read from what users give, and stored with every default resolved."""
+"""A ledger's settings, stored with every default resolved."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
-from numbers import Integral
 from typing import Any
 
-from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share, show_amount
+from freshsplit._model.amounts import Amount, show_amount
 from freshsplit._model.splits import RESERVE, Splits, parse_splits
-from freshsplit._model.words import quoted, suggestion
-from freshsplit.errors import UsageError
+from freshsplit._model.times import Duration
 
-TrickleArgument = str | Mapping[str, float | str]
-
-_DUMP_SHARES = {"dump": Decimal(1), "waterfall": Decimal(0), "hybrid": Decimal("0.5")}
+CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
 
 
 @dataclass(frozen=True)
 class Settings:
+    """None is "not set", or, until the first batch settles it, "to be inferred"."""
+
     id: tuple[str, ...] = ()
     """Empty where ids are generated."""
     label: str | None = None
+    task: str | None = None
+    label_separator: str | None = None
     no_stratify: bool = False
+    stratify: tuple[str, ...] = ()
+    bins: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each balanced column of quantities, where its second and further bins begin."""
+    group: tuple[str, ...] = ()
+    missing_group: str = "refuse"
+    time: str | None = None
+    time_format: str | None = None
+    missing_time: str = "refuse"
+    gap: Duration | Decimal | None = None
+    cycle: str | None = None
+    cuts: tuple[int, ...] = ()
+    content: tuple[str, ...] = ()
+    """Empty for the first batch's columns without the id, label, group and time."""
+    duplicates: str | None = None
     splits: Splits = parse_splits("auto")  # noqa: RUF009 (frozen)
     workflow: str = "hybrid"
-    dump_share: Decimal = _DUMP_SHARES["hybrid"]
+    dump_share: Decimal = Decimal("0.5")
     trickle: str | tuple[Decimal, ...] = "settle"
     """`settle`, `rule`, or the fraction that leaves each place above the lowest, low to high."""
     retire: str = "evenly"
@@ -33,113 +47,56 @@ class Settings:
     seed: int = 0
 
     @property
-    def stratified(self) -> bool:
-        return self.label is not None and not self.no_stratify
+    def balanced(self) -> tuple[str, ...]:
+        """The columns whose values every split should share alike, the label first."""
+        label = () if self.label is None or self.no_stratify else (self.label,)
+        return () if self.time else (*label, *self.stratify)
+
+    @property
+    def balances_labels(self) -> bool:
+        """Whether a row can have several values in a balanced column."""
+        return any(map(self.is_multilabel, self.balanced))
+
+    @property
+    def ties(self) -> int:
+        """How many keys tie a row to others: one for each group column, and its content."""
+        return len(self.group) + (self.duplicates == "exact")
 
     @property
     def places(self) -> tuple[str, ...]:
         """The splits and then the reserve, low to high."""
         return (*self.splits.names, RESERVE)
 
-    def updated(self, **given: Any) -> "Settings":
-        """These settings with the given ones checked and put in. None leaves one as it is."""
-        new = {name: _PARSERS[name](value) for name, value in given.items() if value is not None}
-        settings = replace(self, **{name: new[name] for name in new.keys() - {"trickle"}})
-        if "trickle" in new:
-            settings = replace(settings, trickle=_parse_trickle(new["trickle"], settings.places))
-        usual = _DUMP_SHARES[settings.workflow]
-        if "dump_share" not in new and settings.workflow != self.workflow:
-            settings = replace(settings, dump_share=usual)
-        if settings.workflow != "hybrid" and settings.dump_share != usual:
-            raise UsageError(
-                f"The {settings.workflow} workflow has a dump share of {usual}.",
-                "To choose the share, use --workflow hybrid.",
-            )
-        return settings
+    def is_multilabel(self, column: str) -> bool:
+        return column == self.label and self.task == MULTILABEL
 
     def plain(self) -> dict[str, Any]:
-        """The settings as JSON values, in the forms that `updated` takes."""
-        trickle = self.trickle
-        if not isinstance(trickle, str):
-            pairs = reversed(list(zip(self.places[1:], trickle, strict=True)))
-            trickle = ",".join(f"{place}={part.normalize():f}" for place, part in pairs)
-        return {
-            "id": list(self.id),
-            "label": self.label,
-            "no_stratify": self.no_stratify,
-            "splits": str(self.splits),
-            "workflow": self.workflow,
-            "dump_share": float(self.dump_share),
-            "trickle": trickle,
-            "retire": self.retire,
-            "reserve": self.reserve if isinstance(self.reserve, int) else show_amount(self.reserve),
-            "tolerance": float(self.tolerance),
-            "seed": self.seed,
-        }
+        """The settings as JSON values, in the forms that their flags take."""
+        plain = {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
+        if not isinstance(self.trickle, str):
+            pairs = reversed(list(zip(self.places[1:], self.trickle, strict=True)))
+            plain["trickle"] = ",".join(f"{place}={part.normalize():f}" for place, part in pairs)
+        if isinstance(self.reserve, Decimal):
+            plain["reserve"] = show_amount(self.reserve)
+        return plain
 
     def changes_from(self, before: "Settings") -> dict[str, tuple[Any, Any]]:
         old, new = before.plain(), self.plain()
         return {name: (old[name], new[name]) for name in new if old[name] != new[name]}
 
 
-def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
-    choice = str(value).strip().lower()
-    if choice not in choices:
-        raise UsageError(
-            f"{what} cannot be {quoted(str(value))}.", suggestion(choice, choices, "choices")
-        )
-    return choice
+def flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
 
 
-def _parse_trickle(value: TrickleArgument, places: tuple[str, ...]) -> str | tuple[Decimal, ...]:
-    if isinstance(value, Mapping):
-        pairs = [(str(place), fraction) for place, fraction in value.items()]
-    elif "=" in str(value):
-        parts = (part.partition("=") for part in value.split(","))
-        pairs = [(place.strip(), fraction) for place, _, fraction in parts]
-    else:
-        return parse_choice(value, ("settle", "rule"), "--trickle")
-    if sorted(place for place, _ in pairs) != sorted(places[1:]):
-        raise UsageError(
-            f"--trickle needs one fraction for each of {', '.join(reversed(places[1:]))}.",
-            f"Write it like {','.join(f'{place}=0.3' for place in reversed(places[1:]))}.",
-        )
-    fractions = dict(pairs)
-    return tuple(parse_share(fractions[place], f"The fraction of {place}") for place in places[1:])
-
-
-def _parse_id(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, list | tuple) else (str(value),)
-
-
-def _parse_reserve(value: object) -> Amount:
-    amount = parse_amount(value, "--reserve")
-    if isinstance(amount, Decimal) and amount == 1:
-        raise UsageError("A reserve of 100% leaves no rows for the splits.", "Keep a part: 10%.")
-    return amount or 0
-
-
-def _parse_seed(value: object) -> int:
-    if not isinstance(value, Integral) and not str(value).isdecimal():
-        raise UsageError(f"--seed is {quoted(str(value))}.", "Give a whole number.")
-    return int(value if isinstance(value, Integral) else str(value))
-
-
-def _as_stored(number: Decimal) -> Decimal:
-    """JSON holds a float, so a setting must act the same before and after it is stored."""
-    return Decimal(str(float(number)))
-
-
-_PARSERS: dict[str, Any] = {
-    "id": _parse_id,
-    "label": str,
-    "no_stratify": bool,
-    "splits": parse_splits,
-    "workflow": lambda value: parse_choice(value, tuple(_DUMP_SHARES), "--workflow"),
-    "dump_share": lambda value: _as_stored(parse_share(value, "--dump-share")),
-    "trickle": lambda value: value,  # read once the splits' names are known
-    "retire": lambda value: parse_choice(value, ("evenly", "oldest"), "--retire"),
-    "reserve": _parse_reserve,
-    "tolerance": lambda value: _as_stored(parse_number(value, "--tolerance")),
-    "seed": _parse_seed,
-}
+def _plain(value: object) -> Any:
+    match value:
+        case Splits() | Duration():
+            return str(value)
+        case Decimal():
+            return float(value)
+        case tuple():
+            return list(value)
+        case Mapping():
+            return {key: _plain(inner) for key, inner in value.items()}
+    return value

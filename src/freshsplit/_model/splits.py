@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
+from freshsplit._model.times import Duration, parse_duration
 from freshsplit._model.words import quoted
 from freshsplit.errors import UsageError
 
@@ -13,6 +14,9 @@ RESERVE = "reserve"
 ASIDE = "aside"
 NEW = "new"
 """Where a row is before its batch is placed."""
+
+Size = Amount | Duration | None
+"""None for the split that takes the rest."""
 
 SplitsArgument = str | Mapping[str, int | float | str | None]
 
@@ -27,14 +31,20 @@ class Splits:
     """Names and sizes, low to high."""
 
     names: tuple[str, ...]
-    sizes: tuple[Amount | None, ...] | None
-    """None for the split that takes the rest; None as a whole for `auto`."""
+    sizes: tuple[Size, ...] | None
+    """None for `auto`."""
+
+    @property
+    def has_durations(self) -> bool:
+        return any(isinstance(size, Duration) for size in self.sizes or ())
 
     def __str__(self) -> str:
         if self.sizes is None:
             return "auto"
         return ",".join(
-            name if size is None else f"{name}={show_amount(size)}"
+            name
+            if size is None
+            else f"{name}={show_amount(size) if isinstance(size, Decimal) else size}"
             for name, size in zip(self.names, self.sizes, strict=True)
         )
 
@@ -78,15 +88,19 @@ def _by_position(text: str) -> Splits:
 def _by_name(pairs: list[tuple[str, object]]) -> Splits:
     names = tuple(name for name, _ in pairs)
     _check_names(names)
-    sizes = tuple(
-        None if size is None else parse_amount(size, f"The size of {name}") for name, size in pairs
-    )
+    sizes = tuple(_parse_size(size, f"The size of {name}") for name, size in pairs)
     if 0 in sizes:
         raise UsageError(
             f"--splits gives {names[sizes.index(0)]} no rows.", "Leave that split out."
         )
     _check_total(sizes)
     return Splits(names, sizes)
+
+
+def _parse_size(size: object, what: str) -> Size:
+    if duration := parse_duration(size, what):
+        return duration if duration.count else 0
+    return None if size is None else parse_amount(size, what)
 
 
 def _check_names(names: tuple[str, ...]) -> None:
@@ -110,11 +124,16 @@ def _check_names(names: tuple[str, ...]) -> None:
         )
 
 
-def _check_total(sizes: tuple[Amount | None, ...]) -> None:
+def _check_total(sizes: tuple[Size, ...]) -> None:
     shared = sum((size for size in sizes if isinstance(size, Decimal)), Decimal(0))
     total = f"The shares in --splits add up to {show_amount(shared)}"
     if sizes.count(None) > 1:
         raise UsageError("Only one split can go without a size and take the rest.", _EXAMPLES)
+    if sizes[0] is not None and any(isinstance(size, Duration) for size in sizes):
+        raise UsageError(
+            "With durations in --splits, the lowest split takes the rest as the data grows.",
+            "Give it no size: train,validation=1mo,test=1mo.",
+        )
     if None in sizes:
         if shared >= 1:
             raise UsageError(f"{total}, which leaves nothing for the rest.", _EXAMPLES)

@@ -3,12 +3,22 @@
 import difflib
 import inspect
 import json
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 
 from freshsplit.errors import FreshsplitWarning
 
 _LONGEST_VALUE = 60
+
+
+def fold(name: str) -> str:
+    """Names match whatever their case, spacing or Unicode form.
+
+    >>> fold(" Patient  ID") == fold("patient id")
+    True
+    """
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def counted(number: int, noun: str = "row", plural: str = "") -> str:

@@ -1,9 +1,14 @@
 """Add a batch to a ledger."""
 
-from freshsplit._model.commit import BatchKind, History
+from collections.abc import Mapping
+from typing import Any
+
+from freshsplit._model.arguments import ReadingArguments, updated
+from freshsplit._model.commit import History
+from freshsplit._model.plan import BatchKind
 from freshsplit._model.results import Change
 from freshsplit._model.words import quoted
-from freshsplit._operations.intake import take_in
+from freshsplit._operations.intake import Request, take_in
 from freshsplit.errors import UsageError
 
 
@@ -14,9 +19,10 @@ def add(
     targeted: bool,
     to: str | None,
     append: bool,
+    given: Mapping[str, Any],
     dry_run: bool,
 ) -> Change:
-    settings = history.head.settings
+    settings = updated(history.head.settings, given, ReadingArguments)
     lowest = settings.splits.names[0]
     if to is not None and to != lowest:
         raise UsageError(
@@ -31,4 +37,4 @@ def add(
             "Leave it out: here, ids tell new rows from known ones.",
         )
     kind: BatchKind = "targeted" if targeted else "sample" if to is None else "train"
-    return take_in(history, settings, data, name, dry_run, kind, append)
+    return take_in(history, data, Request(settings, name, kind, append), dry_run)

@@ -7,8 +7,6 @@ from freshsplit._model.commit import History
 from freshsplit._model.words import counted, listed, quoted, warn
 from freshsplit.errors import InputError
 
-MOST_CLASSES = 100_000
-
 _NO_UPDATE = "Corrections (--update) are not supported yet: restore the values or drop those rows."
 
 
@@ -31,12 +29,6 @@ def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
             f"In {source}, the ledger knows {counted(clash.rows)} by id, but with other values "
             f"({example}).",
             _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
-        )
-    if arrival.strata > MOST_CLASSES:
-        raise InputError(
-            f"The label of {source} has {arrival.strata:,} different values, and at most "
-            f"{MOST_CLASSES:,} classes can be balanced.",
-            "Start the ledger with --no-stratify.",
         )
 
 

@@ -1,31 +1,22 @@
 """What all changes share: from a plan to a commit, and from a commit to a report."""
 
-from collections import Counter
+import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from freshsplit._engines.protocol import Engine
-from freshsplit._model.commit import Commit, File, History
+from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change, Flow, Move
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import NEW, RESERVE
+from freshsplit._model.splits import ASIDE, NEW, RESERVE
+from freshsplit._model.times import show_time
 from freshsplit._rules import RULES_VERSION
-from freshsplit._store.draft import Draft
-from freshsplit._store.format import MOVES
 
 
-def next_commit(history: History, operation: str, settings: Settings, plan: Plan) -> Commit:
-    """The version that a plan leads to, as yet without a batch or files."""
+def blank_commit(history: History, operation: str, settings: Settings) -> Commit:
+    """The next version, as yet without a batch, moves or files."""
     before = history.head if history.commits else None
-    sizes = dict(before.sizes) if before else dict.fromkeys(settings.places, 0)
-    moved: Counter[tuple[str, str]] = Counter()
-    for cell, _, rows, target in plan.transfers:
-        moved[cell.place, target] += rows
-        sizes[target] += rows
-        if cell.place != NEW:
-            sizes[cell.place] -= rows
     return Commit(
         version=history.version + 1,
         parent=history.digest,
@@ -36,16 +27,28 @@ def next_commit(history: History, operation: str, settings: Settings, plan: Plan
         columns=before.columns if before else (),
         batch=None,
         moves_file=None,
-        moves=top_down([Move(*pair, rows) for pair, rows in moved.items()], settings),
-        sizes=sizes,
-        carry={**(before.carry if before else {}), **plan.carry},
+        moves=(),
+        sizes=before.sizes if before else dict.fromkeys((*settings.places, ASIDE), 0),
+        carry=before.carry if before else {},
+        boundaries=before.boundaries if before else (),
+        salt=before.salt if before else secrets.token_hex(8),
     )
 
 
-def store_moves(draft: Draft, engine: Engine, plan: Plan) -> File:
-    path = draft.new_file(MOVES)
-    engine.write_moves(plan.transfers, path)
-    return draft.finish(path)
+def planned(commit: Commit, plan: Plan, moves: Sequence[Move]) -> Commit:
+    """The version that a plan and its moves lead to."""
+    sizes = dict(commit.sizes)
+    for move in moves:
+        sizes[move.target] += move.rows
+        if move.source != NEW:
+            sizes[move.source] -= move.rows
+    return replace(
+        commit,
+        moves=top_down(moves, commit.settings),
+        sizes=sizes,
+        carry={**commit.carry, **plan.carry},
+        boundaries=plan.boundaries,
+    )
 
 
 def describe(
@@ -63,32 +66,34 @@ def describe(
         rows=sum(commit.sizes.values()),
         splits=flows(commit.sizes, commit.moves),
         reserve=commit.sizes[RESERVE],
-        aside=0,
+        aside=commit.sizes[ASIDE],
         moves=commit.moves,
-        settings=commit.settings.changes_from(earlier[-1].settings) if earlier else {},
+        starts=starts(commit),
+        settings=commit.settings.changes_from(earlier[-1].settings if earlier else Settings()),
         tags=tuple(tags),
     )
 
 
 def nothing_to_do(history: History, operation: str, dry_run: bool, skipped: int = 0) -> Change:
-    commit = next_commit(history, operation, history.head.settings, Plan())
+    commit = blank_commit(history, operation, history.head.settings)
     change = describe(commit, history.commits, dry_run)
     return replace(change, version=history.version, changed=False, skipped=skipped)
 
 
+def starts(commit: Commit) -> dict[str, str]:
+    settings = commit.settings
+    pairs = zip(settings.splits.names[1:], commit.boundaries, strict=False)
+    return {name: show_time(start, settings.time_format) for name, start in pairs}
+
+
 def flows(sizes: Mapping[str, int], moves: Sequence[Move]) -> dict[str, Flow]:
     return {
-        split: Flow(
-            rows=rows,
-            new=sum(m.rows for m in moves if m.target == split and m.source == NEW),
-            from_above=sum(m.rows for m in moves if m.target == split and m.source != NEW),
-            passed_down=sum(m.rows for m in moves if m.source == split),
-        )
+        split: Flow.of(split, rows, moves)
         for split, rows in sizes.items()
-        if split != RESERVE
+        if split not in (RESERVE, ASIDE)
     }
 
 
 def top_down(moves: Iterable[Move], settings: Settings) -> tuple[Move, ...]:
-    level = (*settings.places, NEW).index
+    level = (ASIDE, *settings.places, NEW).index
     return tuple(sorted(moves, key=lambda move: (-level(move.source), -level(move.target))))

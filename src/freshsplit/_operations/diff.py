@@ -3,7 +3,7 @@
 from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
 from freshsplit._model.results import Diff
-from freshsplit._model.splits import RESERVE
+from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._operations.changes import flows, top_down
 from freshsplit.errors import UsageError
 
@@ -22,6 +22,7 @@ def diff(start: History, end: History) -> Diff:
         batches=tuple(batch.name for at, batch in end.batches.items() if at > start.version),
         splits=flows(end.head.sizes, moves),
         reserve=end.head.sizes[RESERVE],
+        aside=end.head.sizes[ASIDE],
         moves=moves,
         settings=end.head.settings.changes_from(start.head.settings),
     )

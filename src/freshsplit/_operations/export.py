@@ -1,28 +1,35 @@
 """Write each split to a file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from freshsplit._engines import open_engine
+from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.sources import FORMATS
+from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
-from freshsplit._model.settings import parse_choice
 from freshsplit._store.exports import replacing_export
 
 
 def export(history: History, folder: Path, format: str | None) -> Export:
-    format = parse_choice(format or history.parts[0].format, FORMATS, "--format")
-    names = {split: f"{split}.{format}" for split in history.head.settings.splits.names}
-    with (
-        open_engine(history) as engine,
-        replacing_export(folder, list(names.values()), history) as staging,
-    ):
-        for split, name in names.items():
-            engine.export(split, staging / name, format)
+    sizes = {split: history.head.sizes[split] for split in history.head.settings.splits.names}
+    with open_engine(history) as engine:
+        return write_files(engine, sizes, folder, format or history.parts[0].format, history)
+
+
+def write_files(
+    engine: Engine, sizes: Mapping[str, int], folder: Path, format: str, history: History | None
+) -> Export:
+    format = parse_choice(format, FORMATS, "--format")
+    names = {place: f"{place}.{format}" for place in sizes}
+    with replacing_export(folder, list(names.values()), history) as staging:
+        for place, name in names.items():
+            engine.export(place, staging / name, format)
     return Export(
-        version=history.version,
+        version=history.version if history else None,
         folder=str(folder),
         format=format,
-        files={split: str(folder / name) for split, name in names.items()},
-        rows={split: history.head.sizes[split] for split in names},
+        files={place: str(folder / name) for place, name in names.items()},
+        rows=dict(sizes),
     )

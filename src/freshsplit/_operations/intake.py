@@ -1,57 +1,42 @@
-"""Take in a batch: the work that `init` and `add` share."""
+"""Take in a batch: the work that `init`, `add` and `split` share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from freshsplit._engines import open_engine
-from freshsplit._inputs.columns import Layout, lay_out
+from freshsplit._engines.protocol import Arrival, Engine, Placer
+from freshsplit._inputs.columns import lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
-from freshsplit._model.commit import Batch, BatchKind, History, Part
+from freshsplit._model.commit import Batch, Commit, History, Part
+from freshsplit._model.plan import BatchKind
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import listed, quoted, warn
-from freshsplit._operations.arrivals import note_oddities, note_widening, refuse_faults
-from freshsplit._operations.changes import describe, next_commit, nothing_to_do, store_moves
-from freshsplit._rules.workflows import plan_batch
+from freshsplit._operations import arrivals, outcomes
+from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
+from freshsplit._operations.traits import read_traits
 from freshsplit._store.draft import drafting
-from freshsplit._store.format import VALUES
+from freshsplit._store.format import MOVES, VALUES
 from freshsplit.errors import UsageError
 
 
-def take_in(
-    history: History,
-    settings: Settings,
-    data: object,
-    name: str | None,
-    dry_run: bool,
-    kind: BatchKind = "sample",
-    append: bool = False,
-) -> Change:
-    operation, version = "add" if history.commits else "init", history.version + 1
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    name: str | None = None
+    kind: BatchKind = "sample"
+    append: bool = False
+
+
+def take_in(history: History, data: object, request: Request, dry_run: bool) -> Change:
     sources = resolve_sources(data)
     with open_engine(history) as engine:
-        headers = [(source.name, engine.load(source)) for source in sources]
-        layout = lay_out(headers, settings, history)
-        twins = [at for at, batch in history.batches.items() if name in (None, batch.name)]
-        arrival = engine.admit(layout, settings, append, twins)
-        called = listed([source.name for source in sources], most=3)
-        refuse_faults(arrival, layout, called)
-        note_oddities(arrival, layout, called, append)
-        if not any(arrival.new):
-            return nothing_to_do(history, operation, dry_run, arrival.known)
-
-        batch = Batch(_name(history, name, sources), kind, sum(arrival.new), arrival.known, ())
-        settings = _as_spelled(settings, layout)
-        kinds = history.kinds | {version: kind}
-        carry = history.head.carry if history.commits else {}
-        plan = plan_batch(engine.census(), kinds, settings, carry, version)
-        note_widening(arrival, layout, called, history)
-        for message in plan.warnings:
-            warn(message)
-        commit = next_commit(history, operation, settings, plan)
-        commit = replace(commit, columns=layout.names, batch=batch)
-        if not dry_run:
+        arrival, placed = place(engine, history, sources, request)
+        if placed is None:
+            return nothing_to_do(history, "add", dry_run, arrival.known)
+        commit, placer = placed
+        if not dry_run and commit.batch:
             with drafting(history) as draft:
                 parts = []
                 for number, source in enumerate(sources):
@@ -59,9 +44,46 @@ def take_in(
                         engine.write_values(number, path := draft.new_file(VALUES))
                         columns = arrival.columns[number]
                         parts.append(Part(source.name, source.format, columns, draft.finish(path)))
-                batch, moves = replace(batch, parts=tuple(parts)), store_moves(draft, engine, plan)
-                draft.commit(replace(commit, batch=batch, moves_file=moves))
+                placer.write_moves(path := draft.new_file(MOVES))
+                batch = replace(commit.batch, parts=tuple(parts))
+                draft.commit(replace(commit, batch=batch, moves_file=draft.finish(path)))
     return describe(commit, history.commits, dry_run)
+
+
+def place(
+    engine: Engine, history: History, sources: Sequence[Source], request: Request
+) -> tuple[Arrival, tuple[Commit, Placer] | None]:
+    """Find where the new rows go, if there are any. Nothing is written."""
+    from freshsplit._operations.placing import place_batch
+
+    headers = [(source.name, engine.load(source)) for source in sources]
+    layout = lay_out(headers, request.settings, history)
+    twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]
+    arrival = engine.admit(layout, request.append, twins)
+    called, rows = listed([source.name for source in sources], most=3), sum(arrival.new)
+    arrivals.refuse_faults(arrival, layout, called)
+    arrivals.note_oddities(arrival, layout, called, request.append)
+    if not rows:
+        return arrival, None
+
+    commit = blank_commit(history, "add" if history.commits else "init", request.settings)
+    batch = Batch(_name(history, request.name, sources), request.kind, rows, arrival.known, ())
+    settings = read_traits(
+        engine, layout, request.settings, commit.salt, called, commit.version == 1
+    )
+    kinds = history.kinds | {commit.version: request.kind}
+    placer = engine.placer(settings, kinds)
+    plan = place_batch(placer, history, settings, kinds, rows)
+    commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
+    commit = planned(commit, plan, placer.moves())
+    if settings.time:
+        outcomes.check_periods(commit, set(kinds.values()) == {"sample"})
+    arrivals.note_widening(arrival, layout, called, history)
+    outcomes.note_disputes(placer, commit)
+    outcomes.note_aside(placer, commit)
+    for message in plan.warnings:
+        warn(message)
+    return arrival, (commit, placer)
 
 
 def _name(history: History, name: str | None, sources: Sequence[Source]) -> str:
@@ -78,9 +100,3 @@ def _name(history: History, name: str | None, sources: Sequence[Source]) -> str:
     while name in taken:  # the same export, fetched again with more rows
         name = f"{name}-v{version}"
     return name
-
-
-def _as_spelled(settings: Settings, layout: Layout) -> Settings:
-    """The settings, with their columns spelled as the data spells them."""
-    label = None if layout.label is None else layout.names[layout.label]
-    return replace(settings, id=tuple(layout.names[index] for index in layout.id), label=label)

@@ -5,8 +5,8 @@ from typing import Any
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs.frames import FRAMES, from_arrow
+from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
-from freshsplit._model.settings import parse_choice
 from freshsplit._model.words import quoted, suggestion
 from freshsplit.errors import UsageError
 

@@ -4,29 +4,33 @@ from collections import Counter, defaultdict
 
 from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
+from freshsplit._model.plan import Census, of_kind, rows_in
 from freshsplit._model.results import BatchStatus, SplitStatus, Status
-from freshsplit._model.splits import RESERVE
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import ASIDE, RESERVE
+from freshsplit._operations.changes import starts
 from freshsplit._rules.sizes import rows_to_replace, target_sizes
-from freshsplit._rules.workflows import of_kind, rows_in
+from freshsplit._rules.strata import Part, parts, show_value
 from freshsplit._store.tags import read_tags
 
 
 def status(history: History) -> Status:
     settings, sizes = history.head.settings, history.head.sizes
     names = settings.splits.names
-    by_class = settings.stratified and all(
+    by_class = bool(settings.balanced) and all(
         (history.folder / part.values.path).exists() for part in history.parts
     )
     with open_engine(history) as engine:
         census = engine.census(strata=by_class)
-    classes: dict[str, Counter[str]] = defaultdict(Counter)
+        groups = {name: engine.count_groups(index) for index, name in enumerate(settings.group)}
+        aside = engine.count_aside() if sizes[ASIDE] else {}
     places: dict[int, Counter[str]] = defaultdict(Counter)
     for cell, rows in census.items():
-        classes[cell.place][cell.stratum] += rows
         places[cell.batch][cell.place] += rows
-    strata = sorted({cell.stratum for cell in census})
     sample = of_kind(census, history.kinds, "sample")
     targets = target_sizes(settings.splits, rows_in(sample, names))
+    by_calendar = settings.cycle or settings.splits.has_durations
+    mixes = _mixes(census, settings) if by_class else {}
     return Status(
         version=history.version,
         digest=str(history.digest),
@@ -35,15 +39,19 @@ def status(history: History) -> Status:
             name: SplitStatus(
                 rows=sizes[name],
                 share=sizes[name] / rows_in(census, names),
-                target=round(float(target + sizes[name] - rows_in(sample, [name])), 2),
-                classes={stratum: classes[name][stratum] for stratum in strata}
-                if by_class
-                else None,
+                target=None
+                if by_calendar
+                else round(float(target + sizes[name] - rows_in(sample, [name])), 2),
+                classes=mixes[settings.label][name] if settings.label in mixes else None,
+                stratify={key: mixes[key][name] for key in settings.stratify if key in mixes},
+                groups={key: counts.get(name, 0) for key, counts in groups.items()},
             )
             for name, target in zip(names, targets, strict=True)
         },
         reserve=sizes[RESERVE],
-        aside=0,
+        aside=sizes[ASIDE],
+        aside_reasons=aside,
+        starts=starts(history.head),
         refresh_rows=rows_to_replace(rows_in(sample, names[-1:]), settings.tolerance),
         batches=tuple(
             BatchStatus(
@@ -51,10 +59,29 @@ def status(history: History) -> Status:
                 version,
                 batch.kind,
                 batch.rows,
-                {place: places[version][place] for place in settings.places},
+                {place: places[version][place] for place in sizes},
             )
             for version, batch in history.batches.items()
         ),
         settings=settings.plain(),
         tags={name: at for name, at in read_tags(history.folder).items() if at <= history.version},
     )
+
+
+def _mixes(census: Census, settings: Settings) -> dict[str, dict[str, dict[str, int]]]:
+    """Rows by balanced column, split and value. Bins are in their order, and classes by name."""
+    counts: dict[Part, Counter[str]] = defaultdict(Counter)
+    for cell, rows in census.items():
+        for part in parts(cell.stratum, settings):
+            counts[part][cell.place] += rows
+    return {
+        column: {
+            split: {
+                show_value(part, settings): counts[part][split]
+                for part in sorted(counts)
+                if part.column == index
+            }
+            for split in settings.splits.names
+        }
+        for index, column in enumerate(settings.balanced)
+    }

@@ -4,11 +4,21 @@ import json
 from contextlib import suppress
 
 from freshsplit._engines import open_engine
-from freshsplit._model.commit import Commit, History
+from freshsplit._engines.protocol import Trace
+from freshsplit._model.commit import Batch, Commit, History
+from freshsplit._model.plan import BRIDGE, GAP, JOINED, SEEN, UNDATED
 from freshsplit._model.results import Step, Why
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import quoted
 from freshsplit.errors import LedgerError, UsageError
+
+_REASONS = {
+    BRIDGE: "it would tie two splits together through a group or duplicate",
+    GAP: "its time is just before a boundary",
+    SEEN: "its group or a duplicate is already in a lower split",
+    UNDATED: "it has no time",
+    JOINED: "it shares a group or its content with rows that were here first",
+}
 
 
 def why(history: History, id: object) -> Why:
@@ -19,11 +29,12 @@ def why(history: History, id: object) -> Why:
             f"No row has the id {quoted(key)} at version {history.version}.",
             "`freshsplit assignments` lists the ids.",
         )
+    batch = history.batches[moves[0].batch]
     steps = tuple(
-        Step(version, place, _reason(history.commits[version - 1], version == batch, place))
-        for version, batch, place in moves
+        Step(move.version, move.place, _reason(history.commits[move.version - 1], move, batch))
+        for move in moves
     )
-    return Why(key, history.batches[moves[0][1]].name, steps[-1].split, steps)
+    return Why(key, batch.name, steps[-1].split, steps)
 
 
 def _id_values(id: object, columns: tuple[str, ...]) -> list[object]:
@@ -40,7 +51,14 @@ def _id_values(id: object, columns: tuple[str, ...]) -> list[object]:
     return values
 
 
-def _reason(commit: Commit, arrived: bool, place: str) -> str:
+def _reason(commit: Commit, move: Trace, batch: Batch) -> str:
+    arrived, place = move.version == move.batch, move.place
+    if move.reason == GAP and batch.kind == "train":
+        return f"{GAP}: it may never be held out, and its period has not reached the lowest split"
+    if move.reason:
+        return f"{move.reason}: {_REASONS[move.reason]}"
+    if commit.settings.time and arrived:
+        return "its time belongs here"
     if commit.batch is None:
         return "moved down by a refresh"
     if not arrived:

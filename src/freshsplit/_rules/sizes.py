@@ -1,13 +1,16 @@
 """How large each split should be."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from freshsplit._model.amounts import Amount
-from freshsplit._model.splits import Splits
-from freshsplit._model.words import counted
+from freshsplit._model.splits import Size, Splits
+from freshsplit._model.words import counted, listed
 from freshsplit.errors import InputError
+
+_LUMP_SLACK = Fraction(1, 20)
 
 
 def auto_size(rows: int) -> Fraction:
@@ -25,11 +28,11 @@ def auto_size(rows: int) -> Fraction:
 
 
 def target_sizes(splits: Splits, rows: int) -> list[Fraction]:
-    """The size asked of each split, low to high, before rounding."""
+    """The size asked of each split, low to high, before rounding. A duration asks for none."""
     if splits.sizes is None:
         held_out = auto_size(rows)
         return [rows - 2 * held_out, held_out, held_out]
-    targets = [Fraction(0) if size is None else _rows(size, rows) for size in splits.sizes]
+    targets = [_rows(size, rows) for size in splits.sizes]
     rest = rest_split(splits)
     targets[rest] += rows - sum(targets)
     return targets
@@ -63,9 +66,20 @@ def check_room(splits: Splits, rows: int, kept: int = 0) -> None:
     if rows < len(splits.names):
         raise InputError(f"{have} cannot fill {len(splits.names)} splits.", cure)
     least = sum(size if isinstance(size, int) else 1 for size in splits.sizes or ())
-    if rows < least or min(target_sizes(splits, rows)) <= 0:
+    if rows < least or target_sizes(splits, rows)[rest_split(splits)] <= 0:
         rest = splits.names[rest_split(splits)]
         raise InputError(f"{have} cannot fill {splits}: none would be left for {rest}.", cure)
+
+
+def missed_sizes(splits: Splits, sizes: Sequence[int], in_lumps: bool) -> str:
+    """The held-out splits that are over a row from their targets; with lumps, also over 5%."""
+    targets, slack = target_sizes(splits, sum(sizes)), _LUMP_SLACK if in_lumps else 0
+    missed = [
+        f"{name} has {counted(size)} for a target of {round(target):,}"
+        for name, size, target in list(zip(splits.names, sizes, targets, strict=True))[1:]
+        if target and abs(size - target) > max(Fraction(1), target * slack)
+    ]
+    return listed(missed)
 
 
 def nearest(number: Fraction) -> int:
@@ -73,5 +87,7 @@ def nearest(number: Fraction) -> int:
     return math.floor(number + Fraction(1, 2))
 
 
-def _rows(amount: Amount, rows: int) -> Fraction:
-    return Fraction(amount) * (1 if isinstance(amount, int) else rows)
+def _rows(size: Size, rows: int) -> Fraction:
+    if isinstance(size, Decimal):
+        return Fraction(size) * rows
+    return Fraction(size if isinstance(size, int) else 0)

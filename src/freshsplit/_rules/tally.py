@@ -72,7 +72,7 @@ class Tally:
                         count = min(rows - done, room[target])
                         if target != level:
                             cell = Cell(batch, stratum, self.places[level])
-                            found.append(Transfer(cell, done, count, self.places[target]))
+                            found.append(Transfer(cell, count, self.places[target]))
                         room[target] -= count
                         done += count
         return tuple(found)

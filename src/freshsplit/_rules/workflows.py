@@ -1,45 +1,40 @@
-"""Plans for a first batch, a later batch and a refresh. Raykar and Saha (2015), section 4."""
+"""Plans for a batch and a refresh, were every row free. Raykar and Saha (2015), section 4."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
-from freshsplit._model.commit import BatchKind
-from freshsplit._model.plan import Carry, Census, Plan
+from freshsplit._model.plan import BatchKind, Carry, Census, Plan, of_kind, rows_in
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import NEW
-from freshsplit._rules import dump, shortfalls, waterfall
+from freshsplit._rules import dump, waterfall
 from freshsplit._rules.apportion import apportion
 from freshsplit._rules.sizes import check_room, reserve_size, rows_to_replace
 from freshsplit._rules.tally import Tally
 
 
-def of_kind(census: Census, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Census:
-    return {cell: rows for cell, rows in census.items() if kinds[cell.batch] == kind}
-
-
-def rows_in(census: Census, places: Collection[str]) -> int:
-    return sum(rows for cell, rows in census.items() if cell.place in places)
-
-
 def plan_batch(
-    census: Census, kinds: Mapping[int, BatchKind], settings: Settings, carry: Carry, version: int
+    census: Census,
+    kinds: Mapping[int, BatchKind],
+    settings: Settings,
+    carry: Carry,
+    version: int,
+    grain: int = 1,
 ) -> Plan:
-    """Place the new rows of the census, which are the batch of `version`."""
+    """Place the new rows of the census, which are the batch of `version`.
+
+    `grain` is the rows of an average unit. The refresh rule asks for no fewer, or none would move.
+    """
     tally = Tally(of_kind(census, kinds, kinds[version]), settings, version)
-    if kinds[version] == "train":
-        tally.place_new(0, tally.at(tally.new))
-        return Plan(tally.transfers())
     if kinds[version] == "targeted":
         rows = rows_in(of_kind(census, kinds, "sample"), settings.splits.names)
         return _targeted(tally, dump.proportions(settings.splits, rows), carry)
 
     kept = reserve_size(settings.reserve, sum(tally.totals()))
-    first = all(cell.place == NEW for cell in census)
+    first = version == 1
     if first:
         check_room(settings.splits, sum(census.values()), kept)
     if first or settings.dump_share == 1:
         return _dump(tally, kept)
-    return _hybrid(tally, kept, carry)
+    return _hybrid(tally, kept, carry, grain)
 
 
 def plan_refresh(sample: Census, settings: Settings, version: int, rows: int) -> Plan:
@@ -54,10 +49,10 @@ def _dump(tally: Tally, kept: int) -> Plan:
     dumped = waterfall.release(tally, new, _beyond_reserve(tally, kept))
     movable = dump.at_top(dumped, tally.splits)
     waterfall.enter(tally, dump.toward_targets(tally.settings.splits, tally.table(), movable))
-    return Plan(tally.transfers(), warnings=_shortfalls(tally))
+    return Plan(tally.transfers())
 
 
-def _hybrid(tally: Tally, kept: int, carry: Carry) -> Plan:
+def _hybrid(tally: Tally, kept: int, carry: Carry, grain: int) -> Plan:
     """A dump of one part of the batch and a waterfall of the rest. The part may be nothing."""
     settings, new, held = tally.settings, tally.at(tally.new), tally.table()
     rows = dump.rows_to_dump(
@@ -70,32 +65,24 @@ def _hybrid(tally: Tally, kept: int, carry: Carry) -> Plan:
 
     if settings.trickle == "settle":
         waterfall.settle(tally, dealt, kept)
-        return Plan(tally.transfers(), {"dump": remainders}, _shortfalls(tally))
+        return Plan(tally.transfers(), carry={"dump": remainders})
     waterfall.enter(tally, dealt)
     if isinstance(settings.trickle, tuple):
         waterfall.by_fractions(tally, settings.trickle, kept)
     else:
-        wanted = rows_to_replace(sum(tally.at(tally.top)), settings.tolerance)
+        wanted = max(rows_to_replace(sum(tally.at(tally.top)), settings.tolerance), grain)
         waterfall.replace(tally, min(wanted, max(sum(tally.at(tally.reserve)) - kept, 0)))
-    return Plan(tally.transfers(), {"dump": remainders})
+    return Plan(tally.transfers(), carry={"dump": remainders})
 
 
 def _targeted(tally: Tally, shares: list[Fraction], carry: Carry) -> Plan:
     new = tally.at(tally.new)
     dealt, remainders = dump.in_proportion(tally.table(), new, shares, carry.get("targeted", ()))
     waterfall.enter(tally, dealt)
-    return Plan(tally.transfers(), {"targeted": remainders})
+    return Plan(tally.transfers(), carry={"targeted": remainders})
 
 
 def _beyond_reserve(tally: Tally, kept: int) -> int:
     """The new rows that are left once the reserve has its kept size."""
     lacking = max(kept - sum(tally.at(tally.reserve)), 0)
     return max(sum(tally.at(tally.new)) - lacking, 0)
-
-
-def _shortfalls(tally: Tally) -> tuple[str, ...]:
-    return (
-        *shortfalls.missed_sizes(tally),
-        *shortfalls.missing_classes(tally),
-        *shortfalls.missed_mix(tally),
-    )

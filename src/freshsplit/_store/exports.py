@@ -14,9 +14,9 @@ MANIFEST = ".freshsplit-export.json"
 
 
 @contextmanager
-def replacing_export(folder: Path, names: Sequence[str], history: History) -> Iterator[Path]:
+def replacing_export(folder: Path, names: Sequence[str], history: History | None) -> Iterator[Path]:
     """Yield a place to write the named files, and then swap them for the earlier export's."""
-    if folder.resolve().is_relative_to(history.folder.resolve()):
+    if history and folder.resolve().is_relative_to(history.folder.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
     with files.writing_to(folder):
         earlier = _read_manifest(folder)
@@ -33,7 +33,8 @@ def replacing_export(folder: Path, names: Sequence[str], history: History) -> It
             staging = Path(scratch).absolute()
             yield staging
             digests = {name: files.sha256(staging / name) for name in names}
-            record = {"version": history.version, "digest": history.digest, "files": digests}
+            origin = {"version": history.version, "digest": history.digest} if history else {}
+            record = {**origin, "files": digests}
             (staging / MANIFEST).write_bytes(format.to_json(record))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from freshsplit._model.arguments import restored
 from freshsplit._model.commit import Batch, Column, Commit, File, Part
 from freshsplit._model.results import Move
-from freshsplit._model.settings import Settings
 from freshsplit._rules import RULES_VERSION
 from freshsplit.errors import LedgerError
 
@@ -47,13 +47,15 @@ def decode(content: bytes) -> Commit:
         rules=record["rules"],
         time=record["time"],
         operation=record["operation"],
-        settings=Settings().updated(**record["settings"]),
+        settings=restored(record["settings"]),
         columns=tuple(record["columns"]),
         batch=record["batch"] and _batch(record["batch"]),
         moves_file=record["moves_file"] and _file(record["moves_file"], MOVES),
         moves=tuple(Move(**move) for move in record["moves"]),
         sizes=record["sizes"],
         carry={name: tuple(remainders) for name, remainders in record["carry"].items()},
+        boundaries=tuple(map(float, record["boundaries"])),
+        salt=record["salt"],
     )
 
 

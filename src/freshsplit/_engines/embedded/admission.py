@@ -1,6 +1,7 @@
 """Give a batch's rows their ids, and tell new rows from repeats, known rows and clashes.
 
-It leaves the table `arrivals`: the source, line, id, stratum and draw of each new row.
+It leaves the view `fresh`: the source, line, id and class of each new row, and its cells as the
+texts t0, t1 and so on.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,6 @@ from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.protocol import Arrival, Clash
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column, History
-from freshsplit._model.settings import Settings
 
 
 def admit(
@@ -22,7 +22,6 @@ def admit(
     history: History,
     loaded: Sequence[Loaded],
     layout: Layout,
-    settings: Settings,
     append: bool,
     twins: Sequence[int],
 ) -> Arrival:
@@ -53,21 +52,18 @@ def admit(
             return Arrival(clash_with_ledger=clash)
         connection.execute("DELETE FROM keys WHERE line IN (SELECT line FROM matched)")
 
-    stratum = "coalesce(class, '')" if settings.stratified else "''"
-    connection.execute(f"""
-        CREATE TABLE arrivals AS
-        SELECT source, line, id, {stratum} AS stratum, draw('{settings.seed}', id) AS draw
-        FROM keys""")
-    unlabelled, strata = sql.one_row(
-        connection, f"SELECT count(*) - count(class), count(DISTINCT {stratum}) FROM keys"
+    texts = sql.union(
+        f"SELECT line, {_texts(columns, len(layout.names))} FROM source{number}"
+        for number, columns in enumerate(staged)
     )
+    connection.execute(f"CREATE VIEW fresh AS FROM keys JOIN ({texts}) USING (line)")
+    (unlabelled,) = sql.one_row(connection, "SELECT count(*) - count(class) FROM keys")
     new = dict(connection.execute("SELECT source, count(*) FROM keys GROUP BY source").fetchall())
     return Arrival(
         repeated=total - distinct,
         known=known,
         known_with_more=with_more,
         unlabelled=0 if layout.label is None else unlabelled,
-        strata=strata,
         new=tuple(new.get(source, 0) for source in range(len(staged))),
         columns=tuple(staged),
     )
@@ -90,6 +86,11 @@ def _stage(
         )
         staged.append(tuple(Column(index, field.type, field.kind) for field, index in pairs))
     return staged
+
+
+def _texts(columns: Sequence[Column], width: int) -> str:
+    texts = {column.index: as_text(column) for column in columns}
+    return ", ".join(f"{texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in range(width))
 
 
 def _view_cells(

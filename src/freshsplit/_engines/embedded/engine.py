@@ -1,100 +1,120 @@
 """The engine protocol, in DuckDB."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
-from freshsplit._engines.embedded import admission, sql, stored
+from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
-from freshsplit._engines.embedded.output import select_rows
-from freshsplit._engines.protocol import Arrival
+from freshsplit._engines.embedded.members import Members
+from freshsplit._engines.embedded.output import Holdings, select_rows
+from freshsplit._engines.embedded.placer import EmbeddedPlacer
+from freshsplit._engines.protocol import Arrival, Clock, Found, Placer, TimeSurvey, Trace, Traits
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Cell, Census, Transfer
+from freshsplit._model.plan import BatchKind, Cell, Census
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import NEW
-from freshsplit.errors import LedgerError
-
-_WRITERS = {
-    "csv": "FORMAT csv, HEADER",
-    "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
-    "jsonl": "FORMAT json",
-    "parquet": "FORMAT parquet",
-}
+from freshsplit._model.splits import ASIDE, NEW
+from freshsplit._rules.strata import Survey
+from freshsplit.errors import UsageError
 
 
 class EmbeddedEngine:
     def __init__(self, connection: sql.Connection, history: History) -> None:
         self._db, self._history = connection, history
-        self._version = history.version + 1
         self._loaded: list[Loaded] = []
+        self._admitted: Holdings | None = None
 
     def load(self, source: Source) -> list[str]:
         self._loaded.append(load(self._db, source, f"loaded{len(self._loaded)}"))
         return [field.name for field in self._loaded[-1].fields]
 
-    def admit(
-        self, layout: Layout, settings: Settings, append: bool, twins: Sequence[int]
-    ) -> Arrival:
-        return admission.admit(
-            self._db, self._history, self._loaded, layout, settings, append, twins
-        )
+    def admit(self, layout: Layout, append: bool, twins: Sequence[int]) -> Arrival:
+        arrival = admission.admit(self._db, self._history, self._loaded, layout, append, twins)
+        shelves = [
+            stored.Shelf({column.index: column for column in columns}, f"({self._values(source)})")
+            for source, columns in enumerate(arrival.columns)
+        ]
+        id = [layout.names[index] for index in layout.id]
+        self._admitted = Holdings(shelves, "members", layout.names, id, adds_row_id=False)
+        return arrival
 
-    def census(self, strata: bool = True) -> Census:
-        rows = self._units() if strata else stored.positions(self._history)
+    def survey(self, column: int) -> Survey:
+        return surveys.survey(self._db, column)
+
+    def gaps_at(self, column: int, ranks: Sequence[int]) -> list[tuple[float, float]]:
+        return surveys.gaps_at(self._db, column, ranks)
+
+    def survey_times(self, column: int) -> TimeSurvey:
+        return surveys.survey_times(self._db, column)
+
+    def unreadable_times(self, column: int, clock: Clock) -> Found:
+        try:
+            return surveys.unreadable_times(self._db, column, clock)
+        except duckdb.InvalidInputException as error:
+            raise UsageError(
+                f"--time-format {clock.format} cannot be used: {sql.reason(error)}",
+                "Give a strptime pattern, such as %d/%m/%Y %H:%M.",
+            ) from error
+
+    def differing_times(self, column: int, one: Clock, other: Clock) -> Found:
+        return surveys.differing_times(self._db, column, one, other)
+
+    def describe(
+        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+    ) -> Traits:
+        return traits.describe(self._db, layout, settings, clock, salt)
+
+    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind]) -> Placer:
+        return EmbeddedPlacer(Members(self._db, self._history, settings, kinds))
+
+    def write_values(self, source: int, path: Path) -> None:
+        sql.copy(self._db, self._values(source), path, "parquet")
+
+    def census(self, strata: bool) -> Census:
+        rows = (stored.placed_rows if strata else stored.positions)(self._history)
         stratum = "stratum" if strata else "''"
         query = f"SELECT batch, {stratum}, place, count(*) FROM {rows} GROUP BY ALL"
         return {Cell(*cell): count for *cell, count in self._db.execute(query).fetchall()}
 
-    def write_values(self, source: int, path: Path) -> None:
-        query = f"""
-            SELECT id, {self._version} AS batch, stratum, draw, source{source}.*
-            FROM source{source} JOIN arrivals USING (line)"""
-        self._copy(query, path, "parquet")
+    def count_groups(self, column: int) -> dict[str, int]:
+        rows = stored.positions(self._history)
+        groups = f"count(DISTINCT g{column}) + count(*) - count(g{column})"
+        return dict(self._db.sql(f"SELECT place, {groups} FROM {rows} GROUP BY place").fetchall())
 
-    def write_moves(self, transfers: Sequence[Transfer], path: Path) -> None:
-        lines = [(*transfer.cell, *transfer[1:]) for transfer in transfers]
-        names = ["batch", "stratum", "place", "skip", "rows", "target"]
-        self._db.register("plan", pa.table(list(map(list, zip(*lines, strict=True))), names=names))
-        # In order of id: the order of picking would give each row's class away.
+    def count_aside(self) -> dict[str, int]:
         query = f"""
-            SELECT id, batch, {self._version} AS version, target AS place
-            FROM (
-                SELECT *, row_number() OVER (
-                    PARTITION BY batch, stratum, place ORDER BY draw, id) AS rank
-                FROM {self._units()} SEMI JOIN plan USING (batch, stratum, place))
-            JOIN plan USING (batch, stratum, place)
-            WHERE rank > skip AND rank <= skip + "rows"
-            ORDER BY id"""
-        picked, planned = self._copy(query, path, "parquet"), sum(t.rows for t in transfers)
-        if picked != planned:
-            raise LedgerError(f"The plan moves {planned} rows, but {picked} were picked.")
+            SELECT reason, count(*) FROM {stored.positions(self._history)}
+            WHERE place = '{ASIDE}' GROUP BY ALL ORDER BY ALL"""
+        return dict(self._db.execute(query).fetchall())
 
     def rows(self, splits: Sequence[str]) -> pa.Table:
-        return self._db.sql(select_rows(self._history, splits, typed=True)).to_arrow_table()
+        return self._db.sql(self._select(splits, typed=True)).to_arrow_table()
 
     def export(self, split: str, path: Path, format: str) -> None:
-        typed = format not in ("csv", "tsv")
-        self._copy(select_rows(self._history, [split], typed), path, format)
+        sql.copy(self._db, self._select([split], typed=format not in ("csv", "tsv")), path, format)
 
     def assignments(self) -> pa.Table:
         batches = self._history.batches
         names = [batch.name for batch in batches.values()]
         self._db.register("batches", pa.table({"batch": list(batches), "name": names}))
         return self._db.sql(f"""
-            SELECT id, place AS split, name AS batch
+            SELECT id, place AS split, name AS batch, if(place = '{ASIDE}', reason, NULL) AS reason
             FROM {stored.positions(self._history)} AS placed JOIN batches USING (batch)
             ORDER BY placed.batch, strlen(id), id""").to_arrow_table()
 
-    def trace(self, values: Sequence[object]) -> tuple[str, list[tuple[int, int, str]]]:
+    def trace(self, values: Sequence[object]) -> tuple[str, list[Trace]]:
         texts = [f"${number}::VARCHAR" for number in range(1, len(values) + 1)]
         ((key,),) = self._db.execute(f"SELECT {as_id(texts)}", list(map(str, values))).fetchall()
-        query = f"SELECT version, batch, place FROM {stored.moves(self._history)} WHERE id = ?"
-        return key or "", sorted(self._db.execute(query, [key]).fetchall())
+        query = f"""
+            SELECT version, batch, place, reason FROM {stored.moves(self._history)}
+            WHERE id = ? ORDER BY version"""
+        return key or "", [Trace(*move) for move in self._db.execute(query, [key]).fetchall()]
 
     def moves_since(self, earlier: History) -> list[Move]:
         query = f"""
@@ -104,19 +124,15 @@ class EmbeddedEngine:
             WHERE was.place IS DISTINCT FROM now.place GROUP BY ALL"""
         return [Move(*move) for move in self._db.execute(query).fetchall()]
 
-    def _units(self) -> str:
-        """A table of the stored rows and the admitted ones, made on first use."""
-        selects = [stored.units(self._history)] if self._history.commits else []
-        if self._loaded:
-            selects.append(
-                f"SELECT id, {self._version} AS batch, stratum, draw, '{NEW}' AS place "
-                "FROM arrivals"
-            )
-        self._db.execute(f"CREATE TABLE IF NOT EXISTS units AS {sql.union(selects)}")
-        return "units"
+    def _values(self, source: int) -> str:
+        return f"""
+            SELECT id, {self._history.version + 1} AS batch, stratum, draw, time, source{source}.*
+            FROM source{source} JOIN arrivals USING (line)"""
 
-    def _copy(self, query: str, path: Path, format: str) -> int:
-        (rows,) = sql.one_row(
-            self._db, f"COPY ({query}) TO {sql.literal(str(path))} ({_WRITERS[format]})"
-        )
-        return int(rows)
+    def _select(self, splits: Sequence[str], typed: bool) -> str:
+        held = self._admitted
+        if held is None:
+            history, head = self._history, self._history.head
+            id, positions = head.settings.id, stored.positions(history)
+            held = Holdings(stored.shelves(history), positions, head.columns, id, not id)
+        return select_rows(self._db, held, splits, typed)

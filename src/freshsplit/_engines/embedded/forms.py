@@ -1,6 +1,11 @@
 """The text forms in which values are compared, and the draw. docs/format.md specifies them."""
 
+import unicodedata
+
+import pyarrow as pa
+
 from freshsplit._model.commit import Column
+from freshsplit._model.words import fold
 from freshsplit._rules.chance import DRAW_DIGITS
 
 _WHOLE = r"-?(0|[1-9]\d*)"
@@ -35,6 +40,11 @@ CREATE MACRO same_value(a, b) AS value_form(a) IS NOT DISTINCT FROM value_form(b
 
 CREATE MACRO draw(seed, id) AS ('0x' || left(md5(seed || ':' || id), {DRAW_DIGITS}))::BIGINT;
 
+CREATE MACRO is_missing(x) AS coalesce(
+    lower(trim(x, ' ')) IN ('', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '?', '-'), true);
+CREATE MACRO quantity(x) AS CASE
+    WHEN isfinite(try_cast(x AS DOUBLE)) AND NOT contains(x, '_') THEN x::DOUBLE + 0.0 END;
+
 CREATE MACRO kind_of_text(x) AS CASE
     WHEN x IS NULL OR x = '' THEN 'empty'
     WHEN regexp_full_match(x, '{_WHOLE}') THEN CASE
@@ -45,6 +55,16 @@ CREATE MACRO kind_of_text(x) AS CASE
     WHEN is_boolean(x) THEN 'boolean'
     ELSE 'text' END;
 """
+
+FOLDED_FORM = r"""
+CREATE MACRO folded_form(x) AS nullif(CASE
+    WHEN regexp_full_match(x, '[!-~]+( [!-~]+)*') THEN lower(x)
+    WHEN x IS NOT NULL THEN fold_unicode(x) END, '')"""
+
+
+def fold_unicode(texts: pa.Array) -> pa.Array:
+    """Python does what is not plain ASCII: engines disagree on case, and lack NFKC."""
+    return pa.array([fold(unicodedata.normalize("NFKC", text)) for text in texts.to_pylist()])
 
 
 def as_text(column: Column) -> str:

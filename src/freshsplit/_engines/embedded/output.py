@@ -1,26 +1,38 @@
 """The users' rows on their way out: one table from batches whose types may differ."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from freshsplit._engines.embedded import sql, stored
+from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.forms import as_text
+from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.stored import Shelf
 from freshsplit._inputs.kinds import common_kind
-from freshsplit._model.commit import ROW_ID, Column, History
+from freshsplit._model.commit import ROW_ID, Column
 
 _TYPES = {"boolean": "BOOLEAN", "integer": "BIGINT", "long": "BIGINT", "number": "DOUBLE"}
 _AS_TEXT = "VARCHAR"
 
 
-def select_rows(history: History, splits: Sequence[str], typed: bool) -> str:
+@dataclass(frozen=True)
+class Holdings:
+    """Where the rows are kept: in a ledger's files, or in the tables of one `split`."""
+
+    shelves: list[Shelf]
+    positions: str
+    columns: Sequence[str]
+    id: Sequence[str]
+    adds_row_id: bool
+
+
+def select_rows(connection: Connection, held: Holdings, splits: Sequence[str], typed: bool) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
-    head, shelves = history.head, stored.shelves(history)
+    shelves = held.shelves
     types = [
-        _common_type(shelves, index, name in head.settings.id) if typed else _AS_TEXT
-        for index, name in enumerate(head.columns)
+        _common_type(connection, shelves, index, name in held.id) if typed else _AS_TEXT
+        for index, name in enumerate(held.columns)
     ]
     values = sql.union(
         "SELECT id, batch, line, "
@@ -31,18 +43,20 @@ def select_rows(history: History, splits: Sequence[str], typed: bool) -> str:
         + f" FROM {shelf.table}"
         for shelf in shelves
     )
-    names = [f"c{index} AS {sql.identifier(name)}" for index, name in enumerate(head.columns)]
-    if not head.settings.id:
+    names = [f"c{index} AS {sql.identifier(name)}" for index, name in enumerate(held.columns)]
+    if held.adds_row_id:
         names.insert(0, f"kept.id AS {ROW_ID}")
     return f"""
         SELECT {", ".join(names)} FROM (
             FROM ({values}) SEMI JOIN (
-                SELECT id FROM {stored.positions(history)}
+                SELECT id FROM {held.positions}
                 WHERE list_contains({sql.literals(splits)}, place)
             ) USING (id) ORDER BY batch, line) AS kept"""
 
 
-def _common_type(shelves: list[Shelf], index: int, is_id: bool) -> str | None:
+def _common_type(
+    connection: Connection, shelves: list[Shelf], index: int, is_id: bool
+) -> str | None:
     """The type to convert a column to, or None if it can stay as it is stored."""
     filled = [
         (shelf, shelf.columns[index])
@@ -55,15 +69,17 @@ def _common_type(shelves: list[Shelf], index: int, is_id: bool) -> str | None:
         return _TYPES["number"]  # as pandas reads an empty column
     if len(types) == 1 and types != {"string"}:
         return None
-    if kind == "time" or (kind == "nested" and _unifiable([s for s, _ in filled], f"c{index}")):
+    tables = [shelf.table for shelf, _ in filled]
+    if kind == "time" or (kind == "nested" and _unifiable(connection, tables, f"c{index}")):
         return None
     if kind == "number" and is_id:  # 1.10 and 1.1 are two ids
         return _AS_TEXT
     return _TYPES.get(kind, _AS_TEXT)
 
 
-def _unifiable(shelves: list[Shelf], name: str) -> bool:
-    schemas = [pa.schema([pq.read_schema(shelf.paths[0]).field(name)]) for shelf in shelves]
+def _unifiable(connection: Connection, tables: list[str], name: str) -> bool:
+    queries = (f"SELECT {name} FROM {table} LIMIT 0" for table in tables)
+    schemas = [connection.sql(query).to_arrow_table().schema for query in queries]
     try:
         pa.unify_schemas(schemas, promote_options="permissive")
     except pa.ArrowException:

@@ -17,7 +17,7 @@ def generate_ids(
     Rows of equal content differ at most in their label. Each takes the id of a known row with
     its label, then that of any known row left over (which shows up as a clash), then a new one.
     """
-    content = f"list_select(cells, {[index + 1 for index in layout.content]}::BIGINT[])"
+    content = f"list_select(cells, {[index + 1 for index in layout.digested]}::BIGINT[])"
     forms = f"list_transform({content}, lambda cell: value_form(cell))"
     connection.execute(f"""
         CREATE TABLE digests AS

@@ -8,11 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 
 from freshsplit._engines.embedded.forms import MACROS
+from freshsplit._model.plan import Ints
 from freshsplit.errors import LedgerError
 
 Connection = duckdb.DuckDBPyConnection
+
+_WRITERS = {
+    "csv": "FORMAT csv, HEADER",
+    "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
+    "jsonl": "FORMAT json",
+    "parquet": "FORMAT parquet",
+}
 
 
 @contextmanager
@@ -42,6 +51,16 @@ def reason(error: Exception) -> str:
 def one_row(connection: Connection, query: str) -> tuple[Any, ...]:
     (row,) = connection.execute(query).fetchall()
     return row
+
+
+def numbers(connection: Connection, query: str) -> Ints:
+    """The result's columns, as the rows of an array."""
+    columns = connection.sql(query).to_arrow_table().columns
+    return np.array([column.to_numpy() for column in columns], dtype=np.int64)
+
+
+def copy(connection: Connection, query: str, path: Path, format: str) -> None:
+    connection.execute(f"COPY ({query}) TO {literal(str(path))} ({_WRITERS[format]})")
 
 
 def keys(names: Sequence[str]) -> list[str]:

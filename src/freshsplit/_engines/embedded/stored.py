@@ -8,19 +8,16 @@ from pathlib import Path
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.forms import as_text
 from freshsplit._model.commit import Column, History
+from freshsplit._model.settings import Settings
 from freshsplit.errors import LedgerError
 
 
 @dataclass(frozen=True)
 class Shelf:
-    """Values files with the same columns and types, which one scan can read."""
+    """Rows with the same columns and types, which one scan can read."""
 
     columns: dict[int, Column]
-    paths: list[Path]
-
-    @property
-    def table(self) -> str:
-        return sql.read_parquet(self.paths)
+    table: str
 
 
 def shelves(history: History) -> list[Shelf]:
@@ -34,33 +31,40 @@ def shelves(history: History) -> list[Shelf]:
             )
         paths[frozenset(part.columns)].append(path)
     return [
-        Shelf({column.index: column for column in columns}, files)
+        Shelf({column.index: column for column in columns}, sql.read_parquet(files))
         for columns, files in paths.items()
     ]
 
 
+def key_columns(settings: Settings) -> list[str]:
+    groups = [f"g{number}" for number in range(len(settings.group))]
+    return groups + ["content"] * (settings.duplicates == "exact")
+
+
 def moves(history: History) -> str:
-    """Every move: id, batch, version and place."""
+    """Every move: id, batch, version, place and reason, and the keys of an arrival."""
     return sql.read_parquet(history.folder / file.path for file in history.moves_files)
 
 
 def positions(history: History) -> str:
-    """Every row's id, batch and place. Only rows that have moved need aggregating."""
+    """Every row's id, batch, keys, place and reason. Only rows that have moved need aggregating."""
     return f"""(
-        SELECT id, batch, coalesce(later.place, arrived.place) AS place
+        SELECT arrived.* REPLACE (
+            coalesce(later.place, arrived.place) AS place,
+            if(later.place IS NULL, arrived.reason, later.reason) AS reason)
         FROM (FROM {moves(history)} WHERE version = batch) AS arrived
         LEFT JOIN (
-            SELECT id, arg_max(place, version) AS place
+            SELECT id, arg_max(place, version) AS place, arg_max_null(reason, version) AS reason
             FROM {moves(history)} WHERE version > batch GROUP BY id
         ) AS later USING (id))"""
 
 
-def units(history: History) -> str:
-    """Every row's id, batch, stratum, draw and place."""
-    keys = sql.union(f"SELECT id, stratum, draw FROM {shelf.table}" for shelf in shelves(history))
-    return f"""
-        SELECT id, batch, stratum, draw, place
-        FROM ({keys}) JOIN {positions(history)} USING (id)"""
+def placed_rows(history: History) -> str:
+    """The positions, with each row's stratum, draw and time."""
+    traits = sql.union(
+        f"SELECT id, stratum, draw, time FROM {shelf.table}" for shelf in shelves(history)
+    )
+    return f"(FROM ({traits}) JOIN {positions(history)} USING (id))"
 
 
 def cells(columns: Iterable[Column], width: int) -> str:

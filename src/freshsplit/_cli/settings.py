@@ -1,0 +1,104 @@
+"""A flag for each setting, which commands take as `**settings`."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from freshsplit._model.settings import flag
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+_ONE, _SEVERAL = str | None, list[str] | None
+
+_FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
+    "Labels and balance": {
+        "id": (_SEVERAL, "COL", "What names a row; repeat for several. By default generated."),
+        "label": (_ONE, "COL", "What is predicted; every split gets the same mix of it."),
+        "task": (_ONE, "KIND", "classification, regression or multilabel. By default inferred."),
+        "label_separator": (_ONE, "TEXT", "What parts several labels in a cell, such as a comma."),
+        "no_stratify": (bool, None, "Do not balance the label."),
+        "stratify": (_SEVERAL, "COL", "A further column to balance; repeat for several."),
+    },
+    "Rows that stay together": {
+        "group": (_SEVERAL, "COL", "No value of it is in two splits; repeat for several."),
+        "missing_group": (_ONE, "HOW", "For an empty group: refuse (default), or own."),
+        "content": (
+            _SEVERAL,
+            "COL",
+            "What makes two rows duplicates. By default all but id, label, group and time.",
+        ),
+        "duplicates": (_ONE, "HOW", "exact (default) keeps them together; ignore does not."),
+    },
+    "Time": {
+        "time": (_ONE, "COL", "Split into consecutive periods, the latest highest."),
+        "time_format": (
+            _ONE,
+            "FORMAT",
+            "day-first, month-first, unix, or a pattern such as %d/%m/%Y. By default inferred.",
+        ),
+        "missing_time": (_ONE, "HOW", "For an empty time: refuse (default), aside, or train."),
+        "gap": (_ONE, "SPAN", "Set aside the rows just before each boundary, such as 7d."),
+        "cycle": (_ONE, "PERIOD", "month, week or day: give each split a part of every one."),
+        "cuts": (_ONE, "N,N", "Where the parts end: 20,25 is days 1-20, 21-25 and the rest."),
+    },
+    "Sizes and growth": {
+        "splits": (
+            _ONE,
+            "SIZES",
+            "auto (default), 80/10/10, or low to high: train,validation=10%,test=5000. "
+            "With --time also durations: train,validation=1mo,test=1mo.",
+        ),
+        "reserve": (_ONE, "SIZE", "Rows (200) or a share (10%) kept for refreshes. By default 0."),
+        "workflow": (
+            _ONE,
+            "KIND",
+            "dump deals new rows into every split; waterfall lets them in at the top and passes "
+            "old rows down; hybrid (default) does both.",
+        ),
+        "dump_share": (_ONE, "SHARE", "The part of a batch that hybrid dumps. By default 0.5."),
+        "trickle": (
+            _ONE,
+            "HOW",
+            "How many rows pass down: settle (default), rule, or "
+            "reserve=0.5,test=0.3,validation=0.2.",
+        ),
+        "retire": (
+            _ONE,
+            "WHO",
+            "Who leaves a split: evenly from all batches (default), or oldest.",
+        ),
+        "tolerance": (
+            _ONE,
+            "K",
+            "Reuse bias to accept, in standard errors; less replaces more. By default 1.",
+        ),
+        "seed": (int | None, "N", "Fixes which rows go where. By default 0."),
+    },
+}
+
+
+def takes(arguments: type) -> Callable[[_Command], _Command]:
+    """Show Typer a flag for each of these arguments, in place of the command's `**settings`."""
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if kind is bool else None,
+            annotation=Annotated[
+                kind, typer.Option(flag(name), metavar=metavar, help=help, rich_help_panel=panel)
+            ],
+        )
+        for panel, settings in _FLAGS.items()
+        for name, (kind, metavar, help) in settings.items()
+        if name in arguments.__annotations__
+    ]
+
+    def with_flags(command: _Command) -> _Command:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        vars(command)["__signature__"] = signature.replace(parameters=[*own, *flags])
+        command.__annotations__ |= {each.name: each.annotation for each in flags}
+        return command
+
+    return with_flags

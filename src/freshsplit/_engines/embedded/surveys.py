@@ -1,0 +1,100 @@
+"""Look at one column of the new rows, to learn how it should be read."""
+
+from collections.abc import Sequence
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.protocol import Clock, Found, TimeSurvey
+from freshsplit._model.times import EPOCHS, NUMBER
+from freshsplit._rules.strata import Survey
+
+_MOST_SHAPES = 200
+_ISO = r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)?)?"
+_FROM, _UNTIL = "epoch_us(DATE '1000-01-01')", "epoch_us(DATE '9999-12-31' + 1)"
+
+
+def survey(connection: Connection, column: int) -> Survey:
+    connection.execute(f"""
+        CREATE OR REPLACE TABLE tally AS
+        SELECT *, quantity(text) AS number FROM (
+            SELECT trim(t{column}, ' ') AS text, count(*) AS rows FROM fresh GROUP BY ALL)
+        WHERE text <> ''""")
+    word = "number IS NULL AND NOT is_missing(text)"
+    query = f"""
+        WITH pieces AS (
+            SELECT text AS whole, trim(unnest(regexp_split_to_array(text, '[,;|]')), ' ') AS text
+            FROM tally WHERE regexp_matches(text, '[,;|]')
+        ), combined AS (
+            SELECT whole FROM pieces LEFT JOIN tally USING (text)
+            GROUP BY whole HAVING count(rows) = count(*))
+        SELECT coalesce(sum(rows), 0),
+            coalesce(sum(rows) FILTER ({as_list("text")} IS NOT NULL), 0),
+            coalesce(sum(rows) FILTER ({word}), 0), min(text) FILTER ({word}),
+            (SELECT min(whole) FROM combined),
+            coalesce(sum(rows) FILTER (number IS NOT NULL), 0), count(DISTINCT number),
+            coalesce(bool_and(number = floor(number)), true),
+            coalesce(min(number), 0), coalesce(max(number), 0)
+        FROM tally"""
+    return Survey(*sql.one_row(connection, query))
+
+
+def gaps_at(connection: Connection, column: int, ranks: Sequence[int]) -> list[tuple[float, float]]:
+    """For each rank, the nearest pair of neighbouring numbers with about so many rows below it."""
+    query = f"""
+        WITH steps AS (
+            SELECT number, lead(number) OVER rising AS next, sum(rows) OVER rising AS below
+            FROM (SELECT quantity(t{column}) AS number, count(*) AS rows FROM fresh GROUP BY ALL)
+            WHERE number IS NOT NULL WINDOW rising AS (ORDER BY number))
+        SELECT DISTINCT unnest(arg_min((number, next), 2 * abs(below - rank) + (below < rank)::INT))
+        FROM steps, unnest({list(ranks)}::BIGINT[]) AS wanted(rank)
+        WHERE next IS NOT NULL GROUP BY rank ORDER BY ALL"""
+    return [(low, high) for low, high in connection.execute(query).fetchall()]
+
+
+def survey_times(connection: Connection, column: int) -> TimeSurvey:
+    texts = f"(SELECT trim(t{column}, ' ') AS text FROM fresh WHERE NOT is_missing(t{column}))"
+    # A leading zero marks a code, such as 01032024, whose order is not that of its number.
+    number = "quantity(text) IS NOT NULL AND NOT regexp_matches(text, '^0\\d{5}')"
+    rows, numbers = sql.one_row(connection, f"SELECT count(*), count_if({number}) FROM {texts}")
+    shapes = connection.execute(rf"""
+        SELECT min(text) FROM {texts} WHERE NOT regexp_full_match(text, '{_ISO}')
+        GROUP BY regexp_replace(regexp_replace(text, '\d{{4}}', 'y', 'g'), '\d+', '0', 'g')
+        ORDER BY ALL LIMIT {_MOST_SHAPES}""").fetchall()
+    return TimeSurvey(bool(rows) and numbers == rows, tuple(text for (text,) in shapes))
+
+
+def unreadable_times(connection: Connection, column: int, clock: Clock) -> Found:
+    time = as_time(f"t{column}", clock)
+    return find(connection, f"NOT is_missing(t{column}) AND {time} IS NULL", f"t{column}")
+
+
+def differing_times(connection: Connection, column: int, one: Clock, other: Clock) -> Found:
+    text = f"t{column}"
+    return find(connection, f"{as_time(text, one)} <> {as_time(text, other)}", text)
+
+
+def find(connection: Connection, condition: str, example: str = "id") -> Found:
+    query = f"SELECT count(*), min({example}) FROM fresh WHERE {condition}"
+    return Found(*sql.one_row(connection, query))
+
+
+def as_list(text: str) -> str:
+    """A list cell, written as JSON or as Python prints it, or else NULL."""
+    return f"""CASE WHEN prefix({text}, '[') THEN coalesce(
+        try_cast(try_cast({text} AS JSON) AS VARCHAR[]), try_cast({text} AS VARCHAR[])) END"""
+
+
+def as_time(text: str, clock: Clock) -> str:
+    """A time, or NULL. ISO 8601 is read whatever else is, since typed dates arrive as that."""
+    text = f"trim({text}, ' ')"
+    if clock.format == NUMBER:
+        return f"quantity({text})"
+    ways = [
+        f"if(regexp_full_match({text}, '{_ISO}'), epoch_us(try_cast({text} AS TIMESTAMPTZ)), NULL)"
+    ]
+    if clock.format in EPOCHS:
+        ways.append(f"round(quantity({text}) * {EPOCHS[clock.format]})")
+    if clock.patterns:
+        ways.insert(0, f"epoch_us(try_strptime({text}, {sql.literals(clock.patterns)}))")
+    times = f"[coalesce({', '.join(ways)})::DOUBLE]"
+    return f"list_filter({times}, lambda time: time >= {_FROM} AND time < {_UNTIL})[1]"

@@ -1,0 +1,115 @@
+"""Give each new row what the rules and the ties need: its stratum, draw, time and keys.
+
+It leaves the table `arrivals`. Keys are salted fingerprints: g0, g1 and so on, and `content`.
+"""
+
+from duckdb.func import PythonUDFType
+
+from freshsplit._engines.embedded import sql, surveys
+from freshsplit._engines.embedded.forms import FOLDED_FORM, fold_unicode
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.protocol import Clock, Found, Traits
+from freshsplit._inputs.columns import Layout
+from freshsplit._model.settings import Settings
+from freshsplit._rules.strata import has_parts
+
+
+def describe(
+    connection: Connection, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+) -> Traits:
+    def text(name: str) -> str:
+        return f"t{layout.index(name)}"
+
+    def fingerprint(form: str) -> str:
+        return f"draw({sql.literal(salt)}, {form})"
+
+    connection.create_function(
+        "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
+    )
+    connection.execute(FOLDED_FORM)
+    keys = [
+        f"{fingerprint(f'folded_form(id_form({text(name)}))')} AS g{number}"
+        for number, name in enumerate(settings.group)
+    ]
+    cells = "NULL::VARCHAR[]"
+    if layout.content and settings.duplicates != "ignore":
+        texts = ", ".join(f"t{index}" for index in layout.content)
+        cells = f"list_transform([{texts}], lambda cell: value_form(cell))"
+    time = "NULL::DOUBLE"
+    if clock and settings.time:
+        undated = "'-inf'" if settings.missing_time == "train" else "NULL"
+        time = f"coalesce({surveys.as_time(text(settings.time), clock)}, {undated}::DOUBLE)"
+    values = [_values(text(name), name, settings) for name in settings.balanced]
+    connection.execute(f"""
+        CREATE TABLE arrivals AS
+        SELECT * EXCLUDE (cells),
+            if(list_count(cells) > 0, {fingerprint("to_json(cells)::VARCHAR")}, NULL) AS content
+        FROM (
+            SELECT * REPLACE (list_transform(cells, lambda cell: folded_form(cell)) AS cells)
+            FROM (
+                SELECT source, line, id, class, {_stratum(values, settings)} AS stratum,
+                    draw('{settings.seed}', id) AS draw, {time} AS time, {cells} AS cells,
+                    {", ".join(keys)}
+                FROM fresh))""")
+
+    def lacking(column: str) -> Found:
+        query = f"SELECT count(*), min(id) FROM arrivals WHERE {column} IS NULL"
+        return Found(*sql.one_row(connection, query))
+
+    counts = "SELECT count(DISTINCT stratum), count(content), count(DISTINCT content) FROM arrivals"
+    strata, with_content, contents = sql.one_row(connection, counts)
+    return Traits(
+        strata,
+        with_content,
+        contents,
+        without_group=tuple(lacking(f"g{number}") for number in range(len(keys))),
+        without_time=lacking("time") if clock else Found(0, None),
+    )
+
+
+def disputed(connection: Connection, settings: Settings, has_rows: bool) -> tuple[int, list[str]]:
+    """Sets of duplicates with a new row and more than one label: how many, and one set's ids."""
+    connection.execute("""
+        CREATE TABLE twins AS SELECT id, content FROM members SEMI JOIN (
+            SELECT content FROM members WHERE content IS NOT NULL
+            GROUP BY content HAVING count(*) > 1 AND bool_or(was = 'new')) USING (content)""")
+    if not sql.one_row(connection, "SELECT count(*) FROM twins")[0]:
+        return 0, []
+    classes = "SELECT id, class FROM arrivals" + " UNION ALL SELECT id, class FROM known" * has_rows
+    label = "value_form(class)"
+    if settings.label and settings.is_multilabel(settings.label):
+        label = _values("class", settings.label, settings)
+    sets, ids = sql.one_row(
+        connection,
+        f"""SELECT count(*), min(ids) FROM (
+            SELECT list(id ORDER BY id) AS ids FROM (
+                SELECT content, min(id) AS id FROM twins JOIN ({classes}) USING (id)
+                WHERE class IS NOT NULL GROUP BY content, {label})
+            GROUP BY content HAVING count(*) > 1)""",
+    )
+    return sets, ids or []
+
+
+def _stratum(values: list[str], settings: Settings) -> str:
+    if not has_parts(settings):
+        return values[0] if values else "''"
+    lists = [
+        value if settings.is_multilabel(name) else f"[{value}]"
+        for name, value in zip(settings.balanced, values, strict=True)
+    ]
+    return f"to_json([{', '.join(lists)}])::VARCHAR"
+
+
+def _values(text: str, name: str, settings: Settings) -> str:
+    """A row's class or bin in a balanced column, or the sorted list of its labels."""
+    if settings.is_multilabel(name):
+        labels = surveys.as_list(f"trim({text}, ' ')")
+        if settings.label_separator:
+            labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"
+        forms = f"list_transform(coalesce({labels}, []), lambda label: class_form(label))"
+        return f"list_sort(list_distinct({forms}))"
+    if name not in settings.bins:
+        return f"coalesce(class_form({text}), '')"
+    # Edges go in as text: a bare literal would be read as a decimal and rounded twice.
+    above = [f"(quantity({text}) >= '{edge!r}'::DOUBLE)::INT" for edge in settings.bins[name]]
+    return f"coalesce(({' + '.join(above or [f'0 * (quantity({text}) > 0)::INT'])})::VARCHAR, '')"

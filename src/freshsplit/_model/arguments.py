@@ -1,0 +1,194 @@
+"""Read settings from what users give."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from numbers import Integral
+from typing import Any, TypedDict
+
+from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
+from freshsplit._model.conflicts import note_idle, refuse_conflicts
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.splits import SplitsArgument, parse_splits
+from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
+from freshsplit._model.words import quoted, suggestion
+from freshsplit.errors import UsageError
+
+Columns = str | Sequence[str]
+TrickleArgument = str | Mapping[str, float | str]
+
+_DUMP_SHARES = {"dump": Decimal(1), "waterfall": Decimal(0), "hybrid": Settings().dump_share}
+
+
+class ReadingArguments(TypedDict, total=False):
+    """How a batch is read. A later batch may need another way than the first."""
+
+    missing_group: str | None
+    time_format: str | None
+    missing_time: str | None
+
+
+class ChangeableArguments(ReadingArguments, total=False):
+    """What can change without breaking a guarantee."""
+
+    splits: SplitsArgument | None
+    workflow: str | None
+    dump_share: float | str | None
+    trickle: TrickleArgument | None
+    retire: str | None
+    reserve: int | float | str | None
+    tolerance: float | str | None
+
+
+class Arguments(ChangeableArguments, total=False):
+    id: Columns | None
+    label: str | None
+    task: str | None
+    label_separator: str | None
+    no_stratify: bool
+    stratify: Columns | None
+    group: Columns | None
+    time: str | None
+    gap: str | float | timedelta | None
+    cycle: str | None
+    cuts: str | Sequence[int] | None
+    content: Columns | None
+    duplicates: str | None
+    seed: int | None
+
+
+def updated(before: Settings, given: Mapping[str, Any], allowed: type = Arguments) -> Settings:
+    """Settings with the given ones checked and put in. None leaves one as it is."""
+    for name in given:
+        if name in Arguments.__annotations__.keys() - allowed.__annotations__.keys():
+            raise UsageError(
+                f"{name} cannot be given here.",
+                f"These can: {', '.join(allowed.__annotations__)}.",
+            )
+        if name not in allowed.__annotations__:
+            raise UsageError(
+                f"There is no setting {quoted(name)}.",
+                suggestion(name, allowed.__annotations__, "settings"),
+            )
+    settings = _parsed(before, given)
+    note_idle(settings, before)
+    return settings
+
+
+def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
+    new = {name: _PARSERS[name](value) for name, value in given.items() if value is not None}
+    if len(new.get("cuts", ())) == 1:
+        new.setdefault("splits", parse_splits("80/20"))
+    settings = replace(before, **{name: new[name] for name in new.keys() - {"trickle"}})
+    if "trickle" in new:
+        settings = replace(settings, trickle=_parse_trickle(new["trickle"], settings.places))
+    usual = _DUMP_SHARES[settings.workflow]
+    if "dump_share" not in new and settings.workflow != before.workflow:
+        settings = replace(settings, dump_share=usual)
+    if settings.workflow != "hybrid" and settings.dump_share != usual:
+        raise UsageError(
+            f"The {settings.workflow} workflow has a dump share of {usual}.",
+            "To choose the share, use --workflow hybrid.",
+        )
+    refuse_conflicts(settings, before)
+    return settings
+
+
+def restored(plain: Mapping[str, Any]) -> Settings:
+    """The settings of which `plain` was made."""
+    settings = _parsed(Settings(), {name: plain[name] for name in plain if name != "bins"})
+    return replace(settings, bins={name: tuple(edges) for name, edges in plain["bins"].items()})
+
+
+def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
+    choice = str(value).strip().lower()
+    if choice not in choices:
+        raise UsageError(
+            f"{what} cannot be {quoted(str(value))}.", suggestion(choice, choices, "choices")
+        )
+    return choice
+
+
+def _one_of(what: str, *choices: str) -> Callable[[object], str]:
+    return lambda value: parse_choice(value, choices, what)
+
+
+def _parse_trickle(value: TrickleArgument, places: tuple[str, ...]) -> str | tuple[Decimal, ...]:
+    if isinstance(value, Mapping):
+        pairs = [(str(place), fraction) for place, fraction in value.items()]
+    elif "=" in str(value):
+        parts = (part.partition("=") for part in value.split(","))
+        pairs = [(place.strip(), fraction) for place, _, fraction in parts]
+    else:
+        return parse_choice(value, ("settle", "rule"), "--trickle")
+    if sorted(place for place, _ in pairs) != sorted(places[1:]):
+        raise UsageError(
+            f"--trickle needs one fraction for each of {', '.join(reversed(places[1:]))}.",
+            f"Write it like {','.join(f'{place}=0.3' for place in reversed(places[1:]))}.",
+        )
+    fractions = dict(pairs)
+    return tuple(parse_share(fractions[place], f"The fraction of {place}") for place in places[1:])
+
+
+def _parse_columns(value: Any) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str | Integral) else value
+    return tuple(dict.fromkeys(map(_parse_column, names)))
+
+
+def _parse_column(value: object) -> str:
+    if not isinstance(value, str | Integral):
+        raise UsageError(f"A column cannot be a {type(value).__name__}.", "Give its name.")
+    return str(value)
+
+
+def _parse_separator(value: object) -> str:
+    if not str(value):
+        raise UsageError("--label-separator is empty.", 'Give what parts the labels, such as ",".')
+    return str(value)
+
+
+def _parse_reserve(value: object) -> Amount:
+    amount = parse_amount(value, "--reserve")
+    if isinstance(amount, Decimal) and amount == 1:
+        raise UsageError("A reserve of 100% leaves no rows for the splits.", "Keep a part: 10%.")
+    return amount or 0
+
+
+def _parse_seed(value: object) -> int:
+    if not isinstance(value, Integral) and not str(value).isdecimal():
+        raise UsageError(f"--seed is {quoted(str(value))}.", "Give a whole number.")
+    return int(value if isinstance(value, Integral) else str(value))
+
+
+def _as_stored(number: Decimal) -> Decimal:
+    """JSON holds a float, so a setting must act the same before and after it is stored."""
+    return Decimal(str(float(number)))
+
+
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "id": _parse_columns,
+    "label": _parse_column,
+    "task": _one_of("--task", CLASSIFICATION, REGRESSION, MULTILABEL),
+    "label_separator": _parse_separator,
+    "no_stratify": bool,
+    "stratify": _parse_columns,
+    "group": _parse_columns,
+    "missing_group": _one_of("--missing-group", "refuse", "own"),
+    "time": _parse_column,
+    "time_format": parse_time_format,
+    "missing_time": _one_of("--missing-time", "refuse", "aside", "train"),
+    "gap": parse_gap,
+    "cycle": _one_of("--cycle", *CYCLES),
+    "cuts": parse_cuts,
+    "content": _parse_columns,
+    "duplicates": _one_of("--duplicates", "exact", "ignore"),
+    "splits": parse_splits,
+    "workflow": _one_of("--workflow", *_DUMP_SHARES),
+    "dump_share": lambda value: _as_stored(parse_share(value, "--dump-share")),
+    "trickle": lambda value: value,  # read once the splits' names are known
+    "retire": _one_of("--retire", "evenly", "oldest"),
+    "reserve": _parse_reserve,
+    "tolerance": lambda value: _as_stored(parse_number(value, "--tolerance")),
+    "seed": _parse_seed,
+}

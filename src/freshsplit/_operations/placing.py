@@ -1,0 +1,66 @@
+"""Find the places of new and old rows: bridges first, then units or periods."""
+
+from collections.abc import Mapping
+
+from freshsplit._engines.protocol import Placer
+from freshsplit._model.commit import History
+from freshsplit._model.plan import BatchKind, Plan
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import ASIDE
+from freshsplit._rules import crossing
+from freshsplit._rules.lots import Lots
+from freshsplit._rules.time import boundaries, cycles
+
+
+def place_batch(
+    placer: Placer, history: History, settings: Settings, kinds: Mapping[int, BatchKind], rows: int
+) -> Plan:
+    version, plan = history.version + 1, Plan()
+    if kinds[version] == "train":
+        placer.keep_from(settings.places[1:])
+    if settings.cycle:
+        plan = cycles.plan_cycles(placer.timeline(), settings)
+    elif settings.time:
+        old = history.head.boundaries if history.commits else ()
+        plan = boundaries.plan_batch(placer.timeline(), settings, old)
+    elif kinds[version] == "train":
+        placer.put_new(settings.places[0])
+    else:
+        from freshsplit._rules.units import plans
+
+        if settings.ties > 1:
+            _cut_bridges(placer, history, settings, rows, kinds[version])
+        carry = history.head.carry if history.commits else {}
+        plan = plans.plan_batch(placer.units(), kinds, settings, carry, version)
+    placer.follow(plan)
+    return plan
+
+
+def place_refresh(placer: Placer, history: History, rows: int) -> Plan:
+    settings = history.head.settings
+    if settings.time:
+        plan = boundaries.plan_refresh(placer.timeline(), settings, history.head.boundaries, rows)
+    else:
+        from freshsplit._rules.units import plans
+
+        version = history.version + 1
+        plan = plans.plan_refresh(placer.units(), history.kinds, settings, version, rows)
+    placer.follow(plan)
+    return plan
+
+
+def _cut_bridges(
+    placer: Placer, history: History, settings: Settings, rows: int, kind: BatchKind
+) -> None:
+    """Where keys cross, as users and items do, choosing the bridges also decides the sizes."""
+    held = [history.head.sizes[place] if history.commits else 0 for place in settings.places]
+    shares = crossing.shares(settings, sum(held) + rows)
+    lots = Lots(settings.seed, f"{history.version + 1}/links")
+    if not history.commits:
+        fill = crossing.fill(placer.largest_units(len(shares)), rows, shares)
+        if fill < crossing.COLLAPSED:
+            placer.cut(crossing.in_shares(placer.links(False), held, shares, lots, uncut=fill))
+    elif history.commits[0].sizes[ASIDE] and kind == "sample":
+        placer.cut(crossing.in_shares(placer.links(False), held, shares, lots))
+    elif len((links := placer.links(True)).rows):
+        placer.cut(crossing.fewest_aside(links, len(held)))

@@ -1,0 +1,120 @@
+"""Read the labels, groups, times and content of new rows. The first batch settles the defaults."""
+
+from dataclasses import replace
+
+from freshsplit._engines.protocol import Engine, Traits
+from freshsplit._inputs.columns import Layout
+from freshsplit._model.conflicts import refuse_conflicts
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.words import counted, quoted, warn
+from freshsplit._operations.timing import find_clock
+from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
+from freshsplit.errors import InputError
+
+MOST_CLASSES = 100_000
+
+
+def read_traits(
+    engine: Engine, layout: Layout, settings: Settings, salt: str, source: str, is_first: bool
+) -> Settings:
+    """Returns the settings, with what was left to the data filled in."""
+    given = settings = layout.spelled(settings)
+    for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
+        if is_first or name in settings.bins or settings.is_multilabel(name):
+            settings = _read_column(engine, layout.index(name), name, settings, source, is_first)
+    clock = None
+    if settings.time:
+        where = f"column {quoted(settings.time)} of {source}"
+        clock = find_clock(engine, layout.index(settings.time), settings.time_format, where)
+        settings = replace(settings, time_format=clock.format)
+        refuse_conflicts(settings, given)
+        if settings.duplicates is None and not settings.content:
+            settings = replace(settings, duplicates="ignore")
+    traits = engine.describe(layout, settings, clock, salt)
+    _refuse_faults(traits, settings, source)
+    return _settle_duplicates(traits, settings, source) if is_first else settings
+
+
+def _read_column(
+    engine: Engine, column: int, name: str, settings: Settings, source: str, is_first: bool
+) -> Settings:
+    survey = engine.survey(column)
+    task = infer_task(survey) if is_first else REGRESSION
+    if name == settings.label:
+        asked = settings.task or (MULTILABEL if settings.label_separator else None)
+        if not asked and task == CLASSIFICATION and survey.combined:
+            warn(
+                f"The label has values such as {quoted(survey.combined)}, and each is taken as one "
+                "class. If they are several labels, give what parts them to --label-separator."
+            )
+        task = asked or task
+        settings = replace(settings, task=task)
+    if name in settings.balanced:
+        _refuse_misfits(survey, task, name, settings, source)
+        if is_first and task == REGRESSION:
+            gaps = engine.gaps_at(column, bin_ranks(survey.numbers))
+            edges = tuple(edge_between(*gap) for gap in gaps)
+            settings = replace(settings, bins={**settings.bins, name: edges})
+    return settings
+
+
+def _refuse_misfits(survey: Survey, task: str, name: str, settings: Settings, source: str) -> None:
+    if task == REGRESSION and survey.words:
+        raise InputError(
+            f"Column {quoted(name)} is a quantity, but {source} has no number in "
+            f"{counted(survey.words)} of it, such as {quoted(survey.a_word)}.",
+            "Write plain numbers, with a decimal point, or leave the cells empty. "
+            "For a label of classes, start the ledger with --task classification.",
+        )
+    if settings.is_multilabel(name) and not settings.label_separator and survey.lists < survey.rows:
+        raise InputError(
+            f"The task is multilabel, but in {counted(survey.rows - survey.lists)} of {source}, "
+            f"{quoted(name)} is not a list.",
+            'Write lists, such as ["a", "b"], or start the ledger with --label-separator ",".',
+        )
+
+
+def _refuse_faults(traits: Traits, settings: Settings, source: str) -> None:
+    for name, found in zip(settings.group, traits.without_group, strict=True):
+        if found.rows and settings.missing_group == "refuse":
+            raise InputError(
+                f"In {source}, the group column {quoted(name)} is empty in {counted(found.rows)}"
+                f"{_first(found.example, settings)}.",
+                "Fill it in, or make each such row a group of its own with --missing-group own.",
+            )
+    if (found := traits.without_time).rows and settings.missing_time == "refuse":
+        raise InputError(
+            f"In {source}, the time column {quoted(settings.time)} is empty in "
+            f"{counted(found.rows)}{_first(found.example, settings)}.",
+            "Fill it in, or keep such rows out of every split with --missing-time aside. "
+            "If they are older than all others, --missing-time train will do.",
+        )
+    if traits.strata > MOST_CLASSES and settings.task != MULTILABEL:
+        raise InputError(
+            f"{source} has {traits.strata:,} classes; at most {MOST_CLASSES:,} can be balanced.",
+            "Start the ledger with --no-stratify, or with fewer --stratify columns.",
+        )
+
+
+def _settle_duplicates(traits: Traits, settings: Settings, source: str) -> Settings:
+    """Content that cannot tell rows apart would tie unrelated rows into a few giant units."""
+    if settings.duplicates or settings.content:
+        return replace(settings, duplicates=settings.duplicates or "exact")
+    splits = len(settings.splits.names)
+    if not traits.with_content:
+        cause = "has no values beside its id, label and group"
+    elif traits.contents < max(traits.with_content / 2, min(traits.with_content, splits)):
+        cause = (
+            f"has only {counted(traits.contents, 'different row')} among {traits.with_content:,}"
+        )
+    else:
+        return replace(settings, duplicates="exact")
+    warn(
+        f"Duplicates are ignored, since {source} {cause}. To keep equal rows together, name what "
+        "makes an example with --content; --duplicates ignore silences this."
+    )
+    return replace(settings, duplicates="ignore")
+
+
+def _first(id: str | None, settings: Settings) -> str:
+    return f" (such as id {id})" if settings.id else ""

@@ -1,0 +1,99 @@
+"""What is balanced: the kind of task, bins for quantities, and the parts of a stratum."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+
+_MOST_BINS, _LEAST_BIN = 10, 4
+_FEW_CLASSES, _LEAST_CLASS = 20, 4
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A column's values, without the empty ones."""
+
+    rows: int
+    lists: int
+    words: int
+    """Rows that hold neither a number nor a word for a missing one, such as NA."""
+    a_word: str | None
+    combined: str | None
+    """A value that is other values with a mark between them, such as `joy,fear`."""
+    numbers: int
+    distinct: int
+    """Of the numbers, as are the rest."""
+    whole: bool
+    least: float
+    most: float
+
+
+class Part(NamedTuple):
+    """One value of one balanced column."""
+
+    column: int
+    """An index into `Settings.balanced`."""
+    value: str
+
+
+def infer_task(survey: Survey) -> str:
+    """Numbers are a quantity, unless they are few and repeat, or number the classes."""
+    if survey.rows and survey.lists == survey.rows:
+        return MULTILABEL
+    if survey.words or survey.distinct <= 2:
+        return CLASSIFICATION
+    few = survey.distinct <= _FEW_CLASSES and survey.distinct < survey.numbers
+    numbered = (
+        survey.least in (0, 1)
+        and survey.distinct == survey.most - survey.least + 1
+        and survey.distinct * _LEAST_CLASS <= survey.numbers
+    )
+    return CLASSIFICATION if survey.whole and (few or numbered) else REGRESSION
+
+
+def bin_ranks(numbers: int) -> list[int]:
+    """How many of the sorted numbers lie below each edge between bins of equal size.
+
+    >>> bin_ranks(12), len(bin_ranks(1000))
+    ([4, 8], 9)
+    """
+    bins = min(max(numbers // _LEAST_BIN, 2), _MOST_BINS)
+    return [numbers * step // bins for step in range(1, bins)]
+
+
+def edge_between(low: float, high: float) -> float:
+    """A short number well inside a gap, where a float's last digit cannot change a row's bin.
+
+    >>> edge_between(17.31, 18.9), edge_between(3, 4)
+    (18.0, 3.5)
+    """
+    middle, margin = low / 2 + high / 2, high / 4 - low / 4
+    rounded = (float(f"{middle:.{digits}e}") for digits in range(17))
+    return next(edge for edge in rounded if abs(edge - middle) <= margin)
+
+
+def has_parts(settings: Settings) -> bool:
+    """Whether a stratum is a JSON list, with the list of its values in each balanced column."""
+    return len(settings.balanced) > 1 or settings.balances_labels
+
+
+def parts(stratum: str, settings: Settings) -> list[Part]:
+    if not has_parts(settings):
+        return [Part(0, stratum)]
+    columns: list[list[str]] = json.loads(stratum)
+    return [Part(index, value) for index, values in enumerate(columns) for value in values or [""]]
+
+
+def show_value(part: Part, settings: Settings) -> str:
+    """A class as it is, and a bin as its range."""
+    edges = settings.bins.get(settings.balanced[part.column]) if part.value else None
+    return part.value if edges is None else _range(edges, int(part.value))
+
+
+def _range(edges: Sequence[float], index: int) -> str:
+    shown = [repr(edge).removesuffix(".0") for edge in edges]
+    if index == 0:
+        return f"below {shown[0]}" if shown else "any"
+    return f"{shown[index - 1]} " + (f"to {shown[index]}" if index < len(edges) else "and above")

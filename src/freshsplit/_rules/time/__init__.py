@@ -1,0 +1,1 @@
+"""Splits by time: consecutive periods, or parts of a repeating cycle."""

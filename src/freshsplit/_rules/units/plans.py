@@ -1,0 +1,86 @@
+"""Plans for a batch and for a refresh, in whole units."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from freshsplit._model.plan import BatchKind, Carry, Flags, Ints, Plan, Units
+from freshsplit._model.settings import Settings
+from freshsplit._rules import workflows
+from freshsplit._rules.aims import ROW
+from freshsplit._rules.lots import Lots
+from freshsplit._rules.units import shortfalls
+from freshsplit._rules.units.deal import deal, deal_rows
+from freshsplit._rules.units.goal import Reach, set_goal
+from freshsplit._rules.units.search import improve
+from freshsplit._rules.units.table import Table
+
+Kinds = Mapping[int, BatchKind]
+
+
+def plan_batch(units: Units, kinds: Kinds, settings: Settings, carry: Carry, version: int) -> Plan:
+    """Place the new units, which are of the batch of `version`, and let old ones trickle down."""
+    kind, samples = kinds[version], _of_kind(units, kinds, "sample")
+    chosen = _of_kind(units, kinds, kind)
+    if not chosen.any():  # a targeted batch, and all of it joined other units
+        return Plan()
+    table = Table(units, chosen, settings)
+    census = dict(table.census())
+    if kind == "targeted":
+        census |= Table(units, samples, settings).census()
+    ideal = workflows.plan_batch(census, kinds, settings, carry, version, table.grain)
+    if version == 1:
+        shortfalls.check_units(table)
+
+    deals = kind == "targeted" or version == 1 or settings.dump_share == 1
+    steers = kind == "sample" and (deals or settings.trickle == "settle")
+    reach = Reach.NEW if deals else Reach.ALL if steers else Reach.FLOWS
+    # A plan that does not steer toward the target sizes has to be told what earlier ones missed.
+    account, flows = f"{kind} units", table.flows(ideal.transfers)
+    owed = np.zeros(flows.shape[1], dtype=np.int64)
+    if not steers and account in carry:
+        owed += np.array(carry[account]) // ROW
+    placed = _follow(table, flows, owed, reach, kind, version)
+    if not table.is_simple:
+        owed += flows.sum(axis=0) - table.size @ placed
+        owed = np.clip(owed, -table.size.max(), table.size.max()) * (not steers)
+        ideal = replace(ideal, carry={**ideal.carry, account: tuple((owed * ROW).tolist())})
+    warnings = shortfalls.describe(table, placed, version) if steers else ()
+    return replace(ideal, placed=_all_lines(units, chosen, placed), warnings=warnings)
+
+
+def plan_refresh(units: Units, kinds: Kinds, settings: Settings, version: int, rows: int) -> Plan:
+    """Replace so many rows of the highest split from the reserve, and one unit at the least."""
+    chosen = _of_kind(units, kinds, "sample")
+    table = Table(units, chosen, settings)
+    top = len(settings.splits.names) - 1
+    held, waiting = ((table.size * table.count)[table.level == at].sum() for at in (top, top + 1))
+    rows = int(min(max(rows, table.grain), held, waiting))
+    flows = table.flows(workflows.plan_refresh(table.census(), settings, version, rows).transfers)
+    owed = np.zeros(flows.shape[1], dtype=np.int64)
+    placed = _follow(table, flows, owed, Reach.REFRESH, "sample", version)
+    return Plan(placed=_all_lines(units, chosen, placed))
+
+
+def _follow(
+    table: Table, flows: Ints, owed: Ints, reach: Reach, kind: BatchKind, version: int
+) -> Ints:
+    lots = Lots(table.settings.seed, f"{version}/units")
+    if table.is_simple:
+        return deal_rows(table, flows, lots)
+    goal = set_goal(table, flows, owed.astype(float), reach, must_fill=kind == "sample")
+    placed = deal(table, flows, goal, lots)
+    improve(table, goal, placed, lots)
+    return placed
+
+
+def _of_kind(units: Units, kinds: Kinds, kind: BatchKind) -> Flags:
+    return np.isin(units.batch, [batch for batch in kinds if kinds[batch] == kind])
+
+
+def _all_lines(units: Units, chosen: Flags, placed: Ints) -> Ints:
+    """The placing, with the lines that took no part in it left where they are."""
+    everyone = (np.arange(placed.shape[1]) == units.level[:, None]) * units.count[:, None]
+    everyone[chosen] = placed
+    return everyone  # type: ignore[no-any-return]

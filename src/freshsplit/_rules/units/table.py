@@ -1,0 +1,87 @@
+"""Units as arrays, with the plan for free rows that they should follow."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from freshsplit._model.plan import Cell, Census, Flags, Ints, Transfer, Units
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import NEW
+from freshsplit._rules.strata import Part, has_parts, parts
+
+
+class Table:
+    """The chosen lines of `Units`. A home is a batch, a class and a level: a cell, by number."""
+
+    def __init__(self, units: Units, chosen: Flags, settings: Settings) -> None:
+        self.settings, self.places = settings, (*settings.places, NEW)
+        self.batch, self.level = units.batch[chosen], units.level[chosen]
+        self.count = units.count[chosen]
+        line, stratum, rows = units.entries
+        shape = len(chosen), len(units.strata)
+        self.by_stratum = sparse.csr_array((rows, (line, stratum)), shape=shape)[chosen]
+        self.size: Ints = self.by_stratum.sum(axis=1)
+
+        split_up = [parts(stratum, settings) for stratum in units.strata]
+        self.parts = sorted({part for found in split_up for part in found})
+        self.by_part = self.by_stratum @ _membership(split_up, self.parts)
+        # The plan for free rows balances one class a row, which several labels do not give.
+        leading = [[Part(0, "") if settings.balances_labels else found[0]] for found in split_up]
+        classes = sorted({found[0] for found in leading})
+        self.classes = [part.value for part in classes]
+        self.by_class = self.by_stratum @ _membership(leading, classes)
+        self.is_simple = not has_parts(settings) and bool((self.size == 1).all())
+
+    @property
+    def grain(self) -> int:
+        """The rows of an average unit."""
+        return int(self.size @ self.count) // max(int(self.count.sum()), 1)
+
+    @cached_property
+    def homes(self) -> tuple[list[Cell], sparse.csr_array]:
+        """The homes, and one unit's rows in each, by line."""
+        entries = self.by_class.tocoo()
+        shape = int(self.batch.max(initial=0)) + 1, len(self.classes), len(self.places)
+        where = self.batch[entries.row], entries.col, self.level[entries.row]
+        numbers, home = np.unique(np.ravel_multi_index(where, shape), return_inverse=True)
+        batches, classes, levels = (axis.tolist() for axis in np.unravel_index(numbers, shape))
+        cells = [
+            Cell(batch, self.classes[index], self.places[level])
+            for batch, index, level in zip(batches, classes, levels, strict=True)
+        ]
+        size = len(self.count), len(cells)
+        return cells, sparse.csr_array((entries.data, (entries.row, home)), shape=size)
+
+    def census(self) -> Census:
+        cells, by_home = self.homes
+        return dict(zip(cells, (self.count @ by_home).tolist(), strict=True))
+
+    def flows(self, transfers: Sequence[Transfer]) -> Ints:
+        """Each home's rows at each level, once the transfers are made."""
+        left = Counter(self.census())
+        number = {cell: index for index, cell in enumerate(left)}
+        flows = np.zeros((len(left), len(self.places)), dtype=np.int64)
+        for cell, rows, target in transfers:
+            flows[number[cell], self.places.index(target)] += rows
+            left[cell] -= rows
+        levels = [self.places.index(cell.place) for cell in left]
+        flows[np.arange(len(left)), levels] += list(left.values())
+        return flows[:, :-1]
+
+
+def summed(values: Ints, keys: Sequence[int] | Ints, count: int) -> Ints:
+    """Add up the lines that share a key."""
+    sums = np.zeros((count, values.shape[1]), dtype=np.int64)
+    np.add.at(sums, np.asarray(keys, dtype=np.int64), values)
+    return sums
+
+
+def _membership(found: list[list[Part]], columns: list[Part]) -> sparse.csr_array:
+    number = {part: index for index, part in enumerate(columns)}
+    indexes = [number[part] for each in found for part in each]
+    starts = np.cumsum([0, *map(len, found)])
+    ones = np.ones(len(indexes), dtype=np.int64)
+    return sparse.csr_array((ones, indexes, starts), shape=(len(found), len(columns)))

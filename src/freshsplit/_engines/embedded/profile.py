@@ -36,8 +36,9 @@ def profile(
             FROM (SELECT {", ".join(texts)} FROM {table})
             UNPIVOT (cell FOR key IN ({", ".join(texts)})) GROUP BY key""").fetchall()
         )
+    # A typed column's kinds widen in the order of the alphabet. DISTINCT is slow on wide tables.
     probes = {
-        field.name: f"list(DISTINCT {_kind(source, name, field)})"
+        field.name: f"[coalesce(max({_kind(source, name, field)}), 'empty')]"
         for name, field, is_text in zip(names, schema, spelled, strict=True)
         if not is_text
     }
@@ -62,7 +63,7 @@ def profile(
 
 
 def _kind(source: Source, name: str, field: pa.Field) -> str:
-    """An expression for the kind of one typed cell."""
+    """An expression for the kind of one typed cell, which is NULL if it is empty."""
     key, is_type = field.name, pa.types
     if is_type.is_interval(field.type):
         raise InputError(
@@ -73,7 +74,7 @@ def _kind(source: Source, name: str, field: pa.Field) -> str:
         size = f"abs({key}::HUGEINT)"
         kind = f"if({size} < {10**15}, 'integer', if({size} < {2**63}, 'long', 'other'))"
     elif is_type.is_floating(field.type):
-        kind = f"if(isnan({key}), 'empty', 'number')"
+        kind = f"if(isnan({key}), NULL, 'number')"
     elif is_type.is_string(field.type):
         kind = "'text'"
     elif is_type.is_boolean(field.type):
@@ -84,4 +85,4 @@ def _kind(source: Source, name: str, field: pa.Field) -> str:
         kind = "'time'"
     else:
         kind = "'nested'" if is_type.is_nested(field.type) else "'other'"
-    return f"if({key} IS NULL, 'empty', {kind})"
+    return f"if({key} IS NULL, NULL, {kind})"

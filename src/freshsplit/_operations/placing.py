@@ -54,13 +54,13 @@ def _cut_bridges(
 ) -> None:
     """Where keys cross, as users and items do, choosing the bridges also decides the sizes."""
     held = [history.head.sizes[place] if history.commits else 0 for place in settings.places]
-    shares = crossing.shares(settings, sum(held) + rows)
     lots = Lots(settings.seed, f"{history.version + 1}/links")
     if not history.commits:
+        shares = crossing.place_shares(settings, rows)
         fill = crossing.fill(placer.largest_units(len(shares)), rows, shares)
         if fill < crossing.COLLAPSED:
-            placer.cut(crossing.in_shares(placer.links(False), held, shares, lots, uncut=fill))
+            placer.cut(crossing.in_shares(placer.links(False), held, settings, lots, uncut=fill))
     elif history.commits[0].sizes[ASIDE] and kind == "sample":
-        placer.cut(crossing.in_shares(placer.links(False), held, shares, lots))
+        placer.cut(crossing.in_shares(placer.links(False), held, settings, lots))
     elif len((links := placer.links(True)).rows):
         placer.cut(crossing.fewest_aside(links, len(held)))

@@ -15,20 +15,22 @@ from freshsplit._model.settings import Settings
 from freshsplit._rules.lots import Lots
 from freshsplit._rules.sizes import reserve_size, target_sizes
 
-COLLAPSED = 0.5
+_WORTH_A_CUT = 1.25
+COLLAPSED = 1 / _WORTH_A_CUT
 """Below this `fill`, the connected sets of a first batch are too large to be its units."""
 
 _NONE, _CLASH = -1, -2
 _SWEEPS = 30
 _SMOOTHINGS = (0, 10, 60)
-_WORTH_A_CUT = 1.5
+_SAME_SHARE, _TRIALS = 0.02, 3
 
 
-def shares(settings: Settings, rows: int) -> list[float]:
+def place_shares(settings: Settings, rows: int) -> list[float]:
     """Of each split and the reserve."""
     kept = min(reserve_size(settings.reserve, rows), rows - 1)
-    sizes = [*map(float, target_sizes(settings.splits, rows - kept)), kept]
-    return [max(size, 0) / rows for size in sizes]
+    sizes = [max(float(size), 1) for size in target_sizes(settings.splits, rows - kept)]
+    sizes[0] = max(sizes[0], min(sizes[1:]))  # counts that a cut cannot meet must not empty train
+    return [size / (math.fsum(sizes) + kept) for size in (*sizes, kept)]
 
 
 def fill(largest: Sequence[int], rows: int, shares: Sequence[float]) -> float:
@@ -54,7 +56,7 @@ def fewest_aside(links: Links, levels: int) -> Flags:
 def in_shares(
     links: Links,
     held: Sequence[int],
-    shares: Sequence[float],
+    settings: Settings,
     lots: Lots,
     uncut: float | None = None,
 ) -> Flags:
@@ -62,7 +64,15 @@ def in_shares(
 
     All are kept unless that clearly beats the fill of the `uncut` rows.
     """
+    rows = sum(held) + int(links.rows.sum())
+    shares = place_shares(settings, rows)
     cut = _Cut(links, np.array(held, dtype=float), np.array(shares))
+    # A size given as a count is a larger share of the rows that a cut leaves.
+    if not np.allclose(shares, place_shares(settings, rows // 3 + 1), rtol=_SAME_SHARE):
+        for _ in range(_TRIALS):
+            left = int(cut.best([cut.start(0, lots)])[1].sum())
+            shares = place_shares(settings, max(left, rows // 3 + 1))
+            cut = _Cut(links, np.array(held, dtype=float), np.array(shares))
     kept, sizes = cut.best([cut.start(rounds, lots) for rounds in _SMOOTHINGS])
     reached = min(size / share for size, share in zip(sizes[:-1], shares, strict=False) if share)
     if uncut is not None and reached <= _WORTH_A_CUT * uncut * links.rows.sum():

@@ -19,8 +19,10 @@ def check_units(table: Table) -> None:
     if units < splits:
         one, many = _unit_names(table.settings)
         cure = "--group" if table.settings.group else "--content or --duplicates"
+        tied = " Rows that are tied through any value count as one." * (table.settings.ties > 1)
         raise InputError(
-            f"{counted(units, one, many)} cannot fill {splits} splits: a {one} is never parted.",
+            f"{counted(units, one, many)} cannot fill {splits} splits: a {one} is never parted."
+            + tied,
             f"Give more {many}, ask for fewer --splits, or change {cure}.",
         )
 

@@ -71,7 +71,7 @@ def _follow(
         return deal_rows(table, flows, lots)
     goal = set_goal(table, flows, owed.astype(float), reach, must_fill=kind == "sample")
     placed = deal(table, flows, goal, lots)
-    improve(table, goal, placed, lots)
+    improve(table, goal, placed, lots, reach)
     return placed
 
 

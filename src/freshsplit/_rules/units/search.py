@@ -6,7 +6,8 @@ import numpy as np
 
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._rules.lots import Lots
-from freshsplit._rules.units.goal import SIZE, Goal
+from freshsplit._rules.units.goal import SIZE, Goal, Reach
+from freshsplit._rules.units.polish import polish
 from freshsplit._rules.units.pool import Pool
 from freshsplit._rules.units.table import Table
 
@@ -16,9 +17,11 @@ _ABSENCE = 0.02
 """What a price of 1 adds to the chi-square, for each row there is."""
 
 
-def improve(table: Table, goal: Goal, placed: Ints, lots: Lots) -> None:
+def improve(table: Table, goal: Goal, placed: Ints, lots: Lots, reach: Reach) -> None:
     """Search with all units, and then let single rows put the sizes first."""
     _Search(table, goal, goal.weights, _ABSENCE, placed).run(table.size > 0, lots)
+    if reach is Reach.NEW:  # elsewhere it also matters how many rows move
+        polish(table, goal, placed, lots)
     if (table.size == 1).any():
         weights = goal.weights.copy()
         weights[SIZE] *= 10 * weights[SIZE] + table.size @ table.count

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 _SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -13,7 +13,9 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
-settings.register_profile("explore", settings.get_profile("seeded"), derandomize=False)
+settings.register_profile(
+    "explore", settings.get_profile("seeded"), derandomize=False, phases=[Phase.generate]
+)
 settings.load_profile("explore" if "EXPLORE" in os.environ else "seeded")
 
 

@@ -72,3 +72,29 @@ def save(frame, name):
         case suffix:
             frame.to_csv(name, sep="\t" if suffix == ".tsv" else ",", index=False)
     return name
+
+
+def grouped(*groups, start=0):
+    """Rows from one text a group, in which each letter is a row of that class."""
+    cells = [(f"g{start + number}", label) for number, text in enumerate(groups) for label in text]
+    return rows(start, a=len(cells)).assign(
+        group=[group for group, _ in cells], label=[label for _, label in cells]
+    )
+
+
+def daily(first, last, start=0):
+    days = pd.date_range(first, last)
+    return rows(start, a=len(days)).assign(day=days.strftime("%Y-%m-%d"))
+
+
+def values(ledger, column):
+    """The column's different values in each split, in order."""
+    return [sorted(set(ledger.read(name)[column])) for name in ledger.status().splits]
+
+
+def spans(ledger, column="day"):
+    return [(found[0], found[-1]) for found in values(ledger, column)]
+
+
+def reasons(ledger):
+    return ledger.status().aside_reasons

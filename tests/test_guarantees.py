@@ -1,27 +1,19 @@
-"""The six guarantees, over random settings and random sequences of every operation."""
+"""The guarantees for rows that move singly, over random settings and sequences of operations."""
 
 import math
 import random
-import tempfile
 from collections import Counter
-from dataclasses import replace
-from itertools import pairwise
-from pathlib import Path
-from unittest import mock
+from itertools import cycle
 
-import duckdb
 import pandas as pd
-import polars as pl
-import pyarrow as pa
-import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import initialize, invariant, rule
 
-import freshsplit
 from tests import oracle
-from tests.helpers import contents, examples, moved, places, quiet, save
-from tests.strategies import changeable_settings, names
+from tests.helpers import examples, moved, quiet
+from tests.machine import Machine, carriers, ids_in
+from tests.strategies import changeable_settings
 
 pytestmark = quiet
 
@@ -30,23 +22,9 @@ TEXTS = ["plain", "007", 'a "quoted", cell', "two\nlines", "NA", "naïve"]
 class_counts = st.tuples(*(st.integers(0, most) for most in (40, 12, 4, 2))).map(
     lambda counts: counts if any(counts) else (1, 0, 0, 0)
 )
-carriers = st.sampled_from([".csv", ".tsv", ".parquet", ".jsonl", "polars", "arrow"])
 
 
-class Ledgers(RuleBasedStateMachine):
-    """Works on one ledger, and at the end repeats the work by other means on a twin."""
-
-    def __init__(self):
-        super().__init__()
-        self.scratch = tempfile.TemporaryDirectory()
-        self.folder = Path(self.scratch.name)
-        self.given = {}  # every row, by id
-        self.sample = set()  # the ids that follow the workflow
-        self.versions = {0: {}}  # where every row was
-        self.batches = []
-        self.script = []
-        self.checked = 0
-
+class SingleRows(Machine):
     @initialize(
         chosen=changeable_settings(),
         counts=class_counts,
@@ -55,14 +33,10 @@ class Ledgers(RuleBasedStateMachine):
         carrier=carriers,
     )
     def init(self, chosen, counts, seed, no_stratify, carrier):
-        self.settings, self.no_stratify = chosen, no_stratify
-        self.names = names(chosen["splits"])
-        self.fixed = {"id": "id", "label": "label", "seed": seed, "no_stratify": no_stratify}
-        self.fixed["duplicates"] = "ignore"
+        self.no_stratify = no_stratify
+        fixed = {"id": "id", "label": "label", "seed": seed, "no_stratify": no_stratify}
         batch = self.new_rows((counts[0] + 14, *counts[1:]), sample=True)
-        self.ledger = freshsplit.init(batch, self.folder / "one", **self.fixed, **chosen)
-        self.script.append(("init", batch, carrier, chosen))
-        self.versions[1] = places(self.ledger)
+        self.start(batch, carrier, {**fixed, "duplicates": "ignore"}, chosen)
         self.assert_balanced(rows_may_fall=False)
         assert self.size("reserve") == self.kept()
 
@@ -106,117 +80,15 @@ class Ledgers(RuleBasedStateMachine):
         else:
             self.assert_refused(self.ledger.refresh)
 
-    @rule(data=st.data())
-    def set(self, data):
-        chosen = data.draw(changeable_settings(like=self.settings["splits"]))
-        assert not self.change("set", **chosen).moves
-        self.settings = chosen
-
-    @rule(data=st.data())
-    def repeat_an_add(self, data):
-        before = contents(self.folder)
-        assert not self.ledger.add(data.draw(st.sampled_from(self.batches))).changed
-        assert contents(self.folder) == before
-
-    @rule(fault=st.sampled_from(["clash", "os.link", "os.fsync"]))
-    def fail_to_add(self, fault):
-        batch = pd.DataFrame({"id": [-1], "text": ["new"], "label": ["a"]})
-        if fault == "clash":
-            batch = pd.concat([batch, self.batches[0].head(1).assign(text="changed")])
-            self.assert_refused(lambda: self.ledger.add(batch))
-        else:
-            with mock.patch(fault, side_effect=OSError(28, "No space left on device")):
-                self.assert_refused(lambda: self.ledger.add(batch))
-
-    @rule(data=st.data())
-    def read_the_past(self, data):
-        version = data.draw(st.integers(1, self.ledger.version))
-        self.ledger.tag(f"v{version}", at=version)
-        then, now = self.versions[version], self.now()
-        assert places(self.ledger, at=f"v{version}") == then
-        assert moved(self.ledger.diff(version)) == differences(then, now)
-        key = data.draw(st.sampled_from(sorted(now)))
-        path = dict.fromkeys(state[key] for state in self.versions.values() if key in state)
-        assert [step.split for step in self.ledger.why(key).steps] == list(path)
-        files = self.ledger.export(self.folder / "out", at=version).files
-        for name, file in files.items():
-            assert {str(id) for id in pd.read_parquet(file)["id"]} == ids_in(then, name)
-
     @invariant()
-    def rows_only_move_down(self):
-        level = [*self.names, "reserve"].index
-        for before, after in pairwise(self.versions.values()):
-            assert all(level(after[key]) <= level(place) for key, place in before.items())
-
-    @invariant()
-    def every_row_is_in_one_place_unchanged(self):
-        if self.checked == len(self.versions):
-            return
-        self.checked = len(self.versions)
-        assert sorted(self.ledger.assignments()["id"]) == sorted(self.given)
-        for name in self.names:
-            found = self.ledger.read(name, frame="arrow").to_pylist()
-            wanted = [self.given[key] for key in sorted(ids_in(self.now(), name), key=int)]
-            assert wanted
-            assert found == wanted
-
-    def teardown(self):
-        with self.scratch:
-            if self.script and len(self.script) == len(self.versions) - 1:
-                assert places(self.twin()) == self.now()
-
-    def twin(self):
-        """The same changes, with rows in another order, in other formats, on one thread."""
-        connect = duckdb.connect
-        with mock.patch("duckdb.connect", lambda config: connect(config={**config, "threads": 1})):
-            for step, (operation, batch, carrier, arguments) in enumerate(self.script):
-                data = [] if batch is None else [self.carried(batch, carrier, step)]
-                if operation == "init":
-                    twin = freshsplit.init(*data, self.folder / "two", **self.fixed, **arguments)
-                else:
-                    getattr(twin, operation)(*data, **arguments)
-        return twin
-
-    def carried(self, batch, carrier, step):
-        batch = batch.sample(frac=1, random_state=step)
-        if carrier == "polars":
-            return pl.from_pandas(batch)
-        if carrier == "arrow":
-            return pa.Table.from_pandas(batch, preserve_index=False)
-        return save(batch, self.folder / f"{step}{carrier}")
+    def no_split_is_empty(self):
+        assert set(self.names) <= set(self.now().values())
 
     def new_rows(self, counts, sample):
         labels = [label for label, count in zip(CLASSES, counts, strict=True) for _ in range(count)]
         random.Random(len(self.given)).shuffle(labels)
-        new = {
-            str(id): {"id": id, "text": TEXTS[id % len(TEXTS)], "label": label or None}
-            for id, label in enumerate(labels, start=len(self.given))
-        }
-        self.given |= new
-        self.sample |= set(new if sample else ())
-        self.batches.append(pd.DataFrame(new.values()))
-        return self.batches[-1]
-
-    def change(self, operation, batch=None, carrier=None, **arguments):
-        """Make a change, after a dry run that must foretell it and write nothing."""
-        method, data = getattr(self.ledger, operation), [] if batch is None else [batch]
-        before, files = self.now(), contents(self.folder)
-        foretold = method(*data, **arguments, dry_run=True)
-        assert contents(self.folder) == files
-        change = method(*data, **arguments)
-        assert replace(foretold, dry_run=False, time=change.time) == change
-        if change.changed:
-            self.versions[change.version] = places(self.ledger)
-            self.script.append((operation, batch, carrier, arguments))
-        assert moved(change) == differences(before, self.now())
-        assert files.items() <= contents(self.folder).items(), "a file was written twice"
-        return change
-
-    def assert_refused(self, action):
-        before = contents(self.folder)
-        with pytest.raises(freshsplit.FreshsplitError):
-            action()
-        assert contents(self.folder) == before
+        texts = cycle(TEXTS)
+        return self.batch_of([{"text": next(texts), "label": c or None} for c in labels], sample)
 
     def assert_balanced(self, rows_may_fall):
         tables = []
@@ -246,22 +118,10 @@ class Ledgers(RuleBasedStateMachine):
     def size(self, place, back=0):
         return len(ids_in(self.now(back), place) & self.sample)
 
-    def now(self, back=0):
-        return self.versions[len(self.versions) - 1 - back]
-
-
-def ids_in(state, place):
-    return {key for key, where in state.items() if where == place}
-
-
-def differences(before, after):
-    pairs = ((before.get(key, "new"), place) for key, place in after.items())
-    return Counter(pair for pair in pairs if pair[0] != pair[1])
-
 
 def nearest(number):
     return math.floor(number + 0.5 + 1e-9)
 
 
-TestGuarantees = Ledgers.TestCase
+TestGuarantees = SingleRows.TestCase
 TestGuarantees.settings = settings(max_examples=examples(15), stateful_step_count=12)

@@ -5,7 +5,19 @@ import pyarrow as pa
 import pytest
 
 import freshsplit
-from tests.helpers import by_class, moved, places, quiet, rows, sizes, start
+from tests.helpers import (
+    by_class,
+    daily,
+    grouped,
+    moved,
+    places,
+    quiet,
+    rows,
+    sizes,
+    spans,
+    start,
+    values,
+)
 
 
 def test_200_rows_give_100_50_50():
@@ -61,3 +73,26 @@ def test_hybrid_is_dump_at_share_1_and_waterfall_at_share_0(trickle):
     assert grown("one", workflow="hybrid", dump_share=1) == dump
     assert grown("zero", workflow="hybrid", dump_share=0) == waterfall
     assert dump != waterfall
+
+
+@quiet
+@pytest.mark.parametrize("institutions", [["aaaaaaabbb"] * 20, ["aaaaa", "bbbbb"] * 10])
+def test_20_equal_institutions_give_10_5_5(institutions):
+    ledger = start(grouped(*institutions), group="group", splits="50/25/25")
+    assert list(map(len, values(ledger, "group"))) == [10, 5, 5]
+
+
+def test_twelve_months_give_10_1_1():
+    year = daily("2023-01-01", "2023-12-31")
+    assert spans(start(year, time="day", splits="train,validation=1mo,test=1mo")) == [
+        ("2023-01-01", "2023-10-31"),
+        ("2023-11-01", "2023-11-30"),
+        ("2023-12-01", "2023-12-31"),
+    ]
+
+
+def test_days_1_to_20_then_21_to_25_then_the_rest_of_every_month():
+    ledger = start(daily("2023-01-01", "2023-12-31"), time="day", cycle="month", cuts="20,25")
+    days = [{int(day[-2:]) for day in found} for found in values(ledger, "day")]
+    assert days == [set(range(1, 21)), set(range(21, 26)), set(range(26, 32))]
+    assert sizes(ledger) == [240, 60, 65]

@@ -1,5 +1,6 @@
 """Public data sets go in batch by batch, and a model trains on what comes out."""
 
+import csv
 from itertools import pairwise
 
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import freshsplit
-from tests.helpers import places, quiet, sizes
+from tests.helpers import places, quiet, sizes, spans
 
 pytestmark = quiet
 workflows = pytest.mark.parametrize("workflow", ["dump", "waterfall", "hybrid"])
@@ -71,3 +72,67 @@ def test_generated_ids_are_the_same_from_a_file_and_from_pandas(
     from_file = places(freshsplit.init(shared / file, "file", label=label))
     assert len(from_file) == count
     assert places(freshsplit.init(frame, "frame", label=label)) == from_file
+
+
+def test_patients_stay_whole_while_their_scores_are_balanced(shared):
+    data = pd.read_csv(shared / "parkinsons" / "parkinsons_updrs.data")
+    parts = freshsplit.split(data, label="total_UPDRS", group="subject#", splits="60/20/20")
+    assert sum(part["subject#"].nunique() for part in parts) == 42
+    assert [len(part) / len(data) for part in parts] == pytest.approx([0.6, 0.2, 0.2], abs=0.02)
+    scores = data["total_UPDRS"]
+    assert all(abs(part["total_UPDRS"].mean() - scores.mean()) < scores.std() / 5 for part in parts)
+
+
+def test_bike_rentals_roll_forward_by_months(shared):
+    hours = pd.read_csv(shared / "bike" / "hour.csv")
+    settings = {"time": "dteday", "splits": "train,validation=1mo,test=1mo", "gap": "1d"}
+    ledger = freshsplit.init(hours[hours["yr"] == 0], id="instant", label="cnt", **settings)
+    assert ledger.status().starts == {"validation": "2011-11-01", "test": "2011-12-01"}
+    ledger.add(shared / "bike" / "hour.csv")
+    assert spans(ledger, "dteday") == [
+        ("2011-01-01", "2012-10-30"),
+        ("2012-11-01", "2012-11-29"),
+        ("2012-12-01", "2012-12-31"),
+    ]
+
+
+def test_each_of_28_emotions_is_balanced(shared):
+    data = read_tabs(shared / "goemotions" / "dev.tsv", "text", "emotions", "id")
+    *_, test = freshsplit.split(
+        data, id="id", label="emotions", label_separator=",", splits="80/10/10"
+    )
+    whole, held = (part["emotions"].str.get_dummies(",").sum() for part in (data, test))
+    assert len(held) == 28
+    assert (held - whole / 10).abs().max() < 2
+
+
+def test_no_text_message_is_in_two_splits(shared):
+    data = read_tabs(shared / "sms_spam" / "SMSSpamCollection", "label", "text")
+    parts = freshsplit.split(data, label="label", splits="80/10/10")
+    assert sum(folded(part["text"]).nunique() for part in parts) == folded(data["text"]).nunique()
+    assert data["text"].duplicated().sum() > 400
+    assert [len(part) for part in parts] == pytest.approx([4459.2, 557.4, 557.4], abs=1)
+
+
+@workflows
+def test_authors_and_their_texts_stay_together_across_five_videos(shared, workflow):
+    first, *later = sorted((shared / "youtube_spam").glob("*.csv"))
+    columns = {"id": "COMMENT_ID", "label": "CLASS", "group": "AUTHOR", "content": "CONTENT"}
+    ledger = freshsplit.init(first, workflow=workflow, **columns)
+    for file in later:
+        ledger.add(file)
+    status = ledger.status()
+    parts = [ledger.read(name) for name in status.splits]
+    for column in ("AUTHOR", "CONTENT"):
+        whole = folded(pd.concat(parts)[column])
+        assert sum(folded(part[column]).nunique() for part in parts) == whole.nunique()
+    assert status.aside < 10
+    assert all(abs(split.rows - split.target) < 2 for split in status.splits.values())
+
+
+def read_tabs(path, *names):
+    return pd.read_csv(path, sep="\t", names=names, dtype=str, quoting=csv.QUOTE_NONE)
+
+
+def folded(texts):
+    return texts.str.casefold().str.split().str.join(" ")

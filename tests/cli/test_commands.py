@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import freshsplit
 from freshsplit._cli import app
-from tests.helpers import contents, places, rows, save, start
+from tests.helpers import contents, daily, places, quiet, rows, save, start
 
 COMMAND = Path(sys.executable).with_name("freshsplit")
 
@@ -68,6 +68,34 @@ def test_add_shows_what_came_in_and_what_moved(started):
         "train         102     -          +52             -",
     ]
     assert run("add second.csv").stdout.startswith("Nothing new")
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        (
+            "--group who --group site --missing-group own --content x --task regression --label x",
+            {"group": ["who", "site"], "missing_group": "own", "content": "x", "label": "x"},
+        ),
+        (
+            "--label tags --label-separator ' ' --stratify site --duplicates ignore",
+            {"label": "tags", "label_separator": " ", "stratify": "site", "duplicates": "ignore"},
+        ),
+        (
+            "--time day --time-format %Y-%m-%d --gap 1d --cycle month --cuts 20,25",
+            {"time": "day", "gap": "1d", "cycle": "month", "cuts": [20, 25]},
+        ),
+    ],
+)
+def test_split_takes_the_flags_of_init(flags, settings):
+    data = daily("2023-01-01", "2023-04-30")
+    data = data.assign(who=data["id"] // 3, site=data["id"] // 9, tags=["p q", "q", "r p"] * 40)
+    written = json.loads(run(f"split {save(data, 'a.csv')} --out out --json {flags}").stdout)
+    run(f"init a.csv {flags}")
+    held = list(freshsplit.split(data, **settings)[-1]["id"])
+    assert list(pd.read_csv(written["files"]["test"])["id"]) == held
+    assert list(freshsplit.open().read("test")["id"]) == held
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from tests.helpers import places, quiet, rows, start
+from tests.helpers import grouped, places, quiet, rows, start
 
 
 @quiet
@@ -24,4 +24,33 @@ def test_assignments_are_those_of_rules_version_1(settings, digest):
     ledger.refresh()
     ledger.add(rows(200, b=7, c=4), targeted=True)
     ledger.add(rows(300, a=3, d=2))
-    assert hashlib.md5(repr(sorted(places(ledger).items())).encode()).hexdigest()[:12] == digest
+    assert digest_of(ledger) == digest
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("settings", "digest"),
+    [
+        ({"group": "group"}, "1d002288b364"),
+        ({"group": ["group", "site"], "workflow": "dump"}, "6d2df5f39805"),
+        ({"content": "text", "stratify": "site", "trickle": "rule"}, "f52020fa0fa4"),
+        ({"group": "group", "label": "x", "workflow": "waterfall"}, "fc79fba41dcc"),
+        ({"label": "tags", "label_separator": " "}, "b4cfd2022b89"),
+        ({"time": "x", "gap": 1, "group": "group"}, "e323cb60de6a"),
+    ],
+)
+def test_units_and_periods_are_those_of_rules_version_1(settings, digest):
+    def batch(first):
+        data = grouped(*["a", "aab", "bbbac", "ab", "aaaaaaab", "c"] * 8, start=first)
+        ids = data["id"]
+        tags = [f"p{id % 3} p{id % 7} q{id % 11}" for id in ids]
+        return data.assign(site=ids * ids % 23, text=ids * ids % 701, tags=tags)
+
+    ledger = start(batch(0), reserve=30, **settings)
+    ledger.add(batch(200))
+    ledger.refresh()
+    assert digest_of(ledger) == digest
+
+
+def digest_of(ledger):
+    return hashlib.md5(repr(sorted(places(ledger).items())).encode()).hexdigest()[:12]

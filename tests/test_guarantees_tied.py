@@ -68,7 +68,7 @@ class TiedRows(Machine):
             found = self.places_of(key, self.apart).values()
             assert all(len(places) == 1 for places in found)
 
-    def new_rows(self, count, seed, sample):
+    def new_rows(self, count, seed, sample, late=False):
         lot, records = random.Random(seed), []
         for id in range(len(self.given), len(self.given) + count):
             back = lot.randrange(id + 1) if lot.random() < 0.1 else lot.randrange(8)
@@ -80,7 +80,7 @@ class TiedRows(Machine):
                     "text": lot.choice(["text {}", "TEXT  {}"]).format(text),
                     "patient": lot.choice(["p{}", "P{}"]).format(patient),
                     "site": site,
-                    "day": f"day {date(2024, 1, 1) + timedelta(day)}",
+                    "day": f"day {date(2024, 1, 1) + timedelta(day % 9 if late else day)}",
                     "label": self.label(lot),
                 }
             )
@@ -146,6 +146,10 @@ class Periods(TiedRows):
         self.gap, self.shape = timedelta(gap), shape
         self.begin(data, chosen, fixed)
         self.apart = self.names
+
+    @rule(rows=batch_sizes, seed=seeds, carrier=carriers)
+    def add_late(self, rows, seed, carrier):
+        self.change("add", self.new_rows(rows, seed, sample=True, late=True), carrier)
 
     @precondition(lambda self: self.shape == "shares" and self.ledger.status().reserve)
     @rule(rows=st.none() | st.integers(1, 30))

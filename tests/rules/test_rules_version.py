@@ -33,8 +33,8 @@ def test_assignments_are_those_of_rules_version_1(settings, digest):
     [
         ({"group": "group"}, "1d002288b364"),
         ({"group": ["group", "site"], "workflow": "dump"}, "6d2df5f39805"),
-        ({"content": "text", "stratify": "site", "trickle": "rule"}, "f52020fa0fa4"),
-        ({"group": "group", "label": "x", "workflow": "waterfall"}, "fc79fba41dcc"),
+        ({"content": "text", "stratify": "site", "trickle": "rule"}, "62532ae8f9a3"),
+        ({"group": "group", "label": "x", "workflow": "waterfall"}, "4f0083b65f0a"),
         ({"label": "tags", "label_separator": " "}, "b4cfd2022b89"),
         ({"time": "x", "gap": 1, "group": "group"}, "e323cb60de6a"),
     ],

@@ -15,7 +15,7 @@ SIZE = 0
 
 # Weights in the chi-square, beside 1 for each class. Those of the size and of the count of
 # units are multiplied by the number of classes, so that many classes do not drown them.
-_SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF = 0.25, 0.01, 0.25, 0.25, 2.0
+_SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF = 0.25, 0.03, 0.25, 0.25, 2.0
 # Prices of an absence, where 1 is that of a class in a held-out split.
 _IN_TRAIN, _OF_A_REFRESH, _EMPTY_SPLIT = 2, 10**6, 10**9
 _MOST_COMBINATIONS = 200

@@ -23,6 +23,11 @@ def rows(start=0, **classes):
 
 
 def start(data, ledger="splits", **settings):
+    """A ledger in which nothing is sealed, so that a test can see every label."""
+    return sealed(data, ledger, **{"sealed": "none", **settings})
+
+
+def sealed(data, ledger="splits", **settings):
     return freshsplit.init(data, ledger, **{"id": "id", "label": "label", **settings})
 
 
@@ -98,3 +103,18 @@ def spans(ledger, column="day"):
 
 def reasons(ledger):
     return ledger.status().aside_reasons
+
+
+def guesses(data, wrong=()):
+    """Predictions that are right, except for the given ids, where a and b change places."""
+    swapped = data["label"].map({"a": "b", "b": "a"})
+    right = ~data["id"].isin(wrong)
+    return pd.DataFrame({"id": data["id"], "prediction": data["label"].where(right, swapped)})
+
+
+def ids(ledger, split="test", at=None):
+    return sorted(int(id) for id, place in places(ledger, at).items() if place == split)
+
+
+def wear(ledger, split="test"):
+    return ledger.status().splits[split].freshness

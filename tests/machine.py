@@ -38,6 +38,7 @@ class Machine(RuleBasedStateMachine):
 
     def start(self, batch, carrier, fixed, chosen):
         """Later changes may alter the `chosen` settings."""
+        fixed = {**fixed, "sealed": "none"}
         self.fixed, self.settings, self.names = fixed, chosen, names(chosen["splits"])
         self.ledger = freshsplit.init(batch, self.folder / "one", **fixed, **chosen)
         self.script.append(("init", batch, carrier, chosen))
@@ -50,6 +51,14 @@ class Machine(RuleBasedStateMachine):
             return
         assert not self.change("set", **chosen).moves
         self.settings = chosen
+
+    @rule(data=st.data(), times=st.sampled_from([1, 2, 50]))
+    def look(self, data, times):
+        arguments = {"split": data.draw(st.sampled_from(self.names[1:])), "times": times}
+        found = self.ledger.look(**arguments)
+        self.script.append(("look", None, None, arguments))
+        assert found.owed <= len(ids_in(self.now(), found.split))
+        assert self.ledger.version == len(self.versions) - 1
 
     @rule(data=st.data())
     def repeat_an_add(self, data):
@@ -101,7 +110,8 @@ class Machine(RuleBasedStateMachine):
 
     def teardown(self):
         with self.scratch:
-            if self.script and len(self.script) == len(self.versions) - 1:
+            changes = [step for step in self.script if step[0] != "look"]
+            if changes and len(changes) == len(self.versions) - 1:
                 assert places(self.twin()) == self.now()
 
     def twin(self):
@@ -130,6 +140,10 @@ class Machine(RuleBasedStateMachine):
         self.sample |= set(new if sample else ())
         self.batches.append(pd.DataFrame(new.values()))
         return self.batches[-1]
+
+    def owed(self):
+        held_out = list(self.ledger.status().splits.values())[1:]
+        return max(split.freshness.owed for split in held_out)
 
     def path(self, key):
         held = (state[key] for state in self.versions.values() if key in state)

@@ -44,6 +44,7 @@ class SingleRows(Machine):
     def add(self, counts, carrier, with_known_rows):
         known = self.batches[-1:] if with_known_rows else []
         batch = pd.concat([*known, self.new_rows(counts, sample=True)])
+        owed = self.owed()
         change = self.change("add", batch, carrier)
         assert (change.added, change.skipped) == (sum(counts), sum(map(len, known)))
         workflow, trickle = self.settings["workflow"], self.settings["trickle"]
@@ -56,8 +57,9 @@ class SingleRows(Machine):
             assert self.size("reserve") == min(self.kept(), waiting)
             self.assert_balanced(rows_may_fall=True)
         elif workflow == "waterfall" and trickle == "rule":
-            self.assert_replaced(min(self.rule_rows(), max(waiting - self.kept(), 0)))
-        elif workflow == "waterfall":
+            rows = min(max(self.rule_rows(), owed), max(waiting - self.kept(), 0))
+            self.assert_replaced(rows)
+        elif workflow == "waterfall" and not owed:
             entering = min(nearest(trickle["reserve"] * waiting), max(waiting - self.kept(), 0))
             for name in reversed(self.names[1:]):
                 held = self.size(name, back=1)
@@ -75,8 +77,10 @@ class SingleRows(Machine):
     @rule(rows=st.none() | st.integers(1, 30))
     def refresh(self, rows):
         if waiting := self.size("reserve"):
+            usual = self.owed()
             self.change("refresh", rows=rows)
-            self.assert_replaced(min(rows or self.rule_rows(), waiting, self.size(self.names[-1])))
+            wanted = rows or usual or self.rule_rows()
+            self.assert_replaced(min(wanted, waiting, self.size(self.names[-1])))
         else:
             self.assert_refused(self.ledger.refresh)
 
@@ -102,7 +106,8 @@ class SingleRows(Machine):
         gains = [self.size(name) - self.size(name, back=1) for name in self.names]
         assert gains == [rows] + [0] * (len(gains) - 1)
         top = self.names[-1]
-        assert len(ids_in(self.now(), top) - ids_in(self.now(back=1), top)) == rows
+        fresh = ids_in(self.now(), top) - ids_in(self.now(back=1), top)
+        assert len(fresh) == min(rows, self.size(top))
 
     def rule_rows(self):
         size = self.size(self.names[-1], back=1)

@@ -26,7 +26,7 @@ def grow(files, **settings):
         assert all(level(after[id]) <= level(split) for id, split in before.items())
     status = ledger.status()
     assert all(abs(split.rows - split.target) < 1 for split in status.splits.values())
-    return ledger, [pd.read_csv(file) for file in ledger.export("data").files.values()]
+    return ledger, [pd.read_csv(file) for file in ledger.export("data", unseal=True).files.values()]
 
 
 @workflows

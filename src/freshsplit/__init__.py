@@ -2,6 +2,7 @@
 
 from freshsplit._ledger import Ledger, init, open, split
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
+from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit.errors import (
     FreshsplitError,
     FreshsplitWarning,
@@ -12,13 +13,17 @@ from freshsplit.errors import (
 
 __all__ = [
     "Change",
+    "Comparison",
     "Diff",
     "Export",
+    "Freshness",
     "FreshsplitError",
     "FreshsplitWarning",
     "InputError",
+    "Leaderboard",
     "Ledger",
     "LedgerError",
+    "Score",
     "Status",
     "Tag",
     "UsageError",

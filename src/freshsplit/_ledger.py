@@ -3,13 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
+from freshsplit._inputs.names import named
 from freshsplit._model.arguments import Arguments, ChangeableArguments, ReadingArguments
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
-from freshsplit._operations import add, diff, export, log, read, refresh, status, tag, why
+from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
+from freshsplit._operations import (
+    add,
+    diff,
+    export,
+    leaderboard,
+    log,
+    look,
+    read,
+    refresh,
+    status,
+    tag,
+    why,
+)
 from freshsplit._operations.init import init as init_ledger
 from freshsplit._operations.set import set_settings
 from freshsplit._operations.split import split as split_once
@@ -23,6 +37,7 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = "str | os.PathLike[str]"
 _Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table"
 Data: TypeAlias = "_Source | Sequence[_Source]"
+MetricArgument: TypeAlias = "str | Callable[[Any, Any], float] | None"
 
 
 @overload
@@ -62,6 +77,7 @@ def init(
     - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
     - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
       `tolerance`, `seed`
+    - scoring: `sealed`, `feedback`, `metric`, `positive`, `pass_mark`, `strict`, `refresh_on_look`
 
     With `dry_run` nothing is written, and the result is the `Change` that would be made.
     """
@@ -146,23 +162,90 @@ class Ledger:
         return add.add(history, data, name, targeted, to, append, settings, dry_run)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
-        """Replace rows of the highest split from the reserve; as many go on down to train."""
+        """Replace rows of the highest split from the reserve; as many go on down to train.
+
+        By default it replaces the rows that looks are owed, or else one look's worth.
+        """
         return refresh.refresh(read_history(self._path), rows, dry_run)
 
     def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
         """Change settings for the batches and refreshes to come. No row moves now.
 
         These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
-        `tolerance`, `missing_group`, `time_format` and `missing_time`.
+        `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring.
         """
         return set_settings(read_history(self._path), settings, dry_run)
+
+    def score(
+        self,
+        predictions: object,
+        *,
+        name: str | None = None,
+        split: str | None = None,
+        metric: MetricArgument = None,
+        positive: object = None,
+        lower_is_better: bool = False,
+        features: str | Sequence[str] | None = None,
+        pass_mark: float | str | None = None,
+        slices: bool = False,
+        trained_at: At = None,
+        dry_run: bool = False,
+    ) -> Score:
+        """Score on a held-out split, by default the lowest, and count the look.
+
+        `predictions` is a file or frame with the id and `prediction` or `probability_<class>`; or
+        a model, which is an object with `predict` or a function. A model is given `features`, or
+        else the columns that it was fitted on, or else all but the label. `metric` is a name, or a
+        function of the labels and the predictions, for which `lower_is_better` gives the
+        direction. `dry_run` checks the predictions, and tells no score.
+        """
+        from freshsplit._operations.score import score
+        from freshsplit._operations.terms import Request
+
+        history = read_history(self._path)
+        trained = None if trained_at is None else read_history(self._path, trained_at).version
+        request = Request(
+            *(look.held_out(history, split), metric, positive, lower_is_better, features),
+            *(pass_mark, slices, trained, dry_run),
+        )
+        return score(history, named([predictions], None if name is None else [name]), request)[0][0]
+
+    def compare(
+        self,
+        first: object,
+        second: object,
+        *,
+        names: Sequence[str] | None = None,
+        split: str | None = None,
+        metric: MetricArgument = None,
+        positive: object = None,
+        lower_is_better: bool = False,
+        features: str | Sequence[str] | None = None,
+        dry_run: bool = False,
+    ) -> Comparison:
+        """Score two models as `score` does, and say whether one is better on the same rows."""
+        from freshsplit._operations.compare import compare
+        from freshsplit._operations.terms import Request
+
+        history = read_history(self._path)
+        split = look.held_out(history, split)
+        request = Request(split, metric, positive, lower_is_better, features, dry_run=dry_run)
+        return compare(history, named([first, second], names), request)
+
+    def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
+        """Declare uses of a held-out split that the ledger did not see, such as a grid search."""
+        return look.declare(read_history(self._path), split, times, dry_run)
+
+    def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
+        """Every recorded score: a ranking for each split and metric, the highest split first."""
+        return leaderboard.leaderboard(read_history(self._path, at), split)
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
         return tag.tag(read_history(self._path, at), str(name), dry_run)
 
     def status(self, *, at: At = None) -> Status:
-        """The splits' sizes, classes and batches, and the settings."""
+        """The splits' sizes, classes, freshness and batches, and the settings."""
         return status.status(read_history(self._path, at))
 
     def log(self, *, at: At = None) -> list[Change]:
@@ -187,20 +270,49 @@ class Ledger:
 
     @overload
     def read(
-        self, split: str | Sequence[str], *, at: At = None, frame: Literal["pandas"] = ...
+        self,
+        split: str | Sequence[str],
+        *,
+        at: At = None,
+        unseal: bool = False,
+        frame: Literal["pandas"] = ...,
     ) -> pd.DataFrame: ...
     @overload
-    def read(self, split: str | Sequence[str], *, at: At = None, frame: str) -> Any: ...
-    def read(self, split: str | Sequence[str], *, at: At = None, frame: str = "pandas") -> Any:
-        """The rows of a split, or of several, as a `pandas`, `polars` or `arrow` frame."""
-        return read.read(read_history(self._path, at), split, frame)
+    def read(
+        self, split: str | Sequence[str], *, at: At = None, unseal: bool = False, frame: str
+    ) -> Any: ...
+    def read(
+        self,
+        split: str | Sequence[str],
+        *,
+        at: At = None,
+        unseal: bool = False,
+        frame: str = "pandas",
+    ) -> Any:
+        """The rows of a split, or of several, as a `pandas`, `polars` or `arrow` frame.
 
-    def export(self, folder: PathLike, *, format: str | None = None, at: At = None) -> Export:
+        A sealed split comes without its label, unless `unseal` asks for it and counts a look.
+        `"reserve"` gives the waiting rows, always without.
+        """
+        return read.read(read_history(self._path, at), split, frame, unseal)
+
+    def export(
+        self,
+        folder: PathLike,
+        *,
+        format: str | None = None,
+        at: At = None,
+        unseal: bool = False,
+        with_reserve: bool = False,
+    ) -> Export:
         """Write a file for each split, in place of any earlier export to that folder.
 
         `format` is `csv`, `tsv`, `parquet` or `jsonl`; by default that of the first batch.
+        Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
+        `with_reserve` adds a file of the reserve's rows, never with their labels.
         """
-        return export.export(read_history(self._path, at), Path(folder).expanduser(), format)
+        history, folder = read_history(self._path, at), Path(folder).expanduser()
+        return export.export(history, folder, format, unseal, with_reserve)
 
 
 def _folder(ledger: PathLike | None) -> Path:

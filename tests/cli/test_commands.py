@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import freshsplit
 from freshsplit._cli import app
-from tests.helpers import contents, daily, places, quiet, rows, save, start
+from tests.helpers import contents, daily, guesses, places, quiet, rows, save, start
 
 COMMAND = Path(sys.executable).with_name("freshsplit")
 
@@ -95,7 +95,7 @@ def test_split_takes_the_flags_of_init(flags, settings):
     run(f"init a.csv {flags}")
     held = list(freshsplit.split(data, **settings)[-1]["id"])
     assert list(pd.read_csv(written["files"]["test"])["id"]) == held
-    assert list(freshsplit.open().read("test")["id"]) == held
+    assert sorted(freshsplit.open().read("test")["id"]) == held
 
 
 @pytest.mark.parametrize(
@@ -174,6 +174,27 @@ def test_users_text_stays_text():
     said = run(f"init a.csv --label label --name '{nasty}'").output + run("status").output
     assert "\x1b" not in said
     assert said.count("[bold]x[/bold]") == 4
+
+
+def test_a_missed_pass_mark_exits_with_1_and_a_retry_is_no_look(started):
+    save(guesses(rows(a=60, b=44), wrong=range(0, 104, 3)), "model.csv")
+    assert "Failed" in run("score model.csv --split test --pass-mark 90%", status=1).stdout
+    found = json.loads(run("score model.csv --split test --pass-mark 0.9 --json", status=1).stdout)
+    assert found.keys() >= {"metric", "value", "interval", "passed", "looks_left", "stale"}
+    assert (found["name"], found["repeated"], found["looks_left"]) == ("model", True, 5)
+    assert "no new look" in run("score model.csv --split test --pass-mark 0.3").stdout
+
+
+def test_evaluating_commands_say_what_happened(started):
+    for name, wrong in [("good", ()), ("poor", range(0, 104, 2))]:
+        save(guesses(rows(a=60, b=44), wrong), f"{name}.csv")
+    assert "No scores yet" in run("leaderboard").stdout
+    assert "p is better than q" in run("compare good.csv poor.csv --name p --name q").stdout
+    assert "the lead of p" in run("leaderboard").stdout
+    assert "validation (open) is stale" in run("look --times 9").stdout
+    assert "test (sealed) is fresh" in run("status").stdout
+    for flag, value in [("--strict", True), ("--no-strict", False)]:
+        assert json.loads(run(f"set {flag} --json").stdout)["settings"]["strict"][1] is value
 
 
 def test_assignments_are_csv_in_utf8_whatever_the_locale():

@@ -113,14 +113,16 @@ def test_a_known_id_is_skipped_only_with_the_same_values(was, now, same):
 def test_a_generated_id_is_a_digest_of_the_content_and_a_repeat_number():
     text = "b,label,A\nx,p,1.50\nx,p,1.5\n,p,2\n"
     twice, once = (hashlib.md5(row).hexdigest()[:20] for row in (b'["1.5","x"]', b'["2",null]'))
-    ledger = freshsplit.init(write("a.csv", text), label="label", duplicates="ignore")
+    ledger = freshsplit.init(
+        write("a.csv", text), label="label", sealed="none", duplicates="ignore"
+    )
     assert list(ledger.read(ALL)) == ["row_id", "b", "label", "A"]
     assert set(ledger.read(ALL)["row_id"]) == {f"{twice}-1", f"{twice}-2", f"{once}-1"}
 
 
 def test_without_ids_a_full_export_adds_only_what_is_new():
     first = pd.DataFrame({"x": [1] * 6 + [2] * 6, "label": list("ab") * 6})
-    ledger = freshsplit.init(first, label="label", duplicates="ignore")
+    ledger = freshsplit.init(first, label="label", sealed="none", duplicates="ignore")
     before = ledger.read(ALL)
     more = pd.DataFrame({"x": [1, 1, 3], "label": list("aba")})
     with pytest.warns(FreshsplitWarning, match="Skipped 12 rows.*--append"):

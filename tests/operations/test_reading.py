@@ -64,10 +64,11 @@ def test_why_gives_a_reason_for_each_move(ledger):
         ledger.why(id, at=1)
 
 
-def test_the_reserve_is_not_exported_or_read(ledger):
+def test_the_reserve_is_exported_only_on_request_and_never_with_labels(ledger):
     assert sum(ledger.export("out", at=2).rows.values()) == 60
-    with pytest.raises(UsageError, match='no split "reserve"'):
-        ledger.read("reserve")
+    assert list(ledger.read("reserve", at=2, unseal=True)) == ["id", "x"]
+    with pytest.raises(UsageError, match='no split "aside"'):
+        ledger.read("aside")
 
 
 def test_export_touches_only_what_it_wrote(ledger):

@@ -19,7 +19,7 @@ class Counts:
         self.kinds[self.version] = kind
         self.census += Counter({Cell(self.version, c, "new"): n for c, n in classes.items()})
         return self._apply(
-            plan_batch(self.census, self.kinds, self.settings, self.carry, self.version)
+            plan_batch(self.census, self.kinds, self.settings, self.carry, self.version, {})
         )
 
     def refresh(self, rows):

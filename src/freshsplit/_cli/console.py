@@ -15,7 +15,7 @@ from rich.cells import cell_len
 
 from freshsplit.errors import FreshsplitError, FreshsplitWarning, UsageError
 
-WRONG_USAGE, ERROR = 2, 3
+SAID_NO, WRONG_USAGE, ERROR = 1, 2, 3
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

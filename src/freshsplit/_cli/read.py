@@ -14,7 +14,7 @@ from freshsplit._cli.console import show
 def status(
     at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
 ) -> None:
-    """Show sizes, balance, and what to do next."""
+    """Show sizes, balance, freshness, and what to do next."""
     show(freshsplit.open(ledger).status(at=at), as_json, status_view.status)
 
 
@@ -61,9 +61,18 @@ def assignments(
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the files go.")],
     format: options.Format = None,
+    unseal: Annotated[
+        bool, typer.Option("--unseal", help="Include sealed labels, which counts as a look.")
+    ] = False,
+    with_reserve: Annotated[
+        bool, typer.Option("--with-reserve", help="Add the reserve's rows, without labels.")
+    ] = False,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a file for each split."""
-    show(freshsplit.open(ledger).export(folder, format=format, at=at), as_json, views.export)
+    """Write a file for each split; a sealed one has no labels."""
+    result = freshsplit.open(ledger).export(
+        folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve
+    )
+    show(result, as_json, views.export)

@@ -9,7 +9,7 @@ import typer
 from freshsplit._model.settings import flag
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
-_ONE, _SEVERAL = str | None, list[str] | None
+_ONE, _SEVERAL, _SWITCH = str | None, list[str] | None, bool | None
 
 _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
     "Labels and balance": {
@@ -49,7 +49,11 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "auto (default), 80/10/10, or low to high: train,validation=10%,test=5000. "
             "With --time also durations: train,validation=1mo,test=1mo.",
         ),
-        "reserve": (_ONE, "SIZE", "Rows (200) or a share (10%) kept for refreshes. By default 0."),
+        "reserve": (
+            _ONE,
+            "SIZE",
+            "Rows (200), a share (10%) or auto, kept for refreshes. By default 0.",
+        ),
         "workflow": (
             _ONE,
             "KIND",
@@ -75,10 +79,31 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         ),
         "seed": (int | None, "N", "Fixes which rows go where. By default 0."),
     },
+    "Scoring": {
+        "sealed": (
+            _SEVERAL,
+            "SPLIT",
+            "Keep back the labels of this split and those above, or none. By default the highest.",
+        ),
+        "feedback": (
+            _ONE,
+            "KIND",
+            "What a sealed split's score tells: exact (default), pass-fail, mistakes or ladder.",
+        ),
+        "metric": (_ONE, "NAME", "Such as accuracy, f1, roc_auc or mae. By default by task."),
+        "positive": (_ONE, "CLASS", "The class for F1, precision, recall and AUC."),
+        "pass_mark": (
+            _ONE,
+            "SCORE",
+            "0.85, none, or gates: validation=0.8,test=0.85. A score that misses it exits with 1.",
+        ),
+        "strict": (_SWITCH, None, "Refuse to score on a sealed split that is stale."),
+        "refresh_on_look": (_SWITCH, None, "Pay for every look at once, from the reserve."),
+    },
 }
 
 
-def takes(arguments: type) -> Callable[[_Command], _Command]:
+def takes(arguments: type, hide: str = "") -> Callable[[_Command], _Command]:
     """Show Typer a flag for each of these arguments, in place of the command's `**settings`."""
     flags = [
         inspect.Parameter(
@@ -86,7 +111,14 @@ def takes(arguments: type) -> Callable[[_Command], _Command]:
             inspect.Parameter.KEYWORD_ONLY,
             default=False if kind is bool else None,
             annotation=Annotated[
-                kind, typer.Option(flag(name), metavar=metavar, help=help, rich_help_panel=panel)
+                kind,
+                typer.Option(
+                    flag(name) + f"/{flag(f'no_{name}')}" * (kind == _SWITCH),
+                    metavar=metavar,
+                    help=help,
+                    rich_help_panel=panel,
+                    hidden=panel == hide,
+                ),
             ],
         )
         for panel, settings in _FLAGS.items()

@@ -12,7 +12,7 @@ from freshsplit._cli.settings import takes
 from freshsplit._model.arguments import Arguments
 
 
-@takes(Arguments)
+@takes(Arguments, hide="Scoring")
 def split(
     files: options.Files,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")],

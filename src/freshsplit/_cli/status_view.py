@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from freshsplit._cli.console import table
+from freshsplit._cli.score_views import freshness
 from freshsplit._model.results import Status
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.splits import ASIDE, RESERVE
@@ -17,7 +18,7 @@ def status(result: Status) -> Iterator[str]:
     tags = "".join(f", {name}" for name, at in result.tags.items() if at == result.version)
     batches = counted(len(result.batches), "batch", "batches")
     yield f"Version {result.version}{tags}: {counted(result.rows)} in {batches}"
-    for section in (_sizes, _mixes, _batches, _settings, _next):
+    for section in (_sizes, _freshness, _mixes, _batches, _settings, _next):
         if lines := section(result):
             yield from ("", *lines)
 
@@ -42,34 +43,41 @@ def _sizes(result: Status) -> list[str]:
     return table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])
 
 
+def _freshness(result: Status) -> list[str]:
+    found = (split.freshness for split in reversed(result.splits.values()) if split.freshness)
+    return [line for each in found for line in freshness(each)] if result.settings["label"] else []
+
+
 def _mixes(result: Status) -> list[str]:
-    settings, splits = result.settings, result.splits.values()
+    settings, splits = result.settings, result.splits.items()
     kind = {REGRESSION: settings["label"], MULTILABEL: "label"}.get(settings["task"], "class")
-    lines = _mix(result, kind, [split.classes or {} for split in splits])
+    lines = _mix(result, kind, {key: split.classes for key, split in splits if split.classes})
     for name in settings["stratify"]:
-        if more := _mix(result, name, [split.stratify.get(name, {}) for split in splits]):
+        if more := _mix(result, name, {key: split.stratify.get(name, {}) for key, split in splits}):
             lines += [*[""] * bool(lines), *more]
     return lines
 
 
-def _mix(result: Status, title: str, by_split: list[dict[str, int]]) -> list[str]:
-    totals = Counter({name: sum(rows[name] for rows in by_split) for name in by_split[0]})
+def _mix(result: Status, title: str, by_split: dict[str, dict[str, int]]) -> list[str]:
+    totals: Counter[str] = Counter()
+    for rows in by_split.values():
+        totals.update(rows)
     if not totals:
         return []
     is_binned = title in result.settings["bins"]
     names = list(totals) if is_binned else [name for name, _ in totals.most_common(_MOST_LINES)]
-    sizes = [split.rows or 1 for split in result.splits.values()]
+    sizes = [result.splits[split].rows or 1 for split in by_split]
     lines = [
         [
             name or "(empty)",
             *(
                 f"{rows[name]:,} {f'({rows[name] / size:.0%})':>6}"
-                for rows, size in zip(by_split, sizes, strict=True)
+                for rows, size in zip(by_split.values(), sizes, strict=True)
             ),
         ]
         for name in names
     ]
-    return table([[title, *result.splits], *lines]) + _more(len(totals), "smaller")
+    return table([[title, *by_split], *lines]) + _more(len(totals), "smaller")
 
 
 def _batches(result: Status) -> list[str]:
@@ -103,11 +111,18 @@ def _settings(result: Status) -> list[str]:
     if not settings["time"]:
         share = f", dump share {settings['dump_share']:g}" * (settings["workflow"] == "hybrid")
         lines.append(["workflow", f"{settings['workflow']}{share}; {named('trickle', 'retire')}"])
+    if settings["label"]:
+        switches = [
+            name.replace("_", " ") for name in ("strict", "refresh_on_look") if settings[name]
+        ]
+        scoring = named("metric", "positive", "pass_mark", "feedback")
+        lines.append(["scoring", "; ".join([scoring, *switches])])
     return table([line for line in lines if line[1]], text_columns=2)
 
 
 def _next(result: Status) -> list[str]:
-    lines = ["Next: `freshsplit export DIR` to train, or `freshsplit add FILE` when rows arrive."]
+    score = "`freshsplit score FILE` to test, " * bool(result.settings["label"])
+    lines = [f"Next: `freshsplit export DIR` to train, {score}`freshsplit add FILE` to grow."]
     settings, highest = result.settings, list(result.splits)[-1]
     if result.reserve and settings["time"] and not settings["reserve"]:
         lines.append("The reserve's rows wait until their period is complete.")

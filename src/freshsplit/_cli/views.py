@@ -94,7 +94,10 @@ def why(result: Why) -> Iterator[str]:
 def export(result: Export) -> Iterator[str]:
     rows = counted(sum(result.rows.values()))
     yield from (f"Exported version {result.version}" if result.version else f"Split {rows}", "")
-    yield from table([[path, counted(result.rows[name])] for name, path in result.files.items()])
+    notes = {name: "without labels" * (name in result.sealed) for name in result.files}
+    yield from table(
+        [[path, counted(result.rows[name]), notes[name]] for name, path in result.files.items()]
+    )
 
 
 def tag(result: Tag) -> Iterator[str]:

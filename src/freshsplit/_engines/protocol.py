@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Column, History
-from freshsplit._model.plan import BatchKind, Census, Flags, Ints, Links, Plan, Timeline, Units
+from freshsplit._model.plan import (
+    BatchKind,
+    Census,
+    Flags,
+    Ints,
+    Links,
+    Plan,
+    Timeline,
+    Units,
+    Wear,
+)
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._rules.strata import Survey
@@ -37,6 +47,7 @@ class Arrival:
     without_id: int = 0
     clash_within: Clash | None = None
     clash_with_ledger: Clash | None = None
+    clash_with_sealed: bool = False
     repeated: int = 0
     known: int = 0
     known_with_more: int = 0
@@ -81,6 +92,14 @@ class Traits:
     without_time: Found
 
 
+class Disputes(NamedTuple):
+    sets: int
+    ids: list[str]
+    """Of one of them."""
+    sealed: bool
+    """Whether there are others, which involve a label that is kept back."""
+
+
 class Trace(NamedTuple):
     version: int
     batch: int
@@ -91,8 +110,8 @@ class Trace(NamedTuple):
 class Placer(Protocol):
     """The stored and the new rows, while one change finds their places."""
 
-    def disputed(self) -> tuple[int, list[str]]:
-        """How many sets of duplicates with a new row differ in their labels, and one's ids."""
+    def disputed(self) -> Disputes:
+        """Find the sets of duplicates that have a new row, and differ in their labels."""
 
     def largest_units(self, count: int) -> list[int]:
         """Their rows, from the largest down; single rows are left out."""
@@ -163,7 +182,7 @@ class Engine(Protocol):
     ) -> Traits:
         """Give the new rows their strata, draws, times and keys."""
 
-    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind]) -> Placer:
+    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
         """Begin a change. `kinds` includes the new batch, if there is one."""
 
     def write_values(self, source: int, path: Path) -> None:
@@ -178,11 +197,35 @@ class Engine(Protocol):
     def count_aside(self) -> dict[str, int]:
         """Count the rows aside, by reason."""
 
-    def rows(self, splits: Sequence[str]) -> pa.Table:
-        """The users' rows in some splits, in order of arrival; once there are new rows, those."""
+    def count_entries(self) -> dict[tuple[str, int], int]:
+        """Count the rows of sample batches by place, and the version at which they entered it."""
 
-    def export(self, split: str, path: Path, format: str) -> None:
+    def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
+        """The users' rows in some splits, in order of arrival; once there are new rows, those.
+
+        Those of a `sealed` split have no label, and come by time and id instead.
+        """
+
+    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> None:
         """Write what `rows` gives to a file."""
+
+    def answers(self, split: str) -> pa.Table:
+        """The `id`, `batch`, `label` and `unit` of a split's labelled rows, in order of id.
+
+        A unit is named by its lowest draw.
+        """
+
+    def classes(self) -> dict[str, bool]:
+        """The ledger's classes in order, and whether each is in an open split."""
+
+    def predictions(
+        self, ids: Sequence[int], prediction: int | None, numbers: Sequence[int]
+    ) -> pa.Table:
+        """Some columns of the source loaded last, in order of id.
+
+        They are `id` and whether it is `known`; the prediction as `text`, as a `number`, and as
+        `prediction` in the form of a label; and the numbers, as `p0`, `p1` and so on.
+        """
 
     def assignments(self) -> pa.Table:
         """The id, split and batch of every row, and why it is aside."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import note_idle, refuse_conflicts
+from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import SplitsArgument, parse_splits
 from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
@@ -39,6 +40,13 @@ class ChangeableArguments(ReadingArguments, total=False):
     retire: str | None
     reserve: int | float | str | None
     tolerance: float | str | None
+    sealed: str | Sequence[str] | bool | None
+    feedback: str | None
+    metric: str | None
+    positive: object
+    pass_mark: float | str | Mapping[str, float] | None
+    strict: bool | None
+    refresh_on_look: bool | None
 
 
 class Arguments(ChangeableArguments, total=False):
@@ -77,12 +85,11 @@ def updated(before: Settings, given: Mapping[str, Any], allowed: type = Argument
 
 
 def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
-    new = {name: _PARSERS[name](value) for name, value in given.items() if value is not None}
+    given = {name: value for name, value in given.items() if value is not None}
+    new = {name: _PARSERS[name](value) for name, value in given.items() if name in _PARSERS}
     if len(new.get("cuts", ())) == 1:
         new.setdefault("splits", parse_splits("80/20"))
-    settings = replace(before, **{name: new[name] for name in new.keys() - {"trickle"}})
-    if "trickle" in new:
-        settings = replace(settings, trickle=_parse_trickle(new["trickle"], settings.places))
+    settings = _with_named_splits(replace(before, **new), given)
     usual = _DUMP_SHARES[settings.workflow]
     if "dump_share" not in new and settings.workflow != before.workflow:
         settings = replace(settings, dump_share=usual)
@@ -92,6 +99,18 @@ def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
             "To choose the share, use --workflow hybrid.",
         )
     refuse_conflicts(settings, before)
+    return settings
+
+
+def _with_named_splits(settings: Settings, given: Mapping[str, Any]) -> Settings:
+    """Put in the settings that can be read only once the splits' names are known."""
+    held_out = settings.held_out
+    if "trickle" in given:
+        settings = replace(settings, trickle=_parse_trickle(given["trickle"], settings.places))
+    if "pass_mark" in given:
+        settings = replace(settings, pass_mark=parse_pass_mark(given["pass_mark"], held_out))
+    if "sealed" in given or settings.sealed is None:
+        settings = replace(settings, sealed=parse_sealed(given.get("sealed", True), held_out))
     return settings
 
 
@@ -148,7 +167,9 @@ def _parse_separator(value: object) -> str:
     return str(value)
 
 
-def _parse_reserve(value: object) -> Amount:
+def _parse_reserve(value: object) -> Amount | Literal["auto"]:
+    if str(value).strip().lower() == "auto":
+        return "auto"
     amount = parse_amount(value, "--reserve")
     if isinstance(amount, Decimal) and amount == 1:
         raise UsageError("A reserve of 100% leaves no rows for the splits.", "Keep a part: 10%.")
@@ -186,9 +207,13 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "splits": parse_splits,
     "workflow": _one_of("--workflow", *_DUMP_SHARES),
     "dump_share": lambda value: _as_stored(parse_share(value, "--dump-share")),
-    "trickle": lambda value: value,  # read once the splits' names are known
     "retire": _one_of("--retire", "evenly", "oldest"),
     "reserve": _parse_reserve,
     "tolerance": lambda value: _as_stored(parse_number(value, "--tolerance")),
+    "feedback": lambda value: parse_choice(str(value).replace("_", "-"), FEEDBACKS, "--feedback"),
+    "metric": parse_metric,
+    "positive": str,
+    "strict": bool,
+    "refresh_on_look": bool,
     "seed": _parse_seed,
 }

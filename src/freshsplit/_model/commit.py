@@ -81,6 +81,8 @@ class History:
     commits: tuple[Commit, ...] = ()
     digest: str | None = None
     """Of the last commit."""
+    later: tuple[Commit, ...] = ()
+    """The versions after it, where it is not the latest."""
 
     @property
     def head(self) -> Commit:
@@ -89,6 +91,11 @@ class History:
     @property
     def version(self) -> int:
         return len(self.commits)
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """Today's settings say what is sealed, whichever version is read."""
+        return (self.commits + self.later)[-1].settings.hidden if self.commits else ()
 
     @cached_property
     def batches(self) -> dict[int, Batch]:

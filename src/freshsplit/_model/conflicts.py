@@ -3,6 +3,7 @@
 from decimal import Decimal
 from itertools import pairwise
 
+from freshsplit._model.scoring import EXACT, check_metric
 from freshsplit._model.settings import MULTILABEL, Settings, flag
 from freshsplit._model.times import CYCLES, NUMBER, Duration
 from freshsplit._model.words import counted, fold, listed, quoted, warn
@@ -11,6 +12,10 @@ from freshsplit.errors import UsageError
 _NEEDS = {
     "task": "label",
     "label_separator": "label",
+    "feedback": "label",
+    "metric": "label",
+    "positive": "label",
+    "pass_mark": "label",
     "missing_group": "group",
     "time_format": "time",
     "missing_time": "time",
@@ -43,6 +48,13 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
             "Durations in --splits need --time, and no --cycle.",
             "Name the time column, or give shares or counts.",
         )
+    if settings.feedback != EXACT and not settings.sealed:
+        raise UsageError(
+            f"--feedback {settings.feedback} can withhold nothing while no split is sealed.",
+            "Seal one with --sealed, or use --feedback exact.",
+        )
+    if settings.metric and settings.task:
+        check_metric(settings.metric, settings.task)
     _check_roles(settings)
     _check_cuts(settings)
     _check_time_format(settings, before)
@@ -50,7 +62,7 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
 
 def note_idle(settings: Settings, before: Settings) -> None:
     """Warn of settings just given that a split by time has no use for."""
-    idle = _IDLE_WITH_TIME + (("reserve", "tolerance") if settings.cycle else ())
+    idle = _IDLE_WITH_TIME + (("reserve", "refresh_on_look") if settings.cycle else ())
     changed = [flag(name) for name in settings.changes_from(before) if name in idle]
     if settings.time and changed:
         warn(f"Time alone places the rows, so these have no effect: {listed(changed)}.")

@@ -34,6 +34,16 @@ class Cell(NamedTuple):
     stratum: str
     """What is balanced, or "" where there is nothing."""
     place: str
+    looks: int = 0
+    """That the rows have had there. It is 0 for all where nothing is owed."""
+
+
+@dataclass(frozen=True)
+class Wear:
+    owed: Mapping[str, int] = field(default_factory=dict)
+    """Rows that should leave each split, to pay for its looks."""
+    looks: Mapping[tuple[str, int], int] = field(default_factory=dict)
+    """By split, and the version at which a row entered it."""
 
 
 Census = Mapping[Cell, int]
@@ -51,7 +61,7 @@ class Transfer(NamedTuple):
 
 @dataclass(frozen=True)
 class Units:
-    """A line for each set of units that are alike in batch, level and rows by stratum.
+    """A line for each set of units that are alike in batch, level, looks and rows by stratum.
 
     A unit's rows are those of its samples if it has any, and its batch is their earliest.
     The order of the lines follows from the seed and the counts alone.
@@ -59,6 +69,7 @@ class Units:
 
     batch: Ints
     level: Ints
+    looks: Ints
     count: Ints
     strata: list[str]
     entries: Ints

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import NEW
 
 
@@ -83,11 +84,13 @@ class SplitStatus:
     target: float | None
     """The rows asked for, with targeted and `--to train` rows on top. None if times are asked."""
     classes: dict[str, int] | None
-    """Rows by class, bin or label, with "" for none. None unless balanced, with values at hand."""
+    """Rows by class, bin or label, with "" for none. None if sealed or not balanced."""
     stratify: dict[str, dict[str, int]]
     """The same for each further balanced column."""
     groups: dict[str, int]
     """How many values each group column has here."""
+    freshness: Freshness | None
+    """None for the lowest split."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,8 @@ class Export:
     files: dict[str, str]
     """The path of each split's file."""
     rows: dict[str, int]
+    sealed: tuple[str, ...]
+    """The files that leave the label out."""
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from freshsplit._model.amounts import Amount, show_amount
-from freshsplit._model.splits import RESERVE, Splits, parse_splits
+from freshsplit._model.scoring import EXACT, MISTAKES, PassMark
+from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits
 from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
@@ -42,8 +43,15 @@ class Settings:
     trickle: str | tuple[Decimal, ...] = "settle"
     """`settle`, `rule`, or the fraction that leaves each place above the lowest, low to high."""
     retire: str = "evenly"
-    reserve: Amount = 0
+    reserve: Amount | Literal["auto"] = 0
     tolerance: Decimal = Decimal(1)
+    sealed: tuple[str, ...] | None = None
+    feedback: str = EXACT
+    metric: str | None = None
+    positive: str | None = None
+    pass_mark: PassMark | None = None
+    strict: bool = False
+    refresh_on_look: bool = False
     seed: int = 0
 
     @property
@@ -67,6 +75,26 @@ class Settings:
         """The splits and then the reserve, low to high."""
         return (*self.splits.names, RESERVE)
 
+    @property
+    def held_out(self) -> tuple[str, ...]:
+        return self.splits.names[1:]
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """The places whose labels are kept back: the sealed splits, and any that may feed them."""
+        return (*self.sealed, RESERVE, ASIDE) if self.sealed and self.label else ()
+
+    def feedback_of(self, split: str) -> str:
+        """An open split's labels are there to read, so nothing about it is withheld."""
+        return self.feedback if split in self.hidden else EXACT
+
+    def pays_at_once(self, split: str) -> bool:
+        return self.refresh_on_look or self.feedback_of(split) == MISTAKES
+
+    def mark_of(self, split: str) -> float | None:
+        marks = self.pass_mark
+        return dict(marks).get(split) if isinstance(marks, tuple) else marks
+
     def is_multilabel(self, column: str) -> bool:
         return column == self.label and self.task == MULTILABEL
 
@@ -78,6 +106,8 @@ class Settings:
             plain["trickle"] = ",".join(f"{place}={part.normalize():f}" for place, part in pairs)
         if isinstance(self.reserve, Decimal):
             plain["reserve"] = show_amount(self.reserve)
+        if isinstance(self.pass_mark, tuple):
+            plain["pass_mark"] = ",".join(f"{split}={mark}" for split, mark in self.pass_mark)
         return plain
 
     def changes_from(self, before: "Settings") -> dict[str, tuple[Any, Any]]:

@@ -30,6 +30,12 @@ def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
             f"({example}).",
             _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
         )
+    if arrival.clash_with_sealed:
+        raise InputError(
+            f"In {source}, a sealed row that the ledger knows by id has another label. "
+            "Naming the row would give its label away.",
+            _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
+        )
 
 
 def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -> None:

@@ -9,15 +9,18 @@ from freshsplit._engines.protocol import Arrival, Engine, Placer
 from freshsplit._inputs.columns import lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.commit import Batch, Commit, History, Part
-from freshsplit._model.plan import BatchKind
+from freshsplit._model.plan import BatchKind, Wear
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
+from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed, quoted, warn
 from freshsplit._operations import arrivals, outcomes
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.traits import read_traits
+from freshsplit._rules.wear import automatic_reserve, wear
 from freshsplit._store.draft import drafting
 from freshsplit._store.format import MOVES, VALUES
+from freshsplit._store.looks import read_looks
 from freshsplit.errors import UsageError
 
 
@@ -72,8 +75,16 @@ def place(
         engine, layout, request.settings, commit.salt, called, commit.version == 1
     )
     kinds = history.kinds | {commit.version: request.kind}
-    placer = engine.placer(settings, kinds)
-    plan = place_batch(placer, history, settings, kinds, rows)
+    looks = read_looks(history) if history.commits and request.kind == "sample" else []
+    worn, sized = wear(history.commits, looks), settings
+    if settings.reserve == "auto":
+        kept = history.head.sizes[RESERVE] if history.commits else 0
+        if request.kind == "sample":
+            samples = (at for at, kind in history.kinds.items() if kind == "sample")
+            kept = automatic_reserve(settings, looks, max(samples, default=0), rows)
+        sized = replace(settings, reserve=kept)
+    placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
+    plan = place_batch(placer, history, sized, kinds, rows, worn.owed)
     commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
     commit = planned(commit, plan, placer.moves())
     if settings.time:

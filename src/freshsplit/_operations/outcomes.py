@@ -17,7 +17,9 @@ _ASIDE = {
 def note_disputes(placer: Placer, commit: Commit) -> None:
     if commit.settings.label is None or commit.settings.duplicates != "exact":
         return
-    sets, ids = placer.disputed()
+    sets, ids, sealed = placer.disputed()
+    if sealed:
+        warn("Labels disagree between a new row and a sealed duplicate. They are kept together.")
     if sets:
         example = f", such as ids {listed(ids, most=3)}" if commit.settings.id else ""
         warn(

@@ -13,7 +13,12 @@ from freshsplit._rules.time import boundaries, cycles
 
 
 def place_batch(
-    placer: Placer, history: History, settings: Settings, kinds: Mapping[int, BatchKind], rows: int
+    placer: Placer,
+    history: History,
+    settings: Settings,
+    kinds: Mapping[int, BatchKind],
+    rows: int,
+    owed: Mapping[str, int],
 ) -> Plan:
     version, plan = history.version + 1, Plan()
     if kinds[version] == "train":
@@ -31,7 +36,7 @@ def place_batch(
         if settings.ties > 1:
             _cut_bridges(placer, history, settings, rows, kinds[version])
         carry = history.head.carry if history.commits else {}
-        plan = plans.plan_batch(placer.units(), kinds, settings, carry, version)
+        plan = plans.plan_batch(placer.units(), kinds, settings, carry, version, owed)
     placer.follow(plan)
     return plan
 

@@ -7,21 +7,29 @@ from freshsplit._engines import open_engine
 from freshsplit._inputs.frames import FRAMES, from_arrow
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
-from freshsplit._model.words import quoted, suggestion
+from freshsplit._model.words import listed, quoted, suggestion, warn
+from freshsplit._operations import look
 from freshsplit.errors import UsageError
 
 
-def read(history: History, split: str | Sequence[str], frame: str) -> Any:
+def read(history: History, split: str | Sequence[str], frame: str, unseal: bool) -> Any:
     frame = parse_choice(frame, FRAMES, "frame")
-    names = history.head.settings.splits.names
-    splits = [split] if isinstance(split, str) else list(split)
+    places = history.head.settings.places
+    splits = [split] if isinstance(split, str) else list(dict.fromkeys(split))
     for name in splits or [""]:
-        if name not in names:
+        if name not in places:
             raise UsageError(
-                f"There is no split {quoted(name)}.", suggestion(name, names, "splits")
+                f"There is no split {quoted(name)}.", suggestion(name, places[:-1], "splits")
             )
+    sealed, opened = look.seals(history, splits, unseal)
+    if sealed and len(sealed) < len(splits):
+        warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")
     with open_engine(history) as engine:
-        return from_arrow(engine.rows(splits), frame)
+        rows = from_arrow(engine.rows(splits, sealed), frame)
+        if opened:
+            look.unseal(history, engine.count_entries(), opened)
+    look.pay(history, opened)
+    return rows
 
 
 def assignments(history: History, frame: str) -> Any:

@@ -1,4 +1,4 @@
-"""Replace rows of the highest split from the reserve."""
+"""Replace rows of the highest split from the reserve, which pays what looks owe."""
 
 from dataclasses import replace
 
@@ -11,8 +11,10 @@ from freshsplit._model.words import counted, warn
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.outcomes import note_aside
 from freshsplit._rules.sizes import rows_to_replace
+from freshsplit._rules.wear import wear
 from freshsplit._store.draft import drafting
 from freshsplit._store.format import MOVES
+from freshsplit._store.looks import read_looks
 from freshsplit.errors import LedgerError, UsageError
 
 
@@ -28,9 +30,11 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
         size, waiting = rows_in(sample, [highest]), rows_in(sample, [RESERVE])
         if not waiting:
             raise _nothing_waits(history)
-        wanted = rows_to_replace(size, settings.tolerance) if rows is None else int(rows)
+        worn = wear(history.commits, read_looks(history))
+        owed = max(worn.owed.values(), default=0)
+        wanted = int(rows or owed or rows_to_replace(size, settings.tolerance))
         possible = min(wanted, waiting, size or wanted)
-        placer = engine.placer(settings, history.kinds)
+        placer = engine.placer(settings, history.kinds, worn)
         plan = place_refresh(placer, history, possible)
         commit = planned(blank_commit(history, "refresh", settings), plan, placer.moves())
         entered = sum(move.rows for move in commit.moves if move.source == RESERVE)

@@ -35,7 +35,7 @@ def split(
         commit, placer = placed
         if out is not None:
             sizes = {name: rows for name, rows in commit.sizes.items() if rows}
-            return write_files(engine, sizes, out, format or sources[0].format, None)
+            return write_files(engine, sizes, out, format or sources[0].format)
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
         names = commit.settings.splits.names

@@ -5,6 +5,7 @@ from dataclasses import replace
 from freshsplit._engines.protocol import Engine, Traits
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.conflicts import refuse_conflicts
+from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.words import counted, quoted, warn
 from freshsplit._operations.timing import find_clock
@@ -48,7 +49,8 @@ def _read_column(
                 "class. If they are several labels, give what parts them to --label-separator."
             )
         task = asked or task
-        settings = replace(settings, task=task)
+        settings = replace(settings, task=task, metric=settings.metric or METRICS[task][0])
+        refuse_conflicts(settings, settings)
     if name in settings.balanced:
         _refuse_misfits(survey, task, name, settings, source)
         if is_first and task == REGRESSION:

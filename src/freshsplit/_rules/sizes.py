@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import Literal
 
 from freshsplit._model.amounts import Amount
 from freshsplit._model.splits import Size, Splits
@@ -43,8 +44,9 @@ def rest_split(splits: Splits) -> int:
     return splits.sizes.index(None) if splits.sizes and None in splits.sizes else 0
 
 
-def reserve_size(reserve: Amount, rows: int) -> int:
-    return nearest(_rows(reserve, rows))
+def reserve_size(reserve: Amount | Literal["auto"], rows: int) -> int:
+    """An automatic reserve is turned into a count before a batch is planned."""
+    return 0 if reserve == "auto" else nearest(_rows(reserve, rows))
 
 
 def rows_to_replace(size: int, tolerance: Decimal) -> int:

@@ -1,6 +1,7 @@
 """The counts that rules work on, and the transfers that their work comes to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from freshsplit._model.plan import Cell, Census, Transfer
 from freshsplit._model.settings import Settings
@@ -9,24 +10,36 @@ from freshsplit._rules.apportion import Priority, by_lot
 from freshsplit._rules.chance import draw, uniform
 
 
-class Tally:
-    """Rows by stratum, batch and level. Levels are the splits, the reserve, and new rows."""
+class Cohort(NamedTuple):
+    """The rows of a batch that have had so many looks, at one level."""
 
-    def __init__(self, census: Census, settings: Settings, version: int) -> None:
+    batch: int
+    looks: int = 0
+    level: int | None = None
+
+
+class Tally:
+    """Rows by stratum, cohort and level. Levels are the splits, the reserve, and new rows."""
+
+    def __init__(
+        self, census: Census, settings: Settings, version: int, owed: Mapping[str, int]
+    ) -> None:
         self.settings, self.version = settings, version
         self.places = (*settings.places, NEW)
         self.splits = len(settings.splits.names)
         self.top, self.reserve, self.new = self.splits - 1, self.splits, self.splits + 1
+        self.owed = [owed.get(place, 0) for place in self.places]
         # Ties go by this order, so it must not follow the names: a sorted label would lean.
         self.strata = sorted(
             {cell.stratum for cell in census}, key=lambda name: (draw(settings.seed, name), name)
         )
-        lines: dict[str, dict[int, list[int]]] = {stratum: {} for stratum in self.strata}
+        lines: dict[str, dict[Cohort, list[int]]] = {stratum: {} for stratum in self.strata}
         for cell, rows in sorted(census.items()):
-            line = lines[cell.stratum].setdefault(cell.batch, [0] * len(self.places))
-            line[self.places.index(cell.place)] = rows
+            level = self.places.index(cell.place)
+            cohort = Cohort(cell.batch, cell.looks, level if cell.looks else None)
+            lines[cell.stratum].setdefault(cohort, [0] * len(self.places))[level] = rows
         self.lines = list(lines.values())
-        """For each stratum, each batch's rows by level; the oldest batch first."""
+        """For each stratum, each cohort's rows by level; the oldest batch first."""
         self._start = [{batch: list(line) for batch, line in by.items()} for by in self.lines]
 
     def at(self, level: int) -> list[int]:
@@ -45,8 +58,8 @@ class Tally:
         """Put so many of each stratum's new rows at a level."""
         for batches, count in zip(self.lines, rows, strict=True):
             if count:
-                batches[self.version][self.new] -= count
-                batches[self.version][level] += count
+                batches[Cohort(self.version)][self.new] -= count
+                batches[Cohort(self.version)][level] += count
 
     def lot(self, *key: object) -> float:
         return uniform(self.settings.seed, "/".join(map(str, (self.version, *key))))
@@ -62,8 +75,8 @@ class Tally:
         """
         found = []
         for stratum, start, now in zip(self.strata, self._start, self.lines, strict=True):
-            for batch, line in start.items():
-                room, target = list(now[batch]), 0
+            for cohort, line in start.items():
+                room, target = list(now[cohort]), 0
                 for level, rows in enumerate(line):
                     done = 0
                     while done < rows:
@@ -71,7 +84,7 @@ class Tally:
                             target += 1
                         count = min(rows - done, room[target])
                         if target != level:
-                            cell = Cell(batch, stratum, self.places[level])
+                            cell = Cell(cohort.batch, stratum, self.places[level], cohort.looks)
                             found.append(Transfer(cell, count, self.places[target]))
                         room[target] -= count
                         done += count

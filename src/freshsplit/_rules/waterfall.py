@@ -65,10 +65,16 @@ def replace(tally: Tally, rows: int) -> None:
 
 
 def by_fractions(tally: Tally, fractions: Sequence[Decimal], kept: int) -> None:
-    """Pass on a fraction of each place above train: the paper's δ3, δ2 and δ1."""
+    """Pass on a fraction of each place above train: the paper's δ3, δ2 and δ1.
+
+    Where looks are owed more than that, every place passes on as many rows more.
+    """
     sizes = [sum(tally.at(level)) for level in range(1, tally.reserve + 1)]
     leaving = [nearest(Fraction(part) * size) for part, size in zip(fractions, sizes, strict=True)]
     leaving[-1] = min(leaving[-1], max(sizes[-1] - kept, 0))
+    unpaid = max(owed - rows for owed, rows in zip(tally.owed[1:], leaving, strict=False))
+    extra = max(min(unpaid, sizes[-1] - kept - leaving[-1]), 0)
+    leaving = [rows + extra for rows in leaving]
     for index in reversed(range(len(sizes) - 1)):
         leaving[index] = min(leaving[index], sizes[index] + leaving[index + 1] - 1)
     _step(tally, leaving)

@@ -1,7 +1,9 @@
 """Plans for a batch and a refresh, were every row free. Raykar and Saha (2015), section 4."""
 
+import math
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import accumulate
 
 from freshsplit._model.plan import BatchKind, Carry, Census, Plan, of_kind, rows_in
 from freshsplit._model.settings import Settings
@@ -17,13 +19,14 @@ def plan_batch(
     settings: Settings,
     carry: Carry,
     version: int,
+    owed: Mapping[str, int],
     grain: int = 1,
 ) -> Plan:
     """Place the new rows of the census, which are the batch of `version`.
 
     `grain` is the rows of an average unit. The refresh rule asks for no fewer, or none would move.
     """
-    tally = Tally(of_kind(census, kinds, kinds[version]), settings, version)
+    tally = Tally(of_kind(census, kinds, kinds[version]), settings, version, owed)
     if kinds[version] == "targeted":
         rows = rows_in(of_kind(census, kinds, "sample"), settings.splits.names)
         return _targeted(tally, dump.proportions(settings.splits, rows), carry)
@@ -38,8 +41,8 @@ def plan_batch(
 
 
 def plan_refresh(sample: Census, settings: Settings, version: int, rows: int) -> Plan:
-    """Replace so many rows of the highest split from the reserve."""
-    tally = Tally(sample, settings, version)
+    """Replace so many rows of the highest split from the reserve, the most worn first."""
+    tally = Tally(sample, settings, version, dict.fromkeys(settings.held_out, rows))
     waterfall.replace(tally, rows)
     return Plan(tally.transfers())
 
@@ -58,7 +61,7 @@ def _hybrid(tally: Tally, kept: int, carry: Carry, grain: int) -> Plan:
     rows = dump.rows_to_dump(
         Fraction(settings.dump_share), sum(tally.totals()) - sum(new), sum(new)
     )
-    rows = min(rows, _beyond_reserve(tally, kept))
+    rows = min(rows, max(_beyond_reserve(tally, kept) - _rows_to_pay(tally), 0))
     dumped = apportion(rows, new, tally.strata_by_lot("dump"))
     shares = dump.dump_shares(settings.splits, held, rows)
     dealt, remainders = dump.in_proportion(held, dumped, shares, carry.get("dump", ()))
@@ -70,9 +73,24 @@ def _hybrid(tally: Tally, kept: int, carry: Carry, grain: int) -> Plan:
     if isinstance(settings.trickle, tuple):
         waterfall.by_fractions(tally, settings.trickle, kept)
     else:
-        wanted = max(rows_to_replace(sum(tally.at(tally.top)), settings.tolerance), grain)
+        usual = rows_to_replace(sum(tally.at(tally.top)), settings.tolerance)
+        wanted = max(usual, grain, *tally.owed)
         waterfall.replace(tally, min(wanted, max(sum(tally.at(tally.reserve)) - kept, 0)))
     return Plan(tally.transfers(), carry={"dump": remainders})
+
+
+def _rows_to_pay(tally: Tally) -> int:
+    """The new rows that must take the waterfall, for it to carry off every row owed."""
+    if not any(tally.owed):
+        return 0
+    needed = max(tally.owed)
+    if tally.settings.trickle == "settle":  # a split keeps its share of what comes in
+        shares = dump.dump_shares(tally.settings.splits, tally.table(), sum(tally.at(tally.new)))
+        pairs = zip(tally.owed[1:], accumulate(shares), strict=False)
+        needed = max(
+            [needed, *(math.ceil((owed + 2) / below) for owed, below in pairs if owed * below)]
+        )
+    return needed
 
 
 def _targeted(tally: Tally, shares: list[Fraction], carry: Carry) -> Plan:

@@ -12,7 +12,7 @@ from freshsplit._rules import RULES_VERSION
 from freshsplit.errors import LedgerError
 
 FORMAT = 1
-VERSIONS, MOVES, VALUES, TAGS = "versions", "moves", "values", "tags"
+VERSIONS, MOVES, VALUES, TAGS, LOOKS = "versions", "moves", "values", "tags", "looks"
 
 GIT_FILES = {
     ".gitignore": f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n",

@@ -35,7 +35,7 @@ def read_history(folder: Path, at: At = None) -> History:
         commits.append(commit)
         digests.append(digest)
     version = _resolve(folder, at, latest)
-    history = History(folder, tuple(commits[:version]), digests[version])
+    history = History(folder, tuple(commits[:version]), digests[version], tuple(commits[version:]))
     _check_sizes(history)
     return history
 

@@ -58,7 +58,7 @@ def demo(keep: Path | None, seed: int) -> Demo:
         for number, batch in enumerate(later, start=1):
             ledger.add(batch, name=f"week-{number}")
             trains.append(ledger.read("train"))
-        test = ledger.read("test")
+        test = ledger.read("test", unseal=True)
         traveller = first_test[~first_test.isin(test["id"])].iloc[0]
         sizes = range(len(first), len(stream) + 1, gaussians.BATCH_ROWS)
         resplits = [

@@ -47,9 +47,11 @@ def admit(
         pairs = """
             SELECT matched.id, known.cells AS was, known.has AS had, given.cells AS now, given.has
             FROM matched JOIN given USING (line) JOIN known ON known.id = matched.id"""
-        clash, with_more = _compare(connection, pairs)
-        if clash:
-            return Arrival(clash_with_ledger=clash)
+        _find_differences(connection, pairs)
+        sealed = _drop_sealed_differences(connection, history, layout)
+        clash, with_more = _summary(connection)
+        if clash or sealed:
+            return Arrival(clash_with_ledger=clash, clash_with_sealed=sealed)
         connection.execute("DELETE FROM keys WHERE line IN (SELECT line FROM matched)")
 
     texts = sql.union(
@@ -134,16 +136,14 @@ def _drop_repeats(connection: Connection) -> Clash | None:
         SELECT id, kept.cells AS was, other.has AS had, other.cells AS now, other.has
         FROM repeats AS kept JOIN repeats AS other USING (id)
         WHERE kept.copy = 1 AND other.copy > 1"""
-    clash, _ = _compare(connection, pairs)
+    _find_differences(connection, pairs)
+    clash, _ = _summary(connection)
     connection.execute("DELETE FROM keys WHERE line IN (SELECT line FROM repeats WHERE copy > 1)")
     return clash
 
 
-def _compare(connection: Connection, pairs: str) -> tuple[Clash | None, int]:
-    """Compare pairs of rows on the columns that the second `has`.
-
-    Returns any clash in columns that the first `had`, and the rows with values in others.
-    """
+def _find_differences(connection: Connection, pairs: str) -> None:
+    """Compare pairs of rows on the columns that the second `has`."""
     connection.execute(f"""
         CREATE OR REPLACE TABLE differences AS
         FROM (
@@ -152,6 +152,20 @@ def _compare(connection: Connection, pairs: str) -> tuple[Clash | None, int]:
             FROM ({pairs}) AS pairs WHERE pairs.was IS DISTINCT FROM pairs.now)
         WHERE has AND CASE WHEN was IS NOT DISTINCT FROM now THEN false
             ELSE NOT same_value(was, now) END""")
+
+
+def _drop_sealed_differences(connection: Connection, history: History, layout: Layout) -> bool:
+    """A count or an example of them would give sealed labels away."""
+    if not history.hidden or not sql.one_row(connection, "SELECT count(*) FROM differences")[0]:
+        return False
+    is_sealed = sql.is_among("place", history.hidden)
+    sealed = f"SELECT id FROM {stored.positions(history)} WHERE {is_sealed}"
+    query = f"DELETE FROM differences WHERE col = {layout.label} AND id IN ({sealed})"
+    return bool(sql.one_row(connection, query)[0])
+
+
+def _summary(connection: Connection) -> tuple[Clash | None, int]:
+    """Any clash in columns that the first row `had`, and the rows with values in others."""
     clashing, with_more = sql.one_row(
         connection,
         "SELECT count(DISTINCT id) FILTER (had), count(DISTINCT id) FILTER (NOT had) "

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
+from freshsplit._engines.embedded import admission, answers, sql, stored, surveys, traits
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
 from freshsplit._engines.embedded.members import Members
@@ -16,7 +16,7 @@ from freshsplit._engines.protocol import Arrival, Clock, Found, Placer, TimeSurv
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import History
-from freshsplit._model.plan import BatchKind, Cell, Census
+from freshsplit._model.plan import BatchKind, Cell, Census, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW
@@ -70,8 +70,8 @@ class EmbeddedEngine:
     ) -> Traits:
         return traits.describe(self._db, layout, settings, clock, salt)
 
-    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind]) -> Placer:
-        return EmbeddedPlacer(Members(self._db, self._history, settings, kinds))
+    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
+        return EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))
 
     def write_values(self, source: int, path: Path) -> None:
         sql.copy(self._db, self._values(source), path, "parquet")
@@ -93,11 +93,31 @@ class EmbeddedEngine:
             WHERE place = '{ASIDE}' GROUP BY ALL ORDER BY ALL"""
         return dict(self._db.execute(query).fetchall())
 
-    def rows(self, splits: Sequence[str]) -> pa.Table:
-        return self._db.sql(self._select(splits, typed=True)).to_arrow_table()
+    def count_entries(self) -> dict[tuple[str, int], int]:
+        samples = [batch for batch, kind in self._history.kinds.items() if kind == "sample"]
+        query = f"""
+            SELECT place, version, count(*) FROM {stored.positions(self._history)}
+            WHERE list_contains({samples}, batch) GROUP BY ALL"""
+        return {(place, since): rows for place, since, rows in self._db.sql(query).fetchall()}
 
-    def export(self, split: str, path: Path, format: str) -> None:
-        sql.copy(self._db, self._select([split], typed=format not in ("csv", "tsv")), path, format)
+    def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
+        return self._db.sql(self._select(splits, True, sealed)).to_arrow_table()
+
+    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> None:
+        typed = format not in ("csv", "tsv")
+        sql.copy(self._db, self._select([split], typed, sealed), path, format)
+
+    def answers(self, split: str) -> pa.Table:
+        return answers.answers(self._db, self._history, split)
+
+    def classes(self) -> dict[str, bool]:
+        return answers.classes(self._db, self._history)
+
+    def predictions(
+        self, ids: Sequence[int], prediction: int | None, numbers: Sequence[int]
+    ) -> pa.Table:
+        last = self._loaded[-1]
+        return answers.predictions(self._db, self._history, last, ids, prediction, numbers)
 
     def assignments(self) -> pa.Table:
         batches = self._history.batches
@@ -129,10 +149,12 @@ class EmbeddedEngine:
             SELECT id, {self._history.version + 1} AS batch, stratum, draw, time, source{source}.*
             FROM source{source} JOIN arrivals USING (line)"""
 
-    def _select(self, splits: Sequence[str], typed: bool) -> str:
+    def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:
         held = self._admitted
         if held is None:
             history, head = self._history, self._history.head
             id, positions = head.settings.id, stored.positions(history)
-            held = Holdings(stored.shelves(history), positions, head.columns, id, not id)
-        return select_rows(self._db, held, splits, typed)
+            held = Holdings(
+                stored.shelves(history), positions, head.columns, id, not id, head.settings.label
+            )
+        return select_rows(self._db, held, splits, typed, sealed)

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+import pyarrow as pa
+
 from freshsplit._engines.embedded import sql, stored
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._model.commit import History
-from freshsplit._model.plan import UNDATED, BatchKind
+from freshsplit._model.plan import UNDATED, BatchKind, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW
@@ -18,6 +20,7 @@ class Members:
         history: History,
         settings: Settings,
         kinds: Mapping[int, BatchKind],
+        wear: Wear,
     ) -> None:
         self.db, self.history, self.settings, self.kinds = db, history, settings, kinds
         self.version = history.version + 1
@@ -25,12 +28,20 @@ class Members:
         columns = ", ".join(["id", "stratum", "draw", "time", *self.keys])
         selects = []
         if history.commits:
+            worn = {
+                "place": pa.array([place for place, _ in wear.looks], pa.string()),
+                "version": pa.array([since for _, since in wear.looks], pa.int32()),
+                "looks": pa.array(wear.looks.values(), pa.int64()),
+            }
+            db.register("worn", pa.table(worn))
             selects.append(f"""
-                SELECT {columns}, batch, place, if(place = '{ASIDE}', reason, NULL) AS reason
-                FROM {stored.placed_rows(history)}""")
+                SELECT {columns}, batch, place, if(place = '{ASIDE}', reason, NULL) AS reason,
+                    coalesce(looks, 0) AS looks
+                FROM {stored.placed_rows(history)} LEFT JOIN worn USING (place, version)""")
         if self.version in kinds:
             selects.append(f"""
-                SELECT {columns}, {self.version} AS batch, '{NEW}' AS place, NULL::VARCHAR AS reason
+                SELECT {columns}, {self.version} AS batch, '{NEW}' AS place,
+                    NULL::VARCHAR AS reason, 0 AS looks
                 FROM arrivals""")
         db.execute(f"""
             CREATE TABLE members AS

@@ -25,9 +25,16 @@ class Holdings:
     columns: Sequence[str]
     id: Sequence[str]
     adds_row_id: bool
+    label: str | None = None
 
 
-def select_rows(connection: Connection, held: Holdings, splits: Sequence[str], typed: bool) -> str:
+def select_rows(
+    connection: Connection,
+    held: Holdings,
+    splits: Sequence[str],
+    typed: bool,
+    sealed: Sequence[str],
+) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
     shelves = held.shelves
     types = [
@@ -35,7 +42,7 @@ def select_rows(connection: Connection, held: Holdings, splits: Sequence[str], t
         for index, name in enumerate(held.columns)
     ]
     values = sql.union(
-        "SELECT id, batch, line, "
+        "SELECT id, batch, line, time, "
         + ", ".join(
             f"{_converted(shelf.columns.get(index), common)} AS c{index}"
             for index, common in enumerate(types)
@@ -43,15 +50,22 @@ def select_rows(connection: Connection, held: Holdings, splits: Sequence[str], t
         + f" FROM {shelf.table}"
         for shelf in shelves
     )
-    names = [f"c{index} AS {sql.identifier(name)}" for index, name in enumerate(held.columns)]
+    cells = {name: f"c{index}" for index, name in enumerate(held.columns)}
+    order, is_sealed = "batch, line", sql.is_among("place", sealed)
+    if held.label and set(sealed) & set(splits):
+        # A file is often sorted by its label, so the order of arrival would give that away.
+        order = f"if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line), strlen(id), id"
+        cells[held.label] = f"if({is_sealed}, NULL, {cells[held.label]})"
+        if set(splits) <= set(sealed):
+            del cells[held.label]
+    names = [f"{cell} AS {sql.identifier(name)}" for name, cell in cells.items()]
     if held.adds_row_id:
         names.insert(0, f"kept.id AS {ROW_ID}")
     return f"""
         SELECT {", ".join(names)} FROM (
-            FROM ({values}) SEMI JOIN (
-                SELECT id FROM {held.positions}
-                WHERE list_contains({sql.literals(splits)}, place)
-            ) USING (id) ORDER BY batch, line) AS kept"""
+            FROM ({values}) JOIN (
+                SELECT id, place FROM {held.positions} WHERE {sql.is_among("place", splits)}
+            ) USING (id) ORDER BY {order}) AS kept"""
 
 
 def _common_type(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from freshsplit._engines.embedded import periods, sql, ties, traits, units
 from freshsplit._engines.embedded.members import Members
+from freshsplit._engines.protocol import Disputes
 from freshsplit._model.plan import Flags, Ints, Links, Plan, Timeline, Units
 from freshsplit._model.results import Move
 from freshsplit._model.splits import NEW
@@ -16,7 +17,7 @@ class EmbeddedPlacer:
         self._members, self._db = members, members.db
         self._is_tied = False
 
-    def disputed(self) -> tuple[int, list[str]]:
+    def disputed(self) -> Disputes:
         return traits.disputed(self._db, self._members.settings, self._members.version > 1)
 
     def largest_units(self, count: int) -> list[int]:
@@ -69,6 +70,6 @@ class EmbeddedPlacer:
 
     def _tied(self) -> Members:
         if not self._is_tied:
-            ties.tie(self._members)
+            ties.tie(self._db, self._members.keys)
             self._is_tied = True
         return self._members

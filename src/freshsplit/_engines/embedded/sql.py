@@ -96,3 +96,7 @@ def read_parquet(paths: Iterable[Path]) -> str:
 
 def union(selects: Iterable[str]) -> str:
     return " UNION ALL ".join(selects)
+
+
+def is_among(value: str, texts: Sequence[str]) -> str:
+    return f"list_contains({literals(texts)}::VARCHAR[], {value})"

@@ -47,14 +47,19 @@ def moves(history: History) -> str:
 
 
 def positions(history: History) -> str:
-    """Every row's id, batch, keys, place and reason. Only rows that have moved need aggregating."""
+    """Every row's id, batch, keys, place and reason, and the version at which it got there.
+
+    Only rows that have moved need aggregating.
+    """
     return f"""(
         SELECT arrived.* REPLACE (
             coalesce(later.place, arrived.place) AS place,
+            coalesce(later.since, arrived.version) AS version,
             if(later.place IS NULL, arrived.reason, later.reason) AS reason)
         FROM (FROM {moves(history)} WHERE version = batch) AS arrived
         LEFT JOIN (
-            SELECT id, arg_max(place, version) AS place, arg_max_null(reason, version) AS reason
+            SELECT id, arg_max(place, version) AS place, arg_max_null(reason, version) AS reason,
+                max(version) AS since
             FROM {moves(history)} WHERE version > batch GROUP BY id
         ) AS later USING (id))"""
 

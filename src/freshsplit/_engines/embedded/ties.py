@@ -10,25 +10,26 @@ import pyarrow as pa
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.members import Members
+from freshsplit._engines.embedded.sql import Connection
 from freshsplit._model.plan import BRIDGE, JOINED, Flags, Links
 from freshsplit._model.splits import ASIDE, NEW
 
 _LIVE = f"(FROM members WHERE place <> '{ASIDE}')"
 
 
-def tie(members: Members) -> None:
+def tie(db: Connection, keys: Sequence[str]) -> None:
     """A unit is named by its first row."""
     heads = [
         f"""SELECT row, head FROM {_LIVE} JOIN (
             SELECT {key}, min(row) AS head FROM {_LIVE} GROUP BY {key} HAVING count(*) > 1)
             USING ({key})"""
-        for key in members.keys
+        for key in keys
     ] or ["SELECT 0::BIGINT AS row, 0::BIGINT AS head WHERE false"]
-    members.db.execute(f"""
+    db.execute(f"""
         CREATE OR REPLACE TABLE heads AS {sql.union(heads)};
         CREATE OR REPLACE TABLE ties AS SELECT row, min(head) AS unit FROM heads GROUP BY row""")
     edges = "SELECT DISTINCT unit, head FROM ties JOIN heads USING (row) WHERE unit <> head"
-    ends = sql.numbers(members.db, edges)
+    ends = sql.numbers(db, edges)
     if ends.size:
         from scipy.sparse import coo_array, csgraph
 
@@ -36,8 +37,8 @@ def tie(members: Members) -> None:
         graph = coo_array((np.ones(ends.shape[1]), index.reshape(2, -1)), (len(nodes),) * 2)
         _, component = csgraph.connected_components(graph, directed=False)
         roots = nodes[np.unique(component, return_index=True)[1]][component]
-        members.db.register("roots", pa.table({"node": nodes, "root": roots}))
-        members.db.execute("UPDATE ties SET unit = root FROM roots WHERE unit = node")
+        db.register("roots", pa.table({"node": nodes, "root": roots}))
+        db.execute("UPDATE ties SET unit = root FROM roots WHERE unit = node")
 
 
 def largest(members: Members, count: int) -> list[int]:

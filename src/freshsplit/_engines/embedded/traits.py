@@ -8,7 +8,7 @@ from duckdb.func import PythonUDFType
 from freshsplit._engines.embedded import sql, surveys
 from freshsplit._engines.embedded.forms import FOLDED_FORM, fold_unicode
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.protocol import Clock, Found, Traits
+from freshsplit._engines.protocol import Clock, Disputes, Found, Traits
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.settings import Settings
 from freshsplit._rules.strata import has_parts
@@ -67,27 +67,37 @@ def describe(
     )
 
 
-def disputed(connection: Connection, settings: Settings, has_rows: bool) -> tuple[int, list[str]]:
-    """Sets of duplicates with a new row and more than one label: how many, and one set's ids."""
-    connection.execute("""
-        CREATE TABLE twins AS SELECT id, content FROM members SEMI JOIN (
-            SELECT content FROM members WHERE content IS NOT NULL
-            GROUP BY content HAVING count(*) > 1 AND bool_or(was = 'new')) USING (content)""")
+def disputed(connection: Connection, settings: Settings, has_rows: bool) -> Disputes:
+    connection.execute(f"""
+        CREATE TABLE twins AS SELECT id, content, secret FROM members JOIN (
+            SELECT content, bool_or({sql.is_among("was", settings.hidden)}) AS secret FROM members
+            WHERE content IS NOT NULL GROUP BY content
+            HAVING count(*) > 1 AND bool_or(was = 'new')) USING (content)""")
     if not sql.one_row(connection, "SELECT count(*) FROM twins")[0]:
-        return 0, []
+        return Disputes(0, [], False)
     classes = "SELECT id, class FROM arrivals" + " UNION ALL SELECT id, class FROM known" * has_rows
     label = "value_form(class)"
     if settings.label and settings.is_multilabel(settings.label):
-        label = _values("class", settings.label, settings)
-    sets, ids = sql.one_row(
+        label = labels_in("class", settings)
+    sets, ids, secret = sql.one_row(
         connection,
-        f"""SELECT count(*), min(ids) FROM (
-            SELECT list(id ORDER BY id) AS ids FROM (
-                SELECT content, min(id) AS id FROM twins JOIN ({classes}) USING (id)
-                WHERE class IS NOT NULL GROUP BY content, {label})
-            GROUP BY content HAVING count(*) > 1)""",
+        f"""SELECT count(*) FILTER (NOT secret), min(ids) FILTER (NOT secret), bool_or(secret)
+        FROM (
+            SELECT secret, list(id ORDER BY id) AS ids FROM (
+                SELECT content, secret, min(id) AS id FROM twins JOIN ({classes}) USING (id)
+                WHERE class IS NOT NULL GROUP BY content, secret, {label})
+            GROUP BY content, secret HAVING count(*) > 1)""",
     )
-    return sets, ids or []
+    return Disputes(sets, ids or [], bool(secret))
+
+
+def labels_in(text: str, settings: Settings) -> str:
+    """The sorted list of a cell's labels. Text that is no list, and has no separator, is one."""
+    labels = surveys.as_list(f"trim({text}, ' ')")
+    if settings.label_separator:
+        labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"
+    forms = f"list_transform(coalesce({labels}, [{text}]), lambda label: class_form(label))"
+    return f"list_sort(list_distinct({forms}))"
 
 
 def _stratum(values: list[str], settings: Settings) -> str:
@@ -103,11 +113,7 @@ def _stratum(values: list[str], settings: Settings) -> str:
 def _values(text: str, name: str, settings: Settings) -> str:
     """A row's class or bin in a balanced column, or the sorted list of its labels."""
     if settings.is_multilabel(name):
-        labels = surveys.as_list(f"trim({text}, ' ')")
-        if settings.label_separator:
-            labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"
-        forms = f"list_transform(coalesce({labels}, []), lambda label: class_form(label))"
-        return f"list_sort(list_distinct({forms}))"
+        return labels_in(text, settings)
     if name not in settings.bins:
         return f"coalesce(class_form({text}), '')"
     # Edges go in as text: a bare literal would be read as a decimal and rounded twice.

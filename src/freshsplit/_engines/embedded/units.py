@@ -12,7 +12,7 @@ from freshsplit._model.splits import ASIDE
 def count(members: Members) -> Units:
     """Units are alike if the draws of their rows' strata have the same sum."""
     rank = f"if({members.is_of('sample')}, 0, if({members.is_of('targeted')}, 1, 2))"
-    columns = "batch, place, number, signature, draw, id"
+    columns = "batch, place, looks, number, signature, draw, id"
     members.db.execute(f"""
         CREATE TABLE strata AS
         SELECT stratum, row_number() OVER (ORDER BY stratum) - 1 AS number,
@@ -31,23 +31,23 @@ def count(members: Members) -> Units:
 
         CREATE TABLE lumps AS
         SELECT unit, min(batch) AS batch, min(place) AS place, sum(signature) AS signature,
-            min(draw) AS draw, min(id) AS id
+            max(looks) AS looks, min(draw) AS draw, min(id) AS id
         FROM tied GROUP BY unit;
-        CREATE VIEW units AS SELECT * EXCLUDE (number) FROM alone UNION ALL FROM lumps;
+        CREATE VIEW units AS SELECT * EXCLUDE (number) FROM alone UNION ALL BY NAME FROM lumps;
 
         CREATE TABLE lines AS
-        SELECT row_number() OVER (ORDER BY batch, place, signature) - 1 AS line, *
+        SELECT row_number() OVER (ORDER BY batch, place, signature, looks) - 1 AS line, *
         FROM (
-            SELECT batch, place, signature, count(*) AS units, min(unit) AS example
+            SELECT batch, place, signature, looks, count(*) AS units, min(unit) AS example
             FROM units GROUP BY ALL)""")
-    lines = f"SELECT batch, {members.level('place')}, units FROM lines ORDER BY line"
+    lines = f"SELECT batch, {members.level('place')}, looks, units FROM lines ORDER BY line"
     entries = """
         SELECT line, number, count(*)
         FROM lines JOIN (FROM alone UNION ALL FROM tied) ON unit = example GROUP BY ALL"""
     strata = members.db.execute("SELECT stratum FROM strata ORDER BY number").fetchall()
-    batch, level, units = sql.numbers(members.db, lines)
+    batch, level, looks, units = sql.numbers(members.db, lines)
     names = [name for (name,) in strata]
-    return Units(batch, level, units, names, sql.numbers(members.db, entries))
+    return Units(batch, level, looks, units, names, sql.numbers(members.db, entries))
 
 
 def place(members: Members, placed: Ints) -> None:
@@ -62,7 +62,7 @@ def place(members: Members, placed: Ints) -> None:
         SELECT unit, target FROM (
             SELECT unit, line, row_number() OVER (PARTITION BY line ORDER BY draw, id) AS rank
             FROM units JOIN (FROM lines SEMI JOIN steps USING (line))
-            USING (batch, place, signature))
+            USING (batch, place, signature, looks))
         JOIN steps USING (line) WHERE rank > skip AND rank <= last;
 
         UPDATE members SET place = target FROM (

@@ -1,6 +1,7 @@
 """What a good placing of units is: a chi-square over features, and a price for each absence."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -15,7 +16,7 @@ SIZE = 0
 
 # Weights in the chi-square, beside 1 for each class. Those of the size and of the count of
 # units are multiplied by the number of classes, so that many classes do not drown them.
-_SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF = 0.25, 0.03, 0.25, 0.25, 2.0
+_SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF, _WEAR = 0.25, 0.03, 0.25, 0.25, 2.0, 1.0
 # Prices of an absence, where 1 is that of a class in a held-out split.
 _IN_TRAIN, _OF_A_REFRESH, _EMPTY_SPLIT = 2, 10**6, 10**9
 _MOST_COMBINATIONS = 200
@@ -79,6 +80,7 @@ def set_goal(table: Table, flows: Ints, owed: Floats, reach: Reach, must_fill: b
         _Block(_column(several), evenness * rows_a_group),
         _Block(_column(table.size * several), evenness),
         *_coarser_and_finer(table),
+        *_wear(table, flows),
     ]
     targets = []
     for block in blocks:
@@ -132,6 +134,16 @@ def _sources(table: Table, flows: Ints, reach: Reach) -> _Block:
     return _Block(features, _SOURCE, planned.astype(float), prices)
 
 
+def _wear(table: Table, flows: Ints) -> Iterator[_Block]:
+    """The looks that each split's rows have had, so that those which leave are the worn ones."""
+    for level in np.unique(table.level[table.looks > 0]):
+        rows = table.size * (table.level == level)
+        looks = [cell.looks * (cell.place == table.places[level]) for cell in table.homes[0]]
+        mean = int((rows * table.looks) @ table.count) / int(rows @ table.count)
+        planned = (np.array(looks) @ flows)[:, None].astype(float)
+        yield _Block(_column(rows * table.looks), _WEAR / mean, planned)
+
+
 def _coarser_and_finer(table: Table) -> list[_Block]:
     """The lower half of each quantity, since bins have an order; and combinations of columns."""
     settings, blocks = table.settings, []
@@ -153,7 +165,8 @@ def _ways(table: Table, flows: Ints, reach: Reach) -> tuple[Flags, Floats]:
     levels = np.arange(flows.shape[1])
     source = np.array([table.places.index(cell.place) for cell in cells])
     batch = np.array([cell.batch for cell in cells])
-    keys, pair = np.unique(batch * len(table.places) + source, return_inverse=True)
+    cohorts = np.array([batch, [cell.looks for cell in cells], source]).T
+    keys, pair = np.unique(cohorts, axis=0, return_inverse=True)
     by_pair = summed(flows, pair, len(keys))[pair[by_home.indices[by_home.indptr[:-1]]]]
     by_source = summed(flows, source, len(table.places))[table.level]
 

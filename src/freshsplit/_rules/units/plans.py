@@ -19,7 +19,14 @@ from freshsplit._rules.units.table import Table
 Kinds = Mapping[int, BatchKind]
 
 
-def plan_batch(units: Units, kinds: Kinds, settings: Settings, carry: Carry, version: int) -> Plan:
+def plan_batch(
+    units: Units,
+    kinds: Kinds,
+    settings: Settings,
+    carry: Carry,
+    version: int,
+    debts: Mapping[str, int],
+) -> Plan:
     """Place the new units, which are of the batch of `version`, and let old ones trickle down."""
     kind, samples = kinds[version], _of_kind(units, kinds, "sample")
     chosen = _of_kind(units, kinds, kind)
@@ -29,7 +36,7 @@ def plan_batch(units: Units, kinds: Kinds, settings: Settings, carry: Carry, ver
     census = dict(table.census())
     if kind == "targeted":
         census |= Table(units, samples, settings).census()
-    ideal = workflows.plan_batch(census, kinds, settings, carry, version, table.grain)
+    ideal = workflows.plan_batch(census, kinds, settings, carry, version, debts, table.grain)
     if version == 1:
         shortfalls.check_units(table)
 

@@ -31,7 +31,7 @@ def describe(table: Table, placed: Ints, version: int) -> tuple[str, ...]:
     by_part = table.by_part.T @ placed[:, :-1]
     found = [_sizes(table, placed, version), _reserve(table, placed)]
     if table.settings.balanced:
-        found += [*_absent(table, by_part, version), _mix(table, placed, by_part)]
+        found += [*_absent(table, by_part, version), _mix(table, placed, by_part, version)]
     return tuple(filter(None, found))
 
 
@@ -72,7 +72,9 @@ def _absent(table: Table, by_part: Ints, version: int) -> list[str]:
         if not part.value:
             continue
         if holders[index] >= splits:
-            crowded_out.append(f"{_name(part, settings)} (not in {settings.places[line.argmin()]})")
+            lacking = settings.places[line.argmin()]
+            where = "" if _is_secret(lacking, settings, version) else f" (not in {lacking})"
+            crowded_out.append(_name(part, settings) + where)
         elif line.sum() < splits:
             rare.append(f"{_name(part, settings)} ({counted(line.sum())})")
         else:
@@ -91,7 +93,7 @@ def _absent(table: Table, by_part: Ints, version: int) -> list[str]:
     ]
 
 
-def _mix(table: Table, placed: Ints, by_part: Ints) -> str:
+def _mix(table: Table, placed: Ints, by_part: Ints, version: int) -> str:
     """The class furthest from its share of a held-out split, if it is off by a visible amount."""
     sizes = (table.size @ placed)[:-1]
     even = np.outer(by_part.sum(axis=1), sizes / sizes.sum())
@@ -105,11 +107,18 @@ def _mix(table: Table, placed: Ints, by_part: Ints) -> str:
     reason = "Sizes, and a row of every class in every split, come first."
     if table.size.max() > 1:
         reason = f"Whole {_unit_names(table.settings)[1]} came no nearer."
+    if _is_secret(table.places[level], table.settings, version):
+        return f"The class mix of {table.places[level]} is not that of the whole. {reason}"
     return (
         f"The class mix of {table.places[level]} is not that of the whole: it has "
         f"{counted(by_part[index, level])} of {_name(table.parts[index], table.settings)}, "
         f"where {round(even[index, level]):,} would match. {reason}"
     )
+
+
+def _is_secret(place: str, settings: Settings, version: int) -> bool:
+    """Whoever starts a ledger holds all its labels. Whoever adds to it may not."""
+    return version > 1 and place in settings.hidden
 
 
 def _name(part: Part, settings: Settings) -> str:

@@ -14,12 +14,12 @@ from freshsplit._rules.strata import Part, has_parts, parts
 
 
 class Table:
-    """The chosen lines of `Units`. A home is a batch, a class and a level: a cell, by number."""
+    """The chosen lines of `Units`. A home is a cell, by number."""
 
     def __init__(self, units: Units, chosen: Flags, settings: Settings) -> None:
         self.settings, self.places = settings, (*settings.places, NEW)
         self.batch, self.level = units.batch[chosen], units.level[chosen]
-        self.count = units.count[chosen]
+        self.looks, self.count = units.looks[chosen], units.count[chosen]
         line, stratum, rows = units.entries
         shape = len(chosen), len(units.strata)
         self.by_stratum = sparse.csr_array((rows, (line, stratum)), shape=shape)[chosen]
@@ -44,13 +44,14 @@ class Table:
     def homes(self) -> tuple[list[Cell], sparse.csr_array]:
         """The homes, and one unit's rows in each, by line."""
         entries = self.by_class.tocoo()
-        shape = int(self.batch.max(initial=0)) + 1, len(self.classes), len(self.places)
-        where = self.batch[entries.row], entries.col, self.level[entries.row]
+        line = entries.row
+        where = self.batch[line], entries.col, self.level[line], self.looks[line]
+        shape = tuple(int(axis.max(initial=0)) + 1 for axis in where)
         numbers, home = np.unique(np.ravel_multi_index(where, shape), return_inverse=True)
-        batches, classes, levels = (axis.tolist() for axis in np.unravel_index(numbers, shape))
+        axes = (axis.tolist() for axis in np.unravel_index(numbers, shape))
         cells = [
-            Cell(batch, self.classes[index], self.places[level])
-            for batch, index, level in zip(batches, classes, levels, strict=True)
+            Cell(batch, self.classes[index], self.places[level], looks)
+            for batch, index, level, looks in zip(*axes, strict=True)
         ]
         size = len(self.count), len(cells)
         return cells, sparse.csr_array((entries.data, (entries.row, home)), shape=size)

@@ -1,0 +1,103 @@
+"""Commands that use a held-out split."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import freshsplit
+from freshsplit._cli import options, score_views
+from freshsplit._cli.console import SAID_NO, show
+
+_PREDICTIONS = "The id, and prediction or probability_<class> columns."
+Split = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A held-out split. By default the lowest.")
+]
+Metric = Annotated[str | None, typer.Option(metavar="NAME", help="In place of the ledger's.")]
+Positive = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="The class for F1, precision, recall and AUC.")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Check the predictions; tell no score, count no look.")
+]
+
+
+def score(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
+    name: Annotated[
+        str | None, typer.Option(help="The model's name. By default the file's stem.")
+    ] = None,
+    split: Split = None,
+    metric: Metric = None,
+    positive: Positive = None,
+    pass_mark: Annotated[
+        str | None, typer.Option(metavar="SCORE", help="Exit with 1 if the score misses it.")
+    ] = None,
+    slices: Annotated[bool, typer.Option("--slices", help="Also by batch and class.")] = False,
+    trained_at: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="What it was trained on; also scores later batches."),
+    ] = None,
+    ledger: options.Folder = None,
+    dry_run: DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Score predictions on a held-out split, and count the look."""
+    result = freshsplit.open(ledger).score(
+        file,
+        name=name,
+        split=split,
+        metric=metric,
+        positive=positive,
+        pass_mark=pass_mark,
+        slices=slices,
+        trained_at=trained_at,
+        dry_run=dry_run,
+    )
+    show(result, as_json, score_views.score)
+    if result.passed is False:
+        raise typer.Exit(SAID_NO)
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
+    second: Annotated[Path, typer.Argument(metavar="FILE", help="Those of another model.")],
+    names: Annotated[
+        list[str] | None, typer.Option("--name", help="Once for each. By default the files' stems.")
+    ] = None,
+    split: Split = None,
+    metric: Metric = None,
+    positive: Positive = None,
+    ledger: options.Folder = None,
+    dry_run: DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Say whether one model is better than another, on the same rows."""
+    result = freshsplit.open(ledger).compare(
+        first, second, names=names, split=split, metric=metric, positive=positive, dry_run=dry_run
+    )
+    show(result, as_json, score_views.comparison)
+
+
+def look(
+    split: Split = None,
+    times: Annotated[int, typer.Option(metavar="N", help="How many uses.")] = 1,
+    ledger: options.Folder = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Declare uses of a held-out split that were made elsewhere."""
+    result = freshsplit.open(ledger).look(split, times=times, dry_run=dry_run)
+    show(result, as_json, lambda found: score_views.look(found, times, dry_run))
+
+
+def leaderboard(
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this held-out split.")
+    ] = None,
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rank every recorded score."""
+    show(freshsplit.open(ledger).leaderboard(split, at=at), as_json, score_views.leaderboards)

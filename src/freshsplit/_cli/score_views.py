@@ -1,0 +1,160 @@
+"""Scores and freshness as lines of text."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from freshsplit._cli.console import table
+from freshsplit._model.scores import (
+    Comparison,
+    Entry,
+    Freshness,
+    Interval,
+    Leaderboard,
+    Score,
+    Slice,
+)
+from freshsplit._model.scoring import LADDER
+from freshsplit._model.words import counted, quoted
+
+_MOST_MISTAKES = 20
+
+
+def score(result: Score) -> Iterator[str]:
+    where = f"{result.name} on {result.split} ({counted(result.rows)}, version {result.version})"
+    if result.dry_run and not result.repeated:
+        yield f"Would score {where}. The predictions fit; no look was counted."
+        return
+    yield from (f"Scored {where}", "", _headline(result))
+    if result.passed is not None:
+        yield f"{'Passed' if result.passed else 'Failed'}: the pass mark is {result.pass_mark:g}."
+    parts = [*result.slices, *result.targeted, *filter(None, [result.later])]
+    if parts:
+        header = ["", "metric", "rows", "score", "95% interval"]
+        yield from ("", *table([header, *map(_slice, parts)], text_columns=2))
+    if result.trained_at and not result.later and result.feedback == "exact":
+        yield f"Too few rows arrived after version {result.trained_at} for a score of their own."
+    if result.mistakes is not None:
+        yield from ("", *_mistakes(result))
+    yield from ("", _cost(result))
+
+
+def comparison(result: Comparison) -> Iterator[str]:
+    first, second = result.first, result.second
+    if result.difference is None:
+        yield f"Would compare on {first.split}. {result.verdict} No look was counted."
+        return
+    yield f"Compared on {first.split} ({counted(first.rows)}, version {first.version})"
+    lines = [[one.name, *_figures(one.value, one.interval)] for one in (first, second)]
+    lines.append(["difference", *_figures(result.difference, result.interval)])
+    yield from ("", *table([["", _metric(first), "95% interval"], *lines]), "", result.verdict)
+    looks = counted(sum(not one.repeated for one in (first, second)), "new look")
+    yield f"That took {looks}; {first.split} has {first.looks_left:,} left."
+
+
+def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[str]:
+    if not boards:
+        yield "No scores yet. Record one with `freshsplit score FILE --name NAME`."
+    for number, board in enumerate(boards):
+        yield from [""] * bool(number)
+        lines = [
+            [one.name, _notes(one), str(one.version), *_figures(one.value, one.interval)]
+            for one in board.entries
+        ]
+        yield from table([[board.split, "", "version", _metric(board), "95% interval"], *lines], 2)
+        best = board.entries[0]
+        if not all(one.comparable for one in board.entries):
+            yield f"Scores on other rows are not comparable with that of {best.name}."
+        if board.luck:
+            yield _luck(board)
+
+
+def look(result: Freshness, times: int, dry_run: bool) -> Iterator[str]:
+    yield f"{'Would count' if dry_run else 'Counted'} {counted(times, 'look')} at {result.split}"
+    yield from ("", *freshness(result))
+
+
+def freshness(found: Freshness) -> list[str]:
+    state = "stale" if found.stale else "worn" if found.looks_used else "fresh"
+    used = f"its rows have had {round(found.looks_used, 1):g} looks on average"
+    used = {0.0: "no look at these rows yet", 1.0: "1 look so far"}.get(found.looks_used, used)
+    left = "scores on it may flatter" if found.stale else f"{found.looks_left:,} left until stale"
+    lines = [f"{found.split} ({'sealed' if found.sealed else 'open'}) is {state}: {used}; {left}."]
+    if not found.sealed:
+        lines.append("Its labels are exported, so use is untracked unless scored or declared.")
+    elif found.untracked:
+        lines.append(f"The labels of {counted(found.untracked)} were handed out: use is untracked.")
+    if found.standard_error:
+        luck = f"; picking the best look can add {_plain(found.luck)}" if found.luck else ""
+        lines.append(f"A score is off by about {_plain(found.standard_error)} by chance{luck}.")
+    if found.cure:
+        lines.append(f"{counted(found.owed)} owed. " * bool(found.owed) + found.cure)
+    return [lines[0], *(f"  {line}" for line in lines[1:])]
+
+
+def _headline(result: Score) -> str:
+    if result.value is not None:
+        value, interval = _figures(result.value, result.interval)
+        record = ", a new best" * (result.feedback == LADDER)
+        return f"{_metric(result)} {value}" + f" (95%: {interval})" * bool(interval) + record
+    if result.feedback == LADDER:
+        return f"{_metric(result)} is not clearly better than the best so far, {result.best:g}."
+    return f"{_metric(result)} is withheld, since the feedback is {result.feedback}."
+
+
+def _cost(result: Score) -> str:
+    what = "This is the stored result, and no new look" if result.repeated else "That was one look"
+    paid = f", paid for with {counted(result.refreshed, 'fresh row')}"
+    stale = " The score is marked stale." * result.stale
+    paid *= bool(result.refreshed and not result.repeated)
+    return f"{what}{paid}; {result.split} has {result.looks_left:,} left.{stale}"
+
+
+def _mistakes(result: Score) -> list[str]:
+    mistakes = result.mistakes or ()
+    lines = [[m.id, str(m.label), str(m.prediction)] for m in mistakes[:_MOST_MISTAKES]]
+    title = f"{counted(len(mistakes), 'mistake')} among {counted(result.refreshed, 'retired row')}"
+    more = ["--json lists them all"] * (len(mistakes) > _MOST_MISTAKES)
+    return [title, *(table([["id", "label", "prediction"], *lines], 3) if lines else ()), *more]
+
+
+def _slice(part: Slice) -> list[str]:
+    kind = {"later": "batches", "targeted": "targeted batch"}.get(part.by, part.by)
+    name = part.name.replace("after", "after version") if part.by == "later" else part.name
+    return [f"{kind} {name}", part.metric, f"{part.rows:,}", *_figures(part.value, part.interval)]
+
+
+def _notes(entry: Entry) -> str:
+    notes = {
+        "passed": entry.passed,
+        "failed": entry.passed is False,
+        "other rows": not entry.comparable,
+        "stale": entry.stale,
+        "untracked": entry.untracked,
+        f"trained at {entry.trained_at}": entry.trained_at,
+    }
+    return ", ".join(note for note, applies in notes.items() if applies)
+
+
+def _luck(board: Leaderboard) -> str:
+    luck = f"Picking the best of {board.tried:,} looks can add about {_plain(board.luck)} by luck"
+    if board.lead is None:
+        return f"{luck}."
+    verdict = "may be all luck" if board.lead <= (board.luck or 0) else "is more than that"
+    return f"{luck}; the lead of {board.entries[0].name}, {_plain(board.lead)}, {verdict}."
+
+
+def _metric(result: Score | Leaderboard) -> str:
+    return result.metric + (f" of {quoted(result.positive)}" if result.positive else "")
+
+
+def _figures(value: float | None, interval: Interval | None) -> list[str]:
+    """All to the same number of decimals."""
+    if value is None:
+        return ["withheld", ""]
+    decimals = max(len(_plain(each).partition(".")[2]) for each in (value, *(interval or ())))
+    ends = " to ".join(f"{end:,.{decimals}f}" for end in interval or ())
+    return [f"{value:,.{decimals}f}", ends]
+
+
+def _plain(number: float | None) -> str:
+    return f"{Decimal(repr(number)).normalize():f}"

@@ -1,0 +1,80 @@
+"""Labels and predictions, in forms that can be compared."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from freshsplit._engines.embedded import sql, stored, ties
+from freshsplit._engines.embedded.forms import as_id, as_text
+from freshsplit._engines.embedded.loading import Loaded
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.embedded.traits import labels_in
+from freshsplit._model.commit import Column, History
+from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
+
+
+def answers(connection: Connection, history: History, split: str) -> pa.Table:
+    keys = stored.key_columns(history.head.settings)
+    connection.execute(f"""
+        CREATE OR REPLACE TABLE members AS
+        SELECT row_number() OVER () AS row, * FROM {_labelled(history)}
+        WHERE place = {sql.literal(split)} AND label IS NOT NULL""")
+    ties.tie(connection, keys)
+    return connection.sql("""
+        SELECT id, batch, label, min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
+        FROM members LEFT JOIN ties USING (row) ORDER BY id""").to_arrow_table()
+
+
+def classes(connection: Connection, history: History) -> dict[str, bool]:
+    name = "unnest(label)" if history.head.settings.task == MULTILABEL else "label"
+    query = f"""
+        SELECT name, bool_or(NOT {sql.is_among("place", history.hidden)})
+        FROM (SELECT {name} AS name, place FROM {_labelled(history)})
+        WHERE name IS NOT NULL GROUP BY name ORDER BY name"""
+    return dict(connection.execute(query).fetchall())
+
+
+def predictions(
+    connection: Connection,
+    history: History,
+    loaded: Loaded,
+    ids: Sequence[int],
+    prediction: int | None,
+    numbers: Sequence[int],
+) -> pa.Table:
+    def text(index: int) -> str:
+        return as_text(Column(index, loaded.fields[index].type, loaded.fields[index].kind))
+
+    cells = [f"{as_id(list(map(text, ids)))} AS id"]
+    if prediction is not None:
+        cells += [
+            f"{text(prediction)} AS text",
+            f"quantity({text(prediction)}) AS number",
+            f"{_form(text(prediction), history.head.settings)} AS prediction",
+        ]
+    cells += [f"quantity({text(index)}) AS p{number}" for number, index in enumerate(numbers)]
+    renamed = ", ".join(f"{field.key} AS c{index}" for index, field in enumerate(loaded.fields))
+    return connection.sql(f"""
+        SELECT given.*, place IS NOT NULL AS known
+        FROM (SELECT {", ".join(cells)} FROM (SELECT {renamed} FROM {loaded.table})) AS given
+        LEFT JOIN {stored.positions(history)} USING (id) ORDER BY id""").to_arrow_table()
+
+
+def _labelled(history: History) -> str:
+    """The positions, with each row's draw, and its label unless that is empty."""
+    settings = history.head.settings
+    index = history.head.columns.index(str(settings.label))
+    texts = sql.union(
+        f"SELECT id, draw, {as_text(shelf.columns[index])} AS cell FROM {shelf.table}"
+        for shelf in stored.shelves(history)
+    )
+    label = f"if(class_form(cell) IS NULL, NULL, {_form('cell', settings)})"
+    return f"""(
+        FROM (SELECT id, draw, {label} AS label FROM ({texts}))
+        JOIN {stored.positions(history)} USING (id))"""
+
+
+def _form(text: str, settings: Settings) -> str:
+    if settings.task == MULTILABEL:
+        return labels_in(text, settings)
+    return f"quantity({text})" if settings.task == REGRESSION else f"class_form({text})"

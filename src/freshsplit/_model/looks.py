@@ -1,0 +1,26 @@
+"""The record of one use of a held-out split. It holds nothing that the user was not told."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from freshsplit._model.scores import Score
+
+
+@dataclass(frozen=True)
+class Look:
+    kind: Literal["score", "unseal", "declared"]
+    split: str
+    version: int
+    digest: str
+    """Of that version."""
+    time: str
+    times: int
+    rows: int
+    """The split's sample rows."""
+    owes: int
+    """The rows that it adds to the split's debt."""
+    score: Score | None = None
+    rows_digest: str | None = None
+    """Equal where two scores are of the same rows."""
+    fingerprint: str | None = None
+    """Of the name, the metric, and the rows with their predictions."""

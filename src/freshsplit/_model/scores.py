@@ -1,0 +1,127 @@
+"""What scoring returns. Whatever the feedback setting withholds is None or empty."""
+
+from dataclasses import dataclass
+from typing import Any
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The score of some of a split's rows."""
+
+    by: str
+    """`batch`, `class`, `targeted` or `later`."""
+    name: str
+    metric: str
+    rows: int
+    value: float
+    interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    label: Any
+    prediction: Any
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    split: str
+    version: int
+    time: str
+    rows: int
+    """The labelled rows of the split, without those of targeted batches."""
+    feedback: str
+    metric: str
+    positive: str | None
+    lower_is_better: bool
+    pass_mark: float | None
+    trained_at: int | None
+    stale: bool
+    """Whether the split was stale when this look was taken."""
+    untracked: int
+    """Rows whose labels had been handed out."""
+    looks_left: int
+    value: float | None = None
+    interval: Interval | None = None
+    """95%. None also where there are too few groups for one."""
+    passed: bool | None = None
+    best: float | None = None
+    """On a ladder, the score to beat."""
+    repeated: bool = False
+    """The stored result of an earlier look."""
+    dry_run: bool = False
+    refreshed: int = 0
+    """Rows that left the split to pay for this look."""
+    slices: tuple[Slice, ...] = ()
+    targeted: tuple[Slice, ...] = ()
+    later: Slice | None = None
+    """The rows of batches that arrived after `trained_at`."""
+    mistakes: tuple[Mistake, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Score
+    second: Score
+    difference: float | None
+    """The first's score less the second's."""
+    interval: Interval | None
+    winner: str | None
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    version: int
+    time: str
+    value: float | None
+    interval: Interval | None
+    passed: bool | None
+    trained_at: int | None
+    stale: bool
+    untracked: int
+    comparable: bool
+    """Whether it was scored on the same rows as the first entry."""
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """The scores on one split in one metric, the best first."""
+
+    split: str
+    metric: str
+    positive: str | None
+    entries: tuple[Entry, ...]
+    tried: int
+    """All looks at the split, those declared and in other metrics included."""
+    lead: float | None
+    """Of the first entry over the next of another name."""
+    luck: float | None
+    """How much picking the best of so many can add to a score."""
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """How worn a held-out split is."""
+
+    split: str
+    sealed: bool
+    looks: int
+    """All that were ever taken."""
+    looks_used: float
+    """By the rows that are there now, on average."""
+    looks_left: int
+    stale: bool
+    owed: int
+    untracked: int
+    """Rows whose labels have been handed out, so that their use cannot be counted."""
+    standard_error: float | None
+    luck: float | None
+    """How much picking the best of the looks at these rows can add to a score."""
+    cure: str | None
+    """What would replace worn rows, if any are owed or the split is stale."""

@@ -1,0 +1,106 @@
+"""Settings for scoring, as users write them."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from freshsplit._model.words import quoted, suggestion
+from freshsplit.errors import UsageError
+
+EXACT, PASS_FAIL, MISTAKES, LADDER = FEEDBACKS = ("exact", "pass-fail", "mistakes", "ladder")
+
+METRICS = {
+    "classification": (
+        *("accuracy", "error", "balanced_accuracy", "f1", "precision", "recall"),
+        *("roc_auc", "log_loss"),
+    ),
+    "regression": ("rmse", "mae", "r2"),
+    "multilabel": ("f1", "precision", "recall", "accuracy", "error", "roc_auc"),
+}
+"""By task; the first is its default."""
+LOSSES = ("error", "log_loss", "mae", "rmse")
+"""The metrics in which lower is better."""
+
+PassMark = float | tuple[tuple[str, float], ...]
+"""One for every split, or some splits' own, low to high."""
+
+_NONE = "none"
+
+
+def parse_metric(value: object) -> str:
+    """A metric's name, however it is spelled.
+
+    >>> parse_metric("ROC AUC"), parse_metric("log-loss"), parse_metric("R²")
+    ('roc_auc', 'log_loss', 'r2')
+    """
+    if callable(value):
+        raise UsageError("A ledger cannot store a function.", "Give it to score, as metric.")
+    name = re.sub(r"[- ]", "_", str(value).strip().lower()).replace("²", "2")
+    known = dict.fromkeys(name for names in METRICS.values() for name in names)
+    if name not in known:
+        raise UsageError(
+            f"There is no metric {quoted(str(value))}.", suggestion(name, known, "metrics")
+        )
+    return name
+
+
+def check_metric(metric: str, task: str) -> None:
+    if metric not in METRICS[task]:
+        raise UsageError(
+            f"The task is {task}, which {metric} cannot score.",
+            f"Give --metric one of {', '.join(METRICS[task])}.",
+        )
+
+
+def parse_sealed(value: Any, held_out: tuple[str, ...]) -> tuple[str, ...]:
+    """A split above a sealed one is sealed too, since its rows are on their way there.
+
+    >>> parse_sealed("b", ("a", "b", "c")), parse_sealed("none", ("a", "b"))
+    (('b', 'c'), ())
+    """
+    if isinstance(value, bool):
+        return held_out[-1:] * value
+    given = value if isinstance(value, list | tuple) else [value]
+    names = [name.strip() for each in given for name in str(each).split(",")]
+    if not names or (names[0] not in held_out and [name.lower() for name in names] == [_NONE]):
+        return ()
+    return held_out[min(_level(name, held_out, "--sealed") for name in names) :]
+
+
+def parse_pass_mark(value: object, held_out: tuple[str, ...]) -> PassMark | None:
+    """A number, `none`, or marks by split.
+
+    >>> parse_pass_mark("85%", ("a",)), parse_pass_mark("b=0.9, a=0.8", ("a", "b"))
+    (0.85, (('a', 0.8), ('b', 0.9)))
+    """
+    if isinstance(value, Mapping):
+        pairs = [(str(name), mark) for name, mark in value.items()]
+    elif "=" in str(value):
+        pairs = [part.partition("=")[::2] for part in str(value).split(",")]
+    else:
+        return None if str(value).strip().lower() == _NONE else parse_mark(value)
+    marks = {_level(name.strip(), held_out, "--pass-mark"): mark for name, mark in pairs}
+    return tuple((held_out[level], parse_mark(marks[level])) for level in sorted(marks)) or None
+
+
+def parse_mark(value: object) -> float:
+    text = str(value).strip()
+    try:
+        mark = float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
+    except ValueError:
+        mark = math.nan
+    if not math.isfinite(mark):
+        raise UsageError(
+            f"--pass-mark is {quoted(text)}, which is not a number.", "Write it like 0.85 or 85%."
+        )
+    return mark
+
+
+def _level(name: str, held_out: tuple[str, ...], what: str) -> int:
+    if name not in held_out:
+        raise UsageError(
+            f"{what} names {quoted(name)}, which is no held-out split.",
+            suggestion(name, held_out, "held-out splits"),
+        )
+    return held_out.index(name)

@@ -1,0 +1,34 @@
+"""Score two models on the same rows, and say whether one is better."""
+
+from collections.abc import Mapping
+
+from freshsplit._model.commit import History
+from freshsplit._model.scores import Comparison
+from freshsplit._model.scoring import LADDER, PASS_FAIL
+from freshsplit._operations.score import score
+from freshsplit._operations.terms import Request
+from freshsplit._rules.scoring.feedback import rounded
+from freshsplit._rules.scoring.intervals import difference
+from freshsplit.errors import UsageError
+
+
+def compare(history: History, given: Mapping[str, object], request: Request) -> Comparison:
+    feedback = history.head.settings.feedback_of(request.split)
+    if feedback in (PASS_FAIL, LADDER):
+        raise UsageError(
+            f"The feedback on {request.split} is {feedback}, and a comparison would tell more.",
+            "Compare on an open split, or score each model by itself.",
+        )
+    (first, one), (second, other) = score(history, given, request)
+    if request.dry_run:
+        return Comparison(first, second, None, None, None, "Both sets of predictions fit.")
+    found = difference(one.metric, one.sample, other.sample)
+    winner = None
+    if found.interval is None:
+        verdict = "There are too few groups or rows to tell a difference from luck."
+    elif found.interval[0] <= 0 <= found.interval[1]:
+        verdict = "No clear difference: luck alone could give this much."
+    else:
+        pair = (first, second) if (found.value > 0) != first.lower_is_better else (second, first)
+        winner, verdict = pair[0].name, f"{pair[0].name} is better than {pair[1].name}."
+    return Comparison(first, second, *rounded(found, one.metric), winner, verdict)

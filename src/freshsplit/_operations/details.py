@@ -1,0 +1,59 @@
+"""What a score tells beyond its headline. None of it is stored, since it follows the labels."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from freshsplit._engines import open_engine
+from freshsplit._model.commit import History
+from freshsplit._model.scores import Mistake, Score
+from freshsplit._model.scoring import EXACT, MISTAKES
+from freshsplit._model.words import warn
+from freshsplit._operations.terms import Request
+from freshsplit._rules.scoring import slices
+from freshsplit._rules.scoring.metrics import Metric
+from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._store.history import read_history
+
+
+def with_slices(
+    score: Score, whole: Sheet, sample: Sheet, metric: Metric, history: History, request: Request
+) -> Score:
+    sealed, batches = score.split in history.hidden, history.batches
+    if score.feedback in (EXACT, MISTAKES):
+        parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}
+        score = replace(score, targeted=slices.sliced("targeted", parts, whole, metric, sealed))
+    if score.feedback != EXACT:
+        if request.slices:
+            warn(f"The feedback is {score.feedback}, which shows no slices.")
+        return score
+    if request.slices:
+        parts = {batch.name: sample.batch == at for at, batch in batches.items()}
+        by_batch = slices.sliced("batch", parts, sample, metric, sealed)
+        score = replace(score, slices=by_batch + slices.by_class(sample, sealed))
+    if (at := request.trained_at) is not None:
+        later = slices.sliced("later", {f"after {at}": sample.batch > at}, sample, metric, sealed)
+        score = replace(score, trained_at=at, later=later[0] if later else None)
+    return score
+
+
+def with_retired(score: Score, sheet: Sheet, history: History) -> Score:
+    """What the look's own refresh took out of the split, and the mistakes that it laid open."""
+    if not history.commits[score.version - 1].settings.pays_at_once(score.split):
+        return score
+    score = replace(score, mistakes=() if score.feedback == MISTAKES else None)
+    following = read_history(history.folder, score.version).later[:1]
+    if not following or following[0].operation != "refresh":
+        return score
+    left = sum(move.rows for move in following[0].moves if move.source == score.split)
+    if score.feedback != MISTAKES:
+        return replace(score, refreshed=left)
+    after = read_history(history.folder, score.version + 1)
+    with open_engine(after) as engine:
+        places = engine.assignments()
+    is_open = [name for name in after.head.settings.splits.names if name not in after.hidden]
+    shown = set(places.filter(pc.field("split").isin(is_open))["id"].to_pylist())
+    wrong = sheet.only(sheet.wrong & np.array([id in shown for id in sheet.ids], dtype=bool))
+    found = zip(wrong.ids, wrong.plain(wrong.truth), wrong.plain(wrong.predicted), strict=True)
+    return replace(score, refreshed=left, mistakes=tuple(Mistake(*each) for each in found))

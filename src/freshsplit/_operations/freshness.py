@@ -1,0 +1,89 @@
+"""How worn each held-out split is, and what would cure it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from freshsplit._model.commit import History
+from freshsplit._model.looks import Look
+from freshsplit._model.scores import Freshness
+from freshsplit._model.splits import RESERVE
+from freshsplit._model.words import counted
+from freshsplit._rules.wear import looks_allowed, luck, wear
+
+Entries = Mapping[tuple[str, int], int]
+"""Sample rows by place, and the version at which they entered it."""
+
+_Z = 1.96
+
+
+def freshness(history: History, entries: Entries, looks: Sequence[Look], split: str) -> Freshness:
+    looks = [look for look in looks if look.split == split]
+    worn = wear(history.commits, looks)
+    cohorts = {since: rows for (place, since), rows in entries.items() if place == split}
+    had = {since: worn.looks.get((split, since), 0) for since in cohorts}
+    size = sum(cohorts.values())
+    used = sum(had[since] * rows for since, rows in cohorts.items()) / max(size, 1)
+    left = max(math.ceil(looks_allowed(size, history.head.settings.tolerance) - used), 0)
+    owed = min(worn.owed.get(split, 0), sum(cohorts[since] for since in cohorts if had[since]))
+    last_open = max(
+        [
+            0,
+            *(look.version for look in looks if look.kind == "unseal"),
+            *(each.version for each in history.commits if split not in each.settings.hidden),
+        ]
+    )
+    error = _standard_error(history, looks, size)
+    return Freshness(
+        split=split,
+        sealed=split in history.hidden,
+        looks=sum(look.times for look in looks),
+        looks_used=round(used, 2),
+        looks_left=left,
+        stale=not left,
+        owed=owed,
+        untracked=sum(rows for since, rows in cohorts.items() if since <= last_open),
+        standard_error=error and short(error),
+        luck=error and short(luck(max(had.values(), default=0), error)),
+        cure=_cure(history, split, owed, entries) if owed or not left else None,
+    )
+
+
+def _cure(history: History, split: str, owed: int, entries: Entries) -> str:
+    settings = history.head.settings
+    waiting = sum(rows for (place, _), rows in entries.items() if place == RESERVE)
+    if settings.cycle:
+        return f"With --cycle no row ever leaves {split}; new rows can only thin out the worn ones."
+    if settings.splits.has_durations:
+        return f"Worn rows leave {split} when `freshsplit add` completes a later period."
+    if waiting >= max(owed, 1):
+        return "`freshsplit refresh` replaces worn rows from the reserve."
+    few = f"`freshsplit refresh` can replace only the reserve's {counted(waiting)}. "
+    steps = few if waiting else ""
+    if settings.workflow == "dump" and not settings.time:
+        keeps = settings.reserve not in (0, "auto")
+        return steps + (
+            "Under the dump workflow, adding rows moves no old one. "
+            + "Keep some back with `freshsplit set --reserve 10%`. " * (not keeps)
+            + "Then `freshsplit add` fills the reserve, for `freshsplit refresh` to use."
+        )
+    return steps + "New rows from `freshsplit add` replace worn ones."
+
+
+def told_error(look: Look) -> float | None:
+    """The standard error that a score's interval implies."""
+    score = look.score
+    return (score.interval[1] - score.interval[0]) / (2 * _Z) if score and score.interval else None
+
+
+def _standard_error(history: History, looks: Sequence[Look], size: int) -> float | None:
+    """From what has been told, since the labels must not be asked. Before that, the worst case."""
+    settings = history.head.settings
+    for look in reversed(looks):
+        if look.score and look.score.metric == settings.metric and (error := told_error(look)):
+            return error * math.sqrt(look.rows / max(size, 1))
+    is_share = settings.metric in ("accuracy", "error") and not settings.group
+    return 0.5 / math.sqrt(size) if is_share and size else None
+
+
+def short(number: float) -> float:
+    return float(f"{number:.2g}")

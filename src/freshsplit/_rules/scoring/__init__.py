@@ -1,0 +1,1 @@
+"""From labels and predictions to what may be told: metrics, intervals and feedback."""

@@ -1,0 +1,50 @@
+"""Labels beside predictions."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freshsplit._model.plan import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A label is an index into `classes`, a quantity, or a flag for each class."""
+
+    classes: tuple[str, ...]
+    ids: NDArray[Any]
+    batch: Ints
+    unit: Ints
+    truth: NDArray[Any]
+    predicted: NDArray[Any]
+    probabilities: Floats | None = None
+    """By row and class."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def only(self, rows: Flags) -> "Sheet":
+        arrays = ("ids", "batch", "unit", "truth", "predicted", "probabilities")
+        kept = {name: vars(self)[name][rows] for name in arrays if vars(self)[name] is not None}
+        return replace(self, **kept)
+
+    @property
+    def wrong(self) -> Flags:
+        differs = self.truth != self.predicted
+        return differs.any(axis=1) if differs.ndim > 1 else differs  # type: ignore[no-any-return]
+
+    def as_given(self) -> list[Any]:
+        """The predictions as plain values, which a class that arrives later does not change."""
+        given: list[Any] = [self.plain(self.predicted)]
+        if self.probabilities is not None:
+            given.append(self.probabilities[:, self.probabilities.any(axis=0)].tolist())
+        return given
+
+    def plain(self, labels: NDArray[Any]) -> list[Any]:
+        """Labels or predictions as names, quantities, or lists of names."""
+        names = np.array(self.classes, dtype=object)
+        if labels.ndim > 1:
+            return [names[flags].tolist() for flags in labels]
+        return (names[labels] if self.classes else labels).tolist()  # type: ignore[no-any-return]

@@ -1,0 +1,46 @@
+"""Scores of parts of a split."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from freshsplit._model.plan import Flags
+from freshsplit._model.scores import Slice
+from freshsplit._rules.scoring.feedback import rounded
+from freshsplit._rules.scoring.intervals import estimate
+from freshsplit._rules.scoring.metrics import Metric, named
+from freshsplit._rules.scoring.sheet import Sheet
+
+FEWEST_SEALED_ROWS = 10
+
+
+def sliced(
+    by: str, parts: Mapping[str, Flags], sheet: Sheet, metric: Metric, sealed: bool
+) -> tuple[Slice, ...]:
+    """In a sealed split, no few rows get a score: not as a slice, nor as what the slices leave."""
+    fewest = FEWEST_SEALED_ROWS if sealed else 1
+    sizes = {name: rows for name, part in parts.items() if (rows := int(part.sum())) >= fewest}
+    if sizes and 0 < len(sheet) - sum(sizes.values()) < fewest and by != "targeted":
+        del sizes[min(sizes, key=sizes.__getitem__)]
+    found = (_slice(by, name, sheet.only(parts[name]), metric) for name in sizes)
+    return tuple(filter(None, found))
+
+
+def by_class(sheet: Sheet, sealed: bool) -> tuple[Slice, ...]:
+    """The share of each class that was found, whatever the metric: most mean nothing there."""
+    recall = replace(named("accuracy"), name="recall")
+    if sheet.truth.ndim == 1:
+        parts = {name: sheet.truth == index for index, name in enumerate(sheet.classes)}
+        return sliced("class", parts, sheet, recall, sealed)
+    found: list[Slice] = []
+    for index, name in enumerate(sheet.classes):
+        one = replace(sheet, truth=sheet.truth[:, index], predicted=sheet.predicted[:, index])
+        found += sliced("class", {name: one.truth}, one, recall, sealed)
+    return tuple(found)
+
+
+def _slice(by: str, name: str, sheet: Sheet, metric: Metric) -> Slice | None:
+    found = estimate(metric, sheet)
+    if math.isnan(found.value):
+        return None
+    return Slice(by, name, metric.name, len(sheet), *rounded(found, metric))

@@ -1,0 +1,59 @@
+"""How looks wear a split, and what they owe. Raykar and Saha (2015), section 5."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from freshsplit._model.commit import Commit
+from freshsplit._model.looks import Look
+from freshsplit._model.plan import Wear
+from freshsplit._model.settings import Settings
+
+
+def wear(commits: Sequence[Commit], looks: Sequence[Look]) -> Wear:
+    """A look adds to a split's debt, up to its size, and each row that leaves pays for one."""
+    owed, seen = {}, {}
+    for split in {look.split for look in looks}:
+        at: dict[int, list[Look]] = {}
+        for look in looks:
+            if look.split == split:
+                at.setdefault(look.version, []).append(look)
+        debt, left = 0, sum(look.times for taken in at.values() for look in taken)
+        for commit in commits:
+            seen[split, commit.version] = left
+            debt = max(debt - sum(move.rows for move in commit.moves if move.source == split), 0)
+            for look in at.get(commit.version, ()):
+                debt, left = min(debt + look.owes, look.rows), left - look.times
+        owed[split] = debt
+    return Wear(owed, seen)
+
+
+def looks_allowed(size: int, tolerance: Decimal) -> int:
+    """The looks by which the refresh rule has replaced every row. At this average, it is stale.
+
+    >>> looks_allowed(100, Decimal(1)), looks_allowed(2500, Decimal("0.5"))
+    (11, 26)
+    """
+    return math.ceil(tolerance * Decimal(size).sqrt() + 1)
+
+
+def luck(looks: int, standard_error: float) -> float:
+    """About how far the best of so many equally good models scores above the truth.
+
+    >>> round(luck(50, 0.01), 3), luck(1, 0.01)
+    (0.028, 0.0)
+    """
+    return math.sqrt(2 * math.log(max(looks, 1))) * standard_error
+
+
+def automatic_reserve(settings: Settings, looks: Sequence[Look], since: int, rows: int) -> int:
+    """A refresh's worth for each look since a version, up to half of what enters the waterfall.
+
+    One refresh serves every split, so the split that owed most decides.
+    """
+    owed: Counter[str] = Counter()
+    for look in looks:
+        owed[look.split] += look.owes * (look.version >= since)
+    entering = rows if settings.time else rows * (1 - settings.dump_share)
+    return min(max(owed.values(), default=0), int(entering / 2))

@@ -1,6 +1,5 @@
 """Nothing tells more about sealed labels than the feedback setting allows."""
 
-import json
 import re
 import shlex
 from pathlib import Path
@@ -68,7 +67,7 @@ def test_ledgers_that_differ_in_sealed_labels_alone_tell_the_same(feedback, monk
         settings = {"feedback": feedback, "pass_mark": 0.8}
         told.append(everything_told(other, folder, lines, monkeypatch, **settings))
     assert told[0] == told[1]
-    assert json.loads(told[0][3][2][told[0][3][2].index("{") :])["value"] is None
+    assert '"value": null' in told[0][3][2]
 
 
 def test_a_sealed_split_and_the_reserve_come_without_labels():

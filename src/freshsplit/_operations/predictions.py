@@ -72,7 +72,7 @@ class Marker:
             given = given.rename(PREDICTION).to_frame()
         elif isinstance(given, pd.Series | np.ndarray | list | tuple | dict):
             raise UsageError(
-                f"Predictions in a {type(given).__name__} have no ids to match them by.",
+                f"Predictions of type {type(given).__name__} have no ids to match them by.",
                 f"Give a file or frame with {listed(ids)} and {PREDICTION}, or the model itself.",
             )
         (source,) = resolve_sources(given)

@@ -51,10 +51,14 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
 
 def _nothing_waits(history: History) -> LedgerError:
     settings = history.head.settings
-    keep = "" if settings.reserve else "Keep rows back with `freshsplit set --reserve 10%`. "
+    cure = "The next `freshsplit add` then fills the reserve."
+    if settings.cycle:
+        cure = "With --cycle no row waits or moves; new rows come in with `freshsplit add`."
+    elif settings.splits.has_durations:
+        cure = "Add a later period with `freshsplit add`; the splits move on once it is complete."
+    elif not settings.reserve:
+        cure = f"Keep rows back with `freshsplit set --reserve 10%`. {cure}"
+    highest = settings.splits.names[-1]
     return LedgerError(
-        f"The reserve is empty, so there is nothing to refresh {settings.splits.names[-1]} with.",
-        "With --cycle no row waits or moves; new rows come in with `freshsplit add`."
-        if settings.cycle
-        else f"{keep}The next `freshsplit add` then fills the reserve.",
+        f"The reserve is empty, so there is nothing to refresh {highest} with.", cure
     )

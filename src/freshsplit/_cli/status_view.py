@@ -109,7 +109,7 @@ def _settings(result: Status) -> list[str]:
     if not settings["cycle"]:
         lines.append(["sizes", f"{settings['splits']}; reserve {settings['reserve']}"])
     if not settings["time"]:
-        share = f", dump share {settings['dump_share']:g}" * (settings["workflow"] == "hybrid")
+        share = f", dump share {settings['dump_share']}" * (settings["workflow"] == "hybrid")
         lines.append(["workflow", f"{settings['workflow']}{share}; {named('trickle', 'retire')}"])
     if settings["label"]:
         switches = [

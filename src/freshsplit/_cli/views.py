@@ -25,7 +25,7 @@ def change(result: Change) -> Iterator[str]:
         yield "No row moves until the next add or refresh."
     else:
         yield from flows(result)
-        if notes := [*periods(result.starts), *_settled(result)]:
+        if notes := [*periods(result.starts), *_settled(result), *_drift(result)]:
             yield from ("", *notes)
     if result.dry_run:
         yield from ("", _DRY_RUN)
@@ -46,6 +46,16 @@ def flows(result: Change | Diff) -> list[str]:
         for name, flow in reversed(places.items())
     ]
     return table([["", "rows", "new", "from above", "passed down"], *lines])
+
+
+def _drift(result: Change) -> Iterator[str]:
+    if result.drift and result.drift.columns:
+        moved = [f"{name} ({found:g})" for name, found in result.drift.columns.items()]
+        yield f"Drift {result.drift.divergence:g} (KL divergence). Moved most: {listed(moved)}."
+    elif result.drift:
+        yield "No drift: the batch differs from earlier rows by no more than chance."
+    if result.dump_share is not None:
+        yield f"Dump share for this batch: {result.dump_share:g}."
 
 
 def periods(starts: Mapping[str, str]) -> list[str]:

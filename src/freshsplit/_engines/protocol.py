@@ -19,6 +19,7 @@ from freshsplit._model.plan import (
     Plan,
     Timeline,
     Units,
+    ValueCount,
     Wear,
 )
 from freshsplit._model.results import Move
@@ -181,6 +182,12 @@ class Engine(Protocol):
         self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
     ) -> Traits:
         """Give the new rows their strata, draws, times and keys."""
+
+    def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
+        """By compared column and in order of value, among the lowest draws of new and old rows.
+
+        The old rows are those of sample batches, and their sealed labels are left out.
+        """
 
     def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
         """Begin a change. `kinds` includes the new batch, if there is one."""

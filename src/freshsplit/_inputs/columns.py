@@ -24,6 +24,11 @@ class Layout:
     content: tuple[int, ...]
     """What makes two rows duplicates, in the same order."""
 
+    @property
+    def compared(self) -> list[int]:
+        """Where drift is looked for: the content and the label."""
+        return sorted({*self.content, *([] if self.label is None else [self.label])})
+
     def index(self, name: str) -> int:
         return list(map(fold, self.names)).index(fold(name))
 

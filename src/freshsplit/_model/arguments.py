@@ -167,8 +167,16 @@ def _parse_separator(value: object) -> str:
     return str(value)
 
 
+def _parse_dump_share(value: object) -> Decimal | Literal["auto"]:
+    return "auto" if _is_auto(value) else _as_stored(parse_share(value, "--dump-share"))
+
+
+def _is_auto(value: object) -> bool:
+    return str(value).strip().lower() == "auto"
+
+
 def _parse_reserve(value: object) -> Amount | Literal["auto"]:
-    if str(value).strip().lower() == "auto":
+    if _is_auto(value):
         return "auto"
     amount = parse_amount(value, "--reserve")
     if isinstance(amount, Decimal) and amount == 1:
@@ -206,7 +214,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "duplicates": _one_of("--duplicates", "exact", "ignore"),
     "splits": parse_splits,
     "workflow": _one_of("--workflow", *_DUMP_SHARES),
-    "dump_share": lambda value: _as_stored(parse_share(value, "--dump-share")),
+    "dump_share": _parse_dump_share,
     "retire": _one_of("--retire", "evenly", "oldest"),
     "reserve": _parse_reserve,
     "tolerance": lambda value: _as_stored(parse_number(value, "--tolerance")),

@@ -49,6 +49,8 @@ class Batch:
     rows: int
     skipped: int
     parts: tuple[Part, ...]
+    dump_share: float | None = None
+    """What `auto` chose."""
 
 
 @dataclass(frozen=True)

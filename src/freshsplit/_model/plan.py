@@ -125,3 +125,12 @@ def of_kind(census: Census, kinds: Mapping[int, BatchKind], kind: BatchKind) -> 
 
 def rows_in(census: Census, places: Collection[str]) -> int:
     return sum(rows for cell, rows in census.items() if cell.place in places)
+
+
+class ValueCount(NamedTuple):
+    """How often a column has a value, in the new rows and in the old."""
+
+    value: str | None
+    number: float | None
+    new: int
+    old: int

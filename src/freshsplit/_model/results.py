@@ -37,6 +37,16 @@ class Flow:
 
 
 @dataclass(frozen=True)
+class Drift:
+    """How a batch differs from the rows before it."""
+
+    divergence: float
+    """An estimate of the KL divergence, in nats. It is 0 where chance explains the difference."""
+    columns: dict[str, float]
+    """Those that moved most, the label among them, each with its own divergence."""
+
+
+@dataclass(frozen=True)
 class Change:
     """What one `init`, `add`, `refresh` or `set` did, or would do."""
 
@@ -60,6 +70,10 @@ class Change:
     settings: dict[str, tuple[Any, Any]]
     """The settings that changed, each with its value before and after."""
     tags: tuple[str, ...]
+    dump_share: float | None
+    """The share that `auto` chose for the batch."""
+    drift: Drift | None = None
+    """Only `add` tells it, since it follows the batch's labels; None with too few rows."""
 
 
 @dataclass(frozen=True)

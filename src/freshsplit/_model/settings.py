@@ -11,6 +11,7 @@ from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits
 from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
+USUAL_SHARE = Decimal("0.5")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Settings:
     duplicates: str | None = None
     splits: Splits = parse_splits("auto")  # noqa: RUF009 (frozen)
     workflow: str = "hybrid"
-    dump_share: Decimal = Decimal("0.5")
+    dump_share: Decimal | Literal["auto"] = USUAL_SHARE
     trickle: str | tuple[Decimal, ...] = "settle"
     """`settle`, `rule`, or the fraction that leaves each place above the lowest, low to high."""
     retire: str = "evenly"
@@ -69,6 +70,11 @@ class Settings:
     def ties(self) -> int:
         """How many keys tie a row to others: one for each group column, and its content."""
         return len(self.group) + (self.duplicates == "exact")
+
+    @property
+    def least_dumped(self) -> Decimal:
+        """The dump share, which under `auto` a batch's drift may raise."""
+        return USUAL_SHARE if self.dump_share == "auto" else self.dump_share
 
     @property
     def places(self) -> tuple[str, ...]:

@@ -71,6 +71,7 @@ def describe(
         starts=starts(commit),
         settings=commit.settings.changes_from(earlier[-1].settings if earlier else Settings()),
         tags=tuple(tags),
+        dump_share=commit.batch.dump_share if commit.batch else None,
     )
 
 

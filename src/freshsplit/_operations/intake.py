@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Arrival, Engine, Placer
-from freshsplit._inputs.columns import lay_out
+from freshsplit._inputs.columns import Layout, lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.commit import Batch, Commit, History, Part
 from freshsplit._model.plan import BatchKind, Wear
-from freshsplit._model.results import Change
+from freshsplit._model.results import Change, Drift
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed, quoted, warn
@@ -30,6 +31,13 @@ class Request:
     name: str | None = None
     kind: BatchKind = "sample"
     append: bool = False
+    tells_drift: bool = True
+
+
+class Placed(NamedTuple):
+    commit: Commit
+    placer: Placer
+    drift: Drift | None
 
 
 def take_in(history: History, data: object, request: Request, dry_run: bool) -> Change:
@@ -38,7 +46,7 @@ def take_in(history: History, data: object, request: Request, dry_run: bool) -> 
         arrival, placed = place(engine, history, sources, request)
         if placed is None:
             return nothing_to_do(history, "add", dry_run, arrival.known)
-        commit, placer = placed
+        commit, placer, drift = placed
         if not dry_run and commit.batch:
             with drafting(history) as draft:
                 parts = []
@@ -50,14 +58,15 @@ def take_in(history: History, data: object, request: Request, dry_run: bool) -> 
                 placer.write_moves(path := draft.new_file(MOVES))
                 batch = replace(commit.batch, parts=tuple(parts))
                 draft.commit(replace(commit, batch=batch, moves_file=draft.finish(path)))
-    return describe(commit, history.commits, dry_run)
+    return replace(describe(commit, history.commits, dry_run), drift=drift)
 
 
 def place(
     engine: Engine, history: History, sources: Sequence[Source], request: Request
-) -> tuple[Arrival, tuple[Commit, Placer] | None]:
+) -> tuple[Arrival, Placed | None]:
     """Find where the new rows go, if there are any. Nothing is written."""
     from freshsplit._operations.placing import place_batch
+    from freshsplit._rules.drift import dump_share
 
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history)
@@ -77,12 +86,17 @@ def place(
     kinds = history.kinds | {commit.version: request.kind}
     looks = read_looks(history) if history.commits and request.kind == "sample" else []
     worn, sized = wear(history.commits, looks), settings
+    by_drift = settings.dump_share == "auto" and request.kind == "sample" and not settings.time
+    drift = _drift(engine, history, layout) if by_drift or request.tells_drift else None
+    if by_drift and history.commits:
+        share = dump_share(drift, rows, history.head.sizes[settings.splits.names[-1]])
+        sized, batch = replace(sized, dump_share=share), replace(batch, dump_share=float(share))
     if settings.reserve == "auto":
         kept = history.head.sizes[RESERVE] if history.commits else 0
         if request.kind == "sample":
             samples = (at for at, kind in history.kinds.items() if kind == "sample")
             kept = automatic_reserve(settings, looks, max(samples, default=0), rows)
-        sized = replace(settings, reserve=kept)
+        sized = replace(sized, reserve=kept)
     placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
     plan = place_batch(placer, history, sized, kinds, rows, worn.owed)
     commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
@@ -94,7 +108,16 @@ def place(
     outcomes.note_aside(placer, commit)
     for message in plan.warnings:
         warn(message)
-    return arrival, (commit, placer)
+    return arrival, Placed(commit, placer, drift)
+
+
+def _drift(engine: Engine, history: History, layout: Layout) -> Drift | None:
+    from freshsplit._rules.drift import measure, sample_size
+
+    if not history.commits or not layout.compared:
+        return None
+    counts = engine.count_values(layout, sample_size(len(layout.compared)))
+    return measure({layout.names[index]: found for index, found in counts.items()})
 
 
 def _name(history: History, name: str | None, sources: Sequence[Source]) -> str:

@@ -32,7 +32,7 @@ def split(
     with open_engine(history) as engine:
         _, placed = place(engine, history, sources, request)
         assert placed, "a first batch has new rows, or is refused"
-        commit, placer = placed
+        commit, placer, _ = placed
         if out is not None:
             sizes = {name: rows for name, rows in commit.sizes.items() if rows}
             return write_files(engine, sizes, out, format or sources[0].format)

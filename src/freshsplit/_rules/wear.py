@@ -55,5 +55,5 @@ def automatic_reserve(settings: Settings, looks: Sequence[Look], since: int, row
     owed: Counter[str] = Counter()
     for look in looks:
         owed[look.split] += look.owes * (look.version >= since)
-    entering = rows if settings.time else rows * (1 - settings.dump_share)
+    entering = rows if settings.time else rows * (1 - settings.least_dumped)
     return min(max(owed.values(), default=0), int(entering / 2))

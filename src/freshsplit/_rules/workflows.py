@@ -59,7 +59,7 @@ def _hybrid(tally: Tally, kept: int, carry: Carry, grain: int) -> Plan:
     """A dump of one part of the batch and a waterfall of the rest. The part may be nothing."""
     settings, new, held = tally.settings, tally.at(tally.new), tally.table()
     rows = dump.rows_to_dump(
-        Fraction(settings.dump_share), sum(tally.totals()) - sum(new), sum(new)
+        Fraction(settings.least_dumped), sum(tally.totals()) - sum(new), sum(new)
     )
     rows = min(rows, max(_beyond_reserve(tally, kept) - _rows_to_pay(tally), 0))
     dumped = apportion(rows, new, tally.strata_by_lot("dump"))

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from freshsplit._engines.embedded import admission, answers, sql, stored, surveys, traits
+from freshsplit._engines.embedded import admission, answers, sql, stored, surveys, traits, values
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
 from freshsplit._engines.embedded.members import Members
@@ -16,7 +16,7 @@ from freshsplit._engines.protocol import Arrival, Clock, Found, Placer, TimeSurv
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import History
-from freshsplit._model.plan import BatchKind, Cell, Census, Wear
+from freshsplit._model.plan import BatchKind, Cell, Census, ValueCount, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW
@@ -69,6 +69,9 @@ class EmbeddedEngine:
         self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
     ) -> Traits:
         return traits.describe(self._db, layout, settings, clock, salt)
+
+    def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
+        return values.count_values(self._db, self._history, layout, rows)
 
     def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
         return EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))

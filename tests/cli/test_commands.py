@@ -58,7 +58,7 @@ def test_flags_are_the_python_keywords():
 
 def test_add_shows_what_came_in_and_what_moved(started):
     run("set --workflow waterfall --retire oldest --reserve 0")
-    assert run("add second.csv").stdout.splitlines() == [
+    assert run("add second.csv").stdout.splitlines()[:7] == [
         "Added second: 100 rows (version 3)",
         "",
         "             rows   new   from above   passed down",

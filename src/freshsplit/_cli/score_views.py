@@ -27,6 +27,7 @@ def score(result: Score) -> Iterator[str]:
     yield from (f"Scored {where}", "", _headline(result))
     if result.passed is not None:
         yield f"{'Passed' if result.passed else 'Failed'}: the pass mark is {result.pass_mark:g}."
+    yield from _outlook(result)
     parts = [*result.slices, *result.targeted, *filter(None, [result.later])]
     if parts:
         header = ["", "metric", "rows", "score", "95% interval"]
@@ -99,6 +100,28 @@ def _headline(result: Score) -> str:
     if result.feedback == LADDER:
         return f"{_metric(result)} is not clearly better than the best so far, {result.best:g}."
     return f"{_metric(result)} is withheld, since the feedback is {result.feedback}."
+
+
+def _outlook(result: Score) -> Iterator[str]:
+    everything, following = result.all_data, result.next_source
+    if following is None:
+        return
+    lines, notes = [], []
+    if everything:
+        basis = counted(everything.effective_rows, "effective row")
+        lines.append(
+            ["on all data so far", basis, *_figures(everything.value, everything.interval)]
+        )
+    if following.value is not None:
+        basis = counted(following.batches, "untrained batch", "untrained batches")
+        lines.append(["on the next source", basis, *_figures(following.value, following.interval)])
+    else:
+        notes.append(
+            f"On the next source: too few batches to tell ({following.batches}). After each add, "
+            "score the last model again, with the same --name and its --trained-at."
+        )
+    header = ["to expect", "from", _metric(result), "95% interval"]
+    yield from ("", *(table([header, *lines], 2) if lines else ()), *notes)
 
 
 def _cost(result: Score) -> str:

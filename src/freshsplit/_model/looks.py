@@ -1,9 +1,18 @@
-"""The record of one use of a held-out split. It holds nothing that the user was not told."""
+"""The record of one use of a held-out split. It holds nothing that the feedback withholds."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from freshsplit._model.scores import Score
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model's score on a batch that it was not trained on."""
+
+    batch: int
+    value: float
+    error: float
 
 
 @dataclass(frozen=True)
@@ -24,3 +33,4 @@ class Look:
     """Equal where two scores are of the same rows."""
     fingerprint: str | None = None
     """Of the name, the metric, and the rows with their predictions."""
+    trials: tuple[Trial, ...] = ()

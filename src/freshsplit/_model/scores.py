@@ -20,6 +20,26 @@ class Slice:
 
 
 @dataclass(frozen=True)
+class AllData:
+    """The score on data like all that the ledger holds."""
+
+    value: float
+    interval: Interval | None
+    effective_rows: int
+    """So many rows of equal weight would be as precise."""
+
+
+@dataclass(frozen=True)
+class NextSource:
+    """The score to expect on one more batch. With too few batches to tell, it has no value."""
+
+    value: float | None
+    interval: Interval | None
+    batches: int
+    """Those that were scored under this name before they were trained on."""
+
+
+@dataclass(frozen=True)
 class Mistake:
     id: str
     label: Any
@@ -61,6 +81,9 @@ class Score:
     later: Slice | None = None
     """The rows of batches that arrived after `trained_at`."""
     mistakes: tuple[Mistake, ...] | None = None
+    all_data: AllData | None = None
+    """None also for an own metric, and where the split has too little of most batches."""
+    next_source: NextSource | None = None
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,15 @@ from freshsplit._model.commit import History
 from freshsplit._model.scores import Mistake, Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.words import warn
+from freshsplit._operations.paper import Paper
 from freshsplit._operations.terms import Request
 from freshsplit._rules.scoring import slices
-from freshsplit._rules.scoring.metrics import Metric
 from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._store.history import read_history
 
 
-def with_slices(
-    score: Score, whole: Sheet, sample: Sheet, metric: Metric, history: History, request: Request
-) -> Score:
+def with_slices(score: Score, paper: Paper, request: Request) -> Score:
+    whole, sample, metric, history = paper.whole, paper.sample, paper.metric, paper.history
     sealed, batches = score.split in history.hidden, history.batches
     if score.feedback in (EXACT, MISTAKES):
         parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}

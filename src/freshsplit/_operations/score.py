@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,37 +13,22 @@ from freshsplit._engines import open_engine
 from freshsplit._inputs.frames import in_memory
 from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
+from freshsplit._model.plan import of_kind
 from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import PASS_FAIL
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.words import counted, warn
-from freshsplit._operations import details, look
+from freshsplit._operations import details, look, outlook
 from freshsplit._operations.classes import Classes
-from freshsplit._operations.freshness import Entries, freshness
+from freshsplit._operations.freshness import freshness
+from freshsplit._operations.paper import Paper
 from freshsplit._operations.predictions import Marker
 from freshsplit._operations.terms import Request, check_gates, has_met, scores_in, terms
 from freshsplit._rules.scoring.feedback import told
 from freshsplit._rules.scoring.intervals import FEWEST_UNITS, estimate
-from freshsplit._rules.scoring.metrics import Metric
-from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks, write_looks
 from freshsplit.errors import InputError, LedgerError, UsageError
-
-
-@dataclass(frozen=True)
-class Paper:
-    """One model's predictions on one version of the split."""
-
-    name: str
-    history: History
-    entries: Entries
-    metric: Metric
-    mark: float | None
-    whole: Sheet
-    sample: Sheet
-    """Without the rows of targeted batches."""
-    fingerprint: str
 
 
 def score(
@@ -70,10 +55,12 @@ def score(
     if request.dry_run:
         return [(replace(one, dry_run=True), p) for one, p in zip(scores, papers, strict=True)]
 
+    tried = _with_trials([*looks, *taken], taken, papers, request)
     scores = [
-        details.with_slices(one, *_parts(p), request) for one, p in zip(scores, papers, strict=True)
+        outlook.with_outlook(details.with_slices(one, paper, request), paper, [*looks, *tried])
+        for one, paper in zip(scores, papers, strict=True)
     ]
-    write_looks(history, taken)
+    write_looks(history, tried)
     paid = look.pay(history, [split]) if taken else None
     after = (
         look.current(history, split) if paid else freshness(history, entries, looks + taken, split)
@@ -88,8 +75,18 @@ def score(
     ]
 
 
-def _parts(paper: Paper) -> tuple[Sheet, Sheet, Metric, History]:
-    return paper.whole, paper.sample, paper.metric, paper.history
+def _with_trials(
+    looks: Sequence[Look], taken: Sequence[Look], papers: Sequence[Paper], request: Request
+) -> list[Look]:
+    """The looks to write. A repeat that brings new trials is written again, and counts once."""
+    by_fingerprint, tried = {each.fingerprint: each for each in looks}, []
+    for paper in papers:
+        its = by_fingerprint[paper.fingerprint]
+        assert its.score
+        found = outlook.new_trials(its.score, paper, request.trained_at)
+        if its in taken or set(found) - set(its.trials):
+            tried.append(replace(its, trials=found))
+    return tried
 
 
 def _retried(
@@ -119,6 +116,7 @@ def _papers(
     with open_engine(history) as engine:
         found = {} if settings.task == REGRESSION else engine.classes()
         classes, entries = Classes(found, settings.task == MULTILABEL), engine.count_entries()
+        census = of_kind(engine.census(strata=False), history.kinds, "sample")
         metric, mark = terms(settings, request, classes)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
@@ -132,7 +130,9 @@ def _papers(
             # Two functions can share a name, and a pass-fail result holds only for its mark.
             asked += [metric.range == "any" and metric(sample), feedback == PASS_FAIL and mark]
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
-            papers.append(Paper(name, history, entries, metric, mark, whole, sample, fingerprint))
+            papers.append(
+                Paper(name, history, entries, census, metric, mark, whole, sample, fingerprint)
+            )
     return papers
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from freshsplit._model.commit import History
-from freshsplit._model.looks import Look
+from freshsplit._model.looks import Look, Trial
 from freshsplit._model.scores import Score
 from freshsplit._store import files, format
 from freshsplit.errors import LedgerError
@@ -21,7 +21,8 @@ def read_looks(history: History) -> list[Look]:
         # A look can arrive before its version does, and has worn today's rows all the same.
         look = replace(look, version=min(look.version, latest))
         if look.version <= history.version:
-            looks.setdefault(look.fingerprint or number, look)
+            first = looks.get(key := look.fingerprint or number)
+            looks[key] = replace(first, trials=first.trials + look.trials) if first else look
     return list(looks.values())
 
 
@@ -49,7 +50,8 @@ def _read(path: Path) -> Look:
         if score := record["score"]:
             interval = score["interval"] and tuple(score["interval"])
             score = Score(**{**score, "interval": interval, "slices": (), "targeted": ()})
-        return Look(**{**record, "score": score})
+        trials = tuple(Trial(**trial) for trial in record["trials"])
+        return Look(**{**record, "score": score, "trials": trials})
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise LedgerError(
             f"{path} is damaged ({error}).", "Bring it back from git or a backup."

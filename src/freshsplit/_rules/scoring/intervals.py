@@ -12,7 +12,7 @@ from freshsplit._rules.scoring.metrics import Metric
 from freshsplit._rules.scoring.sheet import Sheet
 
 FEWEST_UNITS = 10
-_UPPER = 0.975
+UPPER = 0.975
 _PARTS, _FEWER_PARTS, _MANY_CELLS = 50, 30, 100_000
 
 
@@ -24,12 +24,14 @@ class Estimate:
     interval: Interval | None
 
 
-def estimate(metric: Metric, sheet: Sheet) -> Estimate:
+def estimate(metric: Metric, sheet: Sheet, widen: float = 1) -> Estimate:
+    """`widen` allows for an error in the sheet's weights, which no jackknife can see."""
     value, units = metric(sheet), len(np.unique(sheet.unit))
-    if metric.by_row and metric.range == "share" and units == len(sheet):
-        low, high = _wilson(value, units, float(ndtri(_UPPER)))
+    if metric.by_row and metric.range == "share" and units == len(sheet) and sheet.weight is None:
+        low, high = _wilson(value, units, float(ndtri(UPPER)))
         return Estimate(value, (high - low) / 4, (low, high))
     error, quantile = _jackknife(_left_out(metric, sheet), metric.range == "positive")
+    error *= widen
     if units < FEWEST_UNITS or not math.isfinite(value + error):
         return Estimate(value, error if math.isfinite(error) else 0.0, None)
     if metric.range == "share":
@@ -62,8 +64,9 @@ def _left_out(metric: Metric, sheet: Sheet) -> Floats:
     if len(units) < 2:
         return np.array([])
     if metric.by_row:
-        sums, rows = np.bincount(unit, metric.by_row(sheet)), np.bincount(unit)
-        means: Floats = np.maximum(sums.sum() - sums, 0) / (len(sheet) - rows)
+        weight = np.ones(len(sheet)) if sheet.weight is None else sheet.weight
+        sums, rows = np.bincount(unit, metric.by_row(sheet) * weight), np.bincount(unit, weight)
+        means: Floats = np.maximum(sums.sum() - sums, 0) / (rows.sum() - rows)
         return np.sqrt(means) if metric.name == "rmse" else means
     cells = (sheet.truth if sheet.probabilities is None else sheet.probabilities).size
     parts = min(len(units), _PARTS if cells < _MANY_CELLS else _FEWER_PARTS)
@@ -79,7 +82,7 @@ def _jackknife(values: Floats, unbounded: bool = False) -> tuple[float, float]:
     if unbounded and squares.var() > 0:
         # Where a few units' losses make up the spread, it is less well known (Satterthwaite).
         freedom = min(freedom, 2 * count * float(squares.mean() ** 2 / squares.var()))
-    return math.sqrt((count - 1) * float(squares.mean())), float(stdtrit(freedom, _UPPER))
+    return math.sqrt((count - 1) * float(squares.mean())), float(stdtrit(freedom, UPPER))
 
 
 def _fewest(sheet: Sheet, units: int, metric: Metric) -> int:

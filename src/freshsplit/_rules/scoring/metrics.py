@@ -100,13 +100,14 @@ def usual_positive(classes: Sequence[str]) -> str | None:
 
 
 def _plain(name: str, sheet: Sheet) -> float:
-    return float(_PLAIN[name](sheet.truth, sheet.predicted))
+    return float(_PLAIN[name](sheet.truth, sheet.predicted, sample_weight=sheet.weight))
 
 
 def _by_class(score: Callable[..., float], positive: str | None, sheet: Sheet) -> float:
     labels = None if positive is None else [sheet.classes.index(positive)]
     average = "micro" if sheet.truth.ndim > 1 else "macro"
-    return score(sheet.truth, sheet.predicted, labels=labels, average=average, zero_division=0)
+    how = {"labels": labels, "average": average, "zero_division": 0, "sample_weight": sheet.weight}
+    return score(sheet.truth, sheet.predicted, **how)
 
 
 def _roc_auc(positive: str | None, sheet: Sheet) -> float:
@@ -116,13 +117,14 @@ def _roc_auc(positive: str | None, sheet: Sheet) -> float:
     for index in range(len(sheet.classes)) if positive is None else [sheet.classes.index(positive)]:
         has = sheet.truth[:, index] if sheet.truth.ndim > 1 else sheet.truth == index
         if 0 < has.sum() < len(has):
-            areas.append(metrics.roc_auc_score(has, sheet.probabilities[:, index]))
+            given = sheet.probabilities[:, index]
+            areas.append(metrics.roc_auc_score(has, given, sample_weight=sheet.weight))
     return float(np.mean(areas)) if areas else math.nan
 
 
 def _log_loss(sheet: Sheet) -> float:
-    labels = range(len(sheet.classes))
-    return float(metrics.log_loss(sheet.truth, sheet.probabilities, labels=labels))
+    how = {"labels": range(len(sheet.classes)), "sample_weight": sheet.weight}
+    return float(metrics.log_loss(sheet.truth, sheet.probabilities, **how))
 
 
 def _surprise(sheet: Sheet) -> Floats:

@@ -21,12 +21,13 @@ class Sheet:
     predicted: NDArray[Any]
     probabilities: Floats | None = None
     """By row and class."""
+    weight: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def only(self, rows: Flags) -> "Sheet":
-        arrays = ("ids", "batch", "unit", "truth", "predicted", "probabilities")
+        arrays = ("ids", "batch", "unit", "truth", "predicted", "probabilities", "weight")
         kept = {name: vars(self)[name][rows] for name in arrays if vars(self)[name] is not None}
         return replace(self, **kept)
 
@@ -34,6 +35,14 @@ class Sheet:
     def wrong(self) -> Flags:
         differs = self.truth != self.predicted
         return differs.any(axis=1) if differs.ndim > 1 else differs  # type: ignore[no-any-return]
+
+    @property
+    def loss(self) -> Floats:
+        """How badly each row is predicted, whatever the metric."""
+        if not self.classes:
+            return np.abs(self.truth - self.predicted)  # type: ignore[no-any-return]
+        differs: Floats = (self.truth != self.predicted).astype(float)
+        return differs.sum(axis=1) if differs.ndim > 1 else differs
 
     def as_given(self) -> list[Any]:
         """The predictions as plain values, which a class that arrives later does not change."""

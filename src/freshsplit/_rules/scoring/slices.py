@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from freshsplit._model.plan import Flags
 from freshsplit._model.scores import Slice
@@ -13,17 +14,27 @@ from freshsplit._rules.scoring.sheet import Sheet
 
 FEWEST_SEALED_ROWS = 10
 
+_Name = TypeVar("_Name")
+
 
 def sliced(
     by: str, parts: Mapping[str, Flags], sheet: Sheet, metric: Metric, sealed: bool
 ) -> tuple[Slice, ...]:
-    """In a sealed split, no few rows get a score: not as a slice, nor as what the slices leave."""
-    fewest = FEWEST_SEALED_ROWS if sealed else 1
-    sizes = {name: rows for name, part in parts.items() if (rows := int(part.sum())) >= fewest}
-    if sizes and 0 < len(sheet) - sum(sizes.values()) < fewest and by != "targeted":
-        del sizes[min(sizes, key=sizes.__getitem__)]
-    found = (_slice(by, name, sheet.only(parts[name]), metric) for name in sizes)
-    return tuple(filter(None, found))
+    sizes = {name: int(part.sum()) for name, part in parts.items()}
+    names = large_enough(
+        sizes, FEWEST_SEALED_ROWS if sealed else 1, len(sheet) * (by != "targeted")
+    )
+    return tuple(
+        filter(None, (_slice(by, name, sheet.only(parts[name]), metric) for name in names))
+    )
+
+
+def large_enough(sizes: Mapping[_Name, int], fewest: int, whole: int) -> list[_Name]:
+    """No few rows get a score: not as a part, nor as what the parts leave of a scored whole."""
+    large = {name: rows for name, rows in sizes.items() if rows >= fewest}
+    if large and 0 < whole - sum(large.values()) < fewest:
+        del large[min(large, key=large.__getitem__)]
+    return list(large)
 
 
 def by_class(sheet: Sheet, sealed: bool) -> tuple[Slice, ...]:

@@ -1,0 +1,48 @@
+"""The two questions that a plain score blends: on all the data so far, and on the next source."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from freshsplit._model.looks import Look, Trial
+from freshsplit._model.scores import Score
+from freshsplit._model.scoring import EXACT
+from freshsplit._model.splits import ASIDE
+from freshsplit._operations.paper import Paper
+from freshsplit._rules.scoring.all_data import all_data
+from freshsplit._rules.scoring.next_source import next_source, trials
+
+
+def new_trials(score: Score, paper: Paper, trained_at: int | None) -> tuple[Trial, ...]:
+    """A batch is untrained if it came after the model, or has no row below the split yet."""
+    if score.feedback != EXACT:
+        return ()
+    places = paper.history.head.settings.places
+    below, last = places[: places.index(score.split)], trained_at or paper.history.version
+    trained = {cell.batch for cell in paper.census if cell.place in below and cell.batch <= last}
+    return trials(paper.metric, paper.sample, paper.history.batches.keys() - trained)
+
+
+def with_outlook(score: Score, paper: Paper, looks: Sequence[Look]) -> Score:
+    """`looks` include the one that gave this score."""
+    if score.feedback != EXACT:
+        return score
+    held: Counter[int] = Counter()
+    for cell, rows in paper.census.items():
+        held[cell.batch] += rows * (cell.place != ASIDE)
+    by_time = paper.history.head.settings.time and not paper.history.head.settings.cycle
+    known = [
+        trial
+        for look in looks
+        if look.score and _kin(look.score) == _kin(score)
+        for trial in look.trials
+    ]
+    return replace(
+        score,
+        all_data=None if by_time else all_data(paper.metric, paper.sample, held),
+        next_source=next_source(paper.metric, known),
+    )
+
+
+def _kin(score: Score) -> tuple[str | None, ...]:
+    return score.name, score.split, score.metric, score.positive

@@ -1,0 +1,24 @@
+"""One model's predictions on one version of a split, marked and ready to be scored."""
+
+from dataclasses import dataclass
+
+from freshsplit._model.commit import History
+from freshsplit._model.plan import Census
+from freshsplit._operations.freshness import Entries
+from freshsplit._rules.scoring.metrics import Metric
+from freshsplit._rules.scoring.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    history: History
+    entries: Entries
+    census: Census
+    """Of the sample batches."""
+    metric: Metric
+    mark: float | None
+    whole: Sheet
+    sample: Sheet
+    """Without the rows of targeted batches."""
+    fingerprint: str

@@ -3,6 +3,8 @@
 from freshsplit._ledger import Ledger, init, open, split
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
+from freshsplit._model.studies import Replay, Simulation
+from freshsplit._studies import replay, simulate
 from freshsplit.errors import (
     FreshsplitError,
     FreshsplitWarning,
@@ -23,12 +25,16 @@ __all__ = [
     "Leaderboard",
     "Ledger",
     "LedgerError",
+    "Replay",
     "Score",
+    "Simulation",
     "Status",
     "Tag",
     "UsageError",
     "Why",
     "init",
     "open",
+    "replay",
+    "simulate",
     "split",
 ]

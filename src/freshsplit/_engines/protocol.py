@@ -237,6 +237,9 @@ class Engine(Protocol):
     def assignments(self) -> pa.Table:
         """The id, split and batch of every row, and why it is aside."""
 
+    def all_moves(self) -> pa.Table:
+        """The `id`, `version` and `place` of every move, arrivals included."""
+
     def trace(self, values: Sequence[object]) -> tuple[str, list[Trace]]:
         """The id that these values make, and its moves."""
 

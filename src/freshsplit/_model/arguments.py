@@ -19,6 +19,7 @@ from freshsplit.errors import UsageError
 Columns = str | Sequence[str]
 TrickleArgument = str | Mapping[str, float | str]
 
+WORKFLOWS = ("dump", "waterfall", "hybrid")
 _DUMP_SHARES = {"dump": Decimal(1), "waterfall": Decimal(0), "hybrid": Settings().dump_share}
 
 
@@ -63,6 +64,26 @@ class Arguments(ChangeableArguments, total=False):
     cuts: str | Sequence[int] | None
     content: Columns | None
     duplicates: str | None
+    seed: int | None
+
+
+class ReplayArguments(TypedDict, total=False):
+    """What bears on a comparison of the workflows."""
+
+    id: Columns | None
+    label: str | None
+    task: str | None
+    no_stratify: bool
+    stratify: Columns | None
+    group: Columns | None
+    missing_group: str | None
+    content: Columns | None
+    duplicates: str | None
+    splits: SplitsArgument | None
+    dump_share: float | str | None
+    trickle: TrickleArgument | None
+    retire: str | None
+    tolerance: float | str | None
     seed: int | None
 
 
@@ -213,7 +234,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "content": _parse_columns,
     "duplicates": _one_of("--duplicates", "exact", "ignore"),
     "splits": parse_splits,
-    "workflow": _one_of("--workflow", *_DUMP_SHARES),
+    "workflow": _one_of("--workflow", *WORKFLOWS),
     "dump_share": _parse_dump_share,
     "retire": _one_of("--retire", "evenly", "oldest"),
     "reserve": _parse_reserve,

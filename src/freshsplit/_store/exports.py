@@ -19,15 +19,7 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
     if history and folder.resolve().is_relative_to(history.folder.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
     with files.writing_to(folder):
-        earlier = _read_manifest(folder)
-        for name in {*names, *earlier}:
-            path = folder / name
-            if path.exists() and (not path.is_file() or files.sha256(path) != earlier.get(name)):
-                how = "has been changed since it was exported" if name in earlier else "exists"
-                raise LedgerError(
-                    f"{path} {how}, and freshsplit replaces only what it wrote.",
-                    "Move or delete that file, or export to another folder.",
-                )
+        earlier = check_replaceable(folder, names)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".freshsplit-", dir=folder) as scratch:
             staging = Path(scratch).absolute()
@@ -41,6 +33,20 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
                 (folder / name).unlink(missing_ok=True)
             for name in (MANIFEST, *names):
                 (staging / name).replace(folder / name)
+
+
+def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    """Returns the files of the earlier export, with their digests."""
+    earlier = _read_manifest(folder)
+    for name in {*names, *earlier}:
+        path = folder / name
+        if path.exists() and (not path.is_file() or files.sha256(path) != earlier.get(name)):
+            how = "has been changed since it was exported" if name in earlier else "exists"
+            raise LedgerError(
+                f"{path} {how}, and freshsplit replaces only what it wrote.",
+                "Move or delete that file, or export to another folder.",
+            )
+    return earlier
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:

@@ -1,1 +1,58 @@
-"""Studies, built on the ledger."""
+"""Studies, built on the ledger. These are their public faces; the work is imported late."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from freshsplit._ledger import Data, PathLike
+from freshsplit._model.arguments import ReplayArguments
+from freshsplit._model.studies import Replay, Simulation
+
+QUICK = 5
+
+
+def simulate(
+    *, repetitions: int = QUICK, seed: int = 0, out: PathLike | None = None, jobs: int | None = None
+) -> Simulation:
+    """Repeat the simulation of Raykar and Saha (2015), section 6. Theirs has 100 repetitions.
+
+    Figures 4 to 7 and the numbers go into the folder `out`. `jobs` is how many cores to use; by
+    default all.
+    """
+    from freshsplit._studies.simulation import simulate
+
+    return simulate(repetitions, seed, _folder(out), jobs)
+
+
+def replay(
+    data: Data,
+    *,
+    batch_by: str | None = None,
+    estimator: Any = None,
+    grid: Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]] | None = None,
+    features: str | Sequence[str] | None = None,
+    orders: int | None = None,
+    in_order: bool = False,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    **settings: Unpack[ReplayArguments],
+) -> Replay:
+    """Feed your own batches through each workflow, and see which serves them best.
+
+    The column `batch_by` tells batches apart; without it, each file or frame is one. Each of the
+    `orders` holds out another 30% as the truth, and shuffles the batches unless `in_order`.
+    `estimator` is any of scikit-learn's kind, and by default one that suits the columns; at each
+    step, the settings in `grid` that do best on validation are used. It is given `features`, by
+    default the content; one name alone gives it a series. The settings are those of `init`, and
+    `dump_share` is the hybrid's. Figure 8 and the numbers go into the folder `out`.
+    """
+    from freshsplit._studies.replaying import Study, replay
+
+    study = Study(batch_by, estimator, grid, features, orders, in_order, _folder(out), jobs)
+    return replay(data, study, settings)
+
+
+def _folder(out: PathLike | None) -> Path | None:
+    return None if out is None else Path(out).expanduser()

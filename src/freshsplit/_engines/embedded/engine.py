@@ -131,6 +131,10 @@ class EmbeddedEngine:
             FROM {stored.positions(self._history)} AS placed JOIN batches USING (batch)
             ORDER BY placed.batch, strlen(id), id""").to_arrow_table()
 
+    def all_moves(self) -> pa.Table:
+        query = f"SELECT id, version, place FROM {stored.moves(self._history)}"
+        return self._db.sql(query).to_arrow_table()
+
     def trace(self, values: Sequence[object]) -> tuple[str, list[Trace]]:
         texts = [f"${number}::VARCHAR" for number in range(1, len(values) + 1)]
         ((key,),) = self._db.execute(f"SELECT {as_id(texts)}", list(map(str, values))).fetchall()

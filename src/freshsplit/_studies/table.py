@@ -1,0 +1,118 @@
+"""A user's table, read and checked as `init` would, and cut into its batches."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from freshsplit._engines import open_engine
+from freshsplit._inputs import frames
+from freshsplit._inputs.sources import resolve_sources
+from freshsplit._model.arguments import ReplayArguments, updated
+from freshsplit._model.commit import History
+from freshsplit._model.plan import Ints
+from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
+from freshsplit._model.splits import ASIDE
+from freshsplit._model.words import counted, fold, quoted, suggestion, warn
+from freshsplit._operations.intake import Request, place
+from freshsplit.errors import InputError, UsageError
+
+_FEWEST_ROWS, _FEWEST_PER_BATCH = 50, 5
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: pd.DataFrame
+    labels: NDArray[Any]
+    batch: Ints
+    """Numbered in order of their first rows."""
+    content: list[str]
+    settings: Settings
+
+
+def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> Table:
+    settings, history = updated(Settings(), given, ReplayArguments), History(Path())
+    if settings.label is None:
+        raise UsageError("A replay fits models, so it needs a label.", "Name it with --label.")
+    sources = resolve_sources(frames.in_memory(data))
+    if batch_by is None and len(sources) < 2:
+        raise UsageError(
+            "One file is one batch, so there is nothing to replay.",
+            "Name the column that tells batches apart with --batch-by, or give a file for each.",
+        )
+    with open_engine(history) as engine:
+        arrival, placed = place(engine, history, sources, Request(settings))
+        assert placed, "a first batch has new rows, or is refused"
+        settings = placed.commit.settings
+        rows = frames.from_arrow(engine.rows([*settings.places, ASIDE]), "pandas")
+    if settings.task == MULTILABEL:
+        raise UsageError(
+            "A replay cannot fit models for several labels a row.", "Give one of them as --label."
+        )
+    label = str(settings.label)
+    column = None if batch_by is None else column_named(batch_by, rows, "--batch-by")
+    if column == label:
+        raise UsageError(f"{quoted(label)} cannot be both the label and the batch.")
+    batch = _batches(rows[column]) if column else np.repeat(range(len(sources)), arrival.new)
+    labels = _labels(rows[label], settings.task == REGRESSION)
+    kept = labels.notna().to_numpy()
+    if not kept.all():
+        warn(f"Left out {counted(int((~kept).sum()))} without a label.")
+    apart = {*settings.id, label, column, *settings.group}
+    content = list(settings.content) or [name for name in rows if name not in apart]
+    rows = rows.assign(**{label: labels})[kept].reset_index(drop=True)
+    labels = rows[label].infer_objects()
+    table = Table(rows, np.array(labels.tolist()), pd.factorize(batch[kept])[0], content, settings)
+    _refuse_misfits(table, quoted(column) if column else "the files")
+    return table
+
+
+def column_named(name: str, rows: pd.DataFrame, role: str) -> str:
+    names = {fold(each): each for each in rows.columns}
+    if fold(str(name)) not in names:
+        raise InputError(
+            f"The data has no column {quoted(str(name))} ({role}).",
+            suggestion(str(name), rows.columns, "columns"),
+        )
+    return names[fold(str(name))]
+
+
+def _batches(column: "pd.Series[Any]") -> Ints:
+    names = column.astype(object).map(lambda value: fold(str(value)), na_action="ignore").fillna("")
+    if empty := int((names == "").sum()):
+        raise InputError(
+            f"The batch column {quoted(str(column.name))} is empty in {counted(empty)}.",
+            "Fill it in, or drop those rows.",
+        )
+    return pd.factorize(names)[0]
+
+
+def _labels(column: "pd.Series[Any]", is_regression: bool) -> "pd.Series[Any]":
+    if is_regression:
+        numbers = pd.to_numeric(column, errors="coerce").astype(float)
+        return numbers.where(np.isfinite(numbers))
+    if pd.api.types.is_bool_dtype(column) or pd.api.types.is_integer_dtype(column):
+        return column
+    text = column.astype(object).map(lambda value: str(value).strip(), na_action="ignore")
+    return text.where(text != "")
+
+
+def _refuse_misfits(table: Table, source: str) -> None:
+    rows, batches = len(table.rows), len(set(table.batch))
+    if not table.content:
+        raise InputError(
+            "The data has no column to learn from, beside its id, label, batch and group.",
+            "Name one with --content.",
+        )
+    if rows < _FEWEST_ROWS:
+        raise InputError(f"A replay takes {_FEWEST_ROWS} labelled rows or more, not {rows}.")
+    if batches < 2 or rows < _FEWEST_PER_BATCH * batches:
+        raise InputError(
+            f"By {source}, {counted(rows)} make {counted(batches, 'batch', 'batches')}.",
+            f"A replay takes 2 or more, of {_FEWEST_PER_BATCH} rows on average. "
+            "Give a column such as the site or the month to --batch-by.",
+        )

@@ -60,7 +60,11 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "dump deals new rows into every split; waterfall lets them in at the top and passes "
             "old rows down; hybrid (default) does both.",
         ),
-        "dump_share": (_ONE, "SHARE", "The part of a batch that hybrid dumps. By default 0.5."),
+        "dump_share": (
+            _ONE,
+            "SHARE",
+            "The part of a batch that hybrid dumps: 0.5, or auto to follow drift.",
+        ),
         "trickle": (
             _ONE,
             "HOW",

@@ -40,7 +40,7 @@ def with_outlook(score: Score, paper: Paper, looks: Sequence[Look]) -> Score:
     return replace(
         score,
         all_data=None if by_time else all_data(paper.metric, paper.sample, held),
-        next_source=next_source(paper.metric, known),
+        next_source=next_source(paper.metric, known, score.interval),
     )
 
 

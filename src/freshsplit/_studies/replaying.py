@@ -85,7 +85,8 @@ def draw_order(table: Table, number: int, in_order: bool) -> Order:
     used = dict.fromkeys([*table.content, str(settings.label), *settings.group, *settings.stratify])
     rows = table.rows[list(used)].assign(**{_ROW: table.rows.index})
     seed = int(generator.integers(2**31))
-    settings = replace(settings, id=(_ROW,), content=tuple(table.content), bins={}, seed=seed)
+    content = () if settings.duplicates == "ignore" else tuple(table.content)
+    settings = replace(settings, id=(_ROW,), content=content, bins={}, seed=seed)
     shared = ("id", "label", "task", "group", "missing_group", "content", "duplicates", "seed")
     given = {name: vars(settings)[name] for name in shared} | {"splits": "70/30"}
     with warnings.catch_warnings(action="ignore", category=FreshsplitWarning):

@@ -18,21 +18,14 @@ from freshsplit._studies.parallel import check_counts, run_all
 from freshsplit._studies.walk import walk
 
 _HALF = "hybrid 0.5"
-WORKFLOWS: dict[str, dict[str, Any]] = {
+_WORKFLOWS: dict[str, dict[str, Any]] = {
     "dump": {"workflow": "dump"},
     "waterfall": {"workflow": "waterfall"},
     "hybrid": {"dump_share": 0.1},
     _HALF: {"dump_share": 0.5},
 }
-_SETTINGS = {
-    "id": "id",
-    "label": "label",
-    "duplicates": "ignore",
-    "splits": "50/30/20",
-    "trickle": "rule",
-    "tolerance": 0.5,
-    "retire": "evenly",
-}
+_LAYOUT = {"id": "id", "label": "label", "duplicates": "ignore", "splits": "50/30/20"}
+PACE = {"trickle": "rule", "tolerance": 0.5, "retire": "evenly"}
 SPLITS, _DRAWS_PER_WALK = 3, 5
 _LEARNED = 0.16
 _FILES = ("figure4.png", "figure5.png", "figure6.png", "figure7.png", "simulation.csv")
@@ -51,11 +44,12 @@ def simulate(repetitions: int, seed: int, out: Path | None, jobs: int | None) ->
     # The ledger places rows by id and label alone, and a cluster's points are all drawn alike.
     # So one walk, which is the slow part, serves several draws of the points.
     seeds = [seed + number // _DRAWS_PER_WALK for number in range(repetitions)]
-    asked = [(name, each) for name in WORKFLOWS for each in dict.fromkeys(seeds)]
-    walks = dict(zip(asked, run_all("Moving rows", places, asked, jobs), strict=True))
-    parts = [(walks[name, each], seed, at) for name in WORKFLOWS for at, each in enumerate(seeds)]
+    asked = [(name, each) for name in _WORKFLOWS for each in dict.fromkeys(seeds)]
+    ledgers = [(PACE | _WORKFLOWS[name], each) for name, each in asked]
+    walks = dict(zip(asked, run_all("Moving rows", places, ledgers, jobs), strict=True))
+    parts = [(walks[name, each], seed, at) for name in _WORKFLOWS for at, each in enumerate(seeds)]
     errors = iter(run_all("Training", _repeat, parts, jobs))
-    runs = {name: [next(errors) for _ in range(repetitions)] for name in WORKFLOWS}
+    runs = {name: [next(errors) for _ in range(repetitions)] for name in _WORKFLOWS}
     found = {name: curves.summarise(each) for name, each in curves.aligned(runs).items()}
     files: tuple[str, ...] = ()
     if out:
@@ -75,10 +69,10 @@ def simulate(repetitions: int, seed: int, out: Path | None, jobs: int | None) ->
     return Simulation(repetitions, seed, found, half, learned, files)
 
 
-def places(workflow: str, seed: int) -> Ints:
+def places(given: dict[str, Any], seed: int) -> Ints:
     stream = gaussians.sample(np.random.default_rng(seed))
     stream["id"] = range(len(stream))
-    settings = updated(Settings(), {**_SETTINGS, **WORKFLOWS[workflow], "seed": seed})
+    settings = updated(Settings(), {**_LAYOUT, **given, "seed": seed})
     return walk(gaussians.batches(stream), settings, len(stream))
 
 

@@ -18,6 +18,8 @@ from freshsplit._rules.scoring.metrics import Metric
 from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._rules.scoring.slices import FEWEST_SEALED_ROWS
 
+_WORTH_WIDENING = 1.02
+
 
 def all_data(metric: Metric, sheet: Sheet, held: Mapping[int, int]) -> AllData | None:
     """`held` is the ledger's rows by batch. None where the split cannot speak for them."""
@@ -40,21 +42,21 @@ def reweighted(
     if not run.any():
         is_alike = np.minimum(shares, rows / len(sheet)).sum() >= 0.5
         return (estimate(metric, sheet), len(sheet)) if is_alike else None
-    within, between = _variances(loss, run, sheet.unit)
-    if not between:
-        return estimate(metric, sheet), len(sheet)
-
-    sizes = np.bincount(run)
-    trust = between / (between + within / sizes)
-    own = trust * np.bincount(run, shares[batch] / rows[batch])
-    # What a run does not speak for, absent batches included, goes to the mean of all.
-    weight = ((own + (1 - own.sum()) * trust / trust.sum()) / sizes)[run]
-    squares, missed = (
-        np.square(weight).sum(),
-        np.square(shares - np.bincount(batch, weight, len(shares))).sum(),
-    )
-    widen = math.sqrt((within * squares + between * missed) / ((within + between) * squares))
-    return estimate(metric, replace(sheet, weight=weight), max(widen, 1)), 1 / squares
+    within, between, doubt = _variances(loss, run, sheet.unit)
+    weight = np.full(len(sheet), 1 / len(sheet))
+    if between:
+        sizes = np.bincount(run)
+        trust = between / (between + within / sizes)
+        own = trust * np.bincount(run, shares[batch] / rows[batch])
+        # What a run does not speak for, absent batches included, goes to the mean of all.
+        weight = ((own + (1 - own.sum()) * trust / trust.sum()) / sizes)[run]
+        sheet = replace(sheet, weight=weight)
+    squares = np.square(weight).sum()
+    missed = np.square(shares - np.bincount(batch, weight, len(shares))).sum()
+    # Batches that show no difference may still have one, so the interval allows for more.
+    seen = (within + between) * squares
+    widen = math.sqrt((within * squares + (between + doubt) * missed) / seen) if seen else 1
+    return estimate(metric, sheet, widen if widen > _WORTH_WIDENING else 1), round(1 / squares)
 
 
 def _runs(rows: Ints) -> Ints:
@@ -72,12 +74,13 @@ def _runs(rows: Ints) -> Ints:
     return np.minimum(runs, max(complete - 1, 0))
 
 
-def _variances(loss: Floats, run: Ints, unit: Ints) -> tuple[float, float]:
-    """Of a row's loss within a run, and of the runs' true means, by analysis of variance."""
+def _variances(loss: Floats, run: Ints, unit: Ints) -> tuple[float, float, float]:
+    """By analysis of variance: that within runs, that between them, and its standard error."""
     sizes = np.bincount(run)
-    means = np.bincount(run, loss) / sizes
+    means, freedom = np.bincount(run, loss) / sizes, len(sizes) - 1
     rest = loss - means[run]
     by_unit = np.bincount(np.unique(unit, return_inverse=True)[1], rest)
-    within = max(rest @ rest, by_unit @ by_unit) / (len(loss) - len(sizes))
-    excess = sizes @ np.square(means - loss.mean()) - (len(sizes) - 1) * within
-    return float(within), max(float(excess / (len(loss) - sizes @ sizes / len(loss))), 0.0)
+    within = float(max(rest @ rest, by_unit @ by_unit)) / (len(loss) - len(sizes))
+    across = max(float(sizes @ np.square(means - loss.mean())) / freedom, within)
+    usual_size = float(len(loss) - sizes @ sizes / len(loss)) / freedom
+    return within, (across - within) / usual_size, math.sqrt(2 / freedom) * across / usual_size

@@ -27,7 +27,8 @@ class Estimate:
 def estimate(metric: Metric, sheet: Sheet, widen: float = 1) -> Estimate:
     """`widen` allows for an error in the sheet's weights, which no jackknife can see."""
     value, units = metric(sheet), len(np.unique(sheet.unit))
-    if metric.by_row and metric.range == "share" and units == len(sheet) and sheet.weight is None:
+    is_plain = units == len(sheet) and sheet.weight is None and widen == 1
+    if metric.by_row and metric.range == "share" and is_plain:
         low, high = _wilson(value, units, float(ndtri(UPPER)))
         return Estimate(value, (high - low) / 4, (low, high))
     error, quantile = _jackknife(_left_out(metric, sheet), metric.range == "positive")

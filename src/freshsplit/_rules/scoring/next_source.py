@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from freshsplit._model.looks import Trial
-from freshsplit._model.scores import NextSource
+from freshsplit._model.scores import Interval, NextSource
 from freshsplit._rules.scoring.feedback import rounded
 from freshsplit._rules.scoring.intervals import UPPER, Estimate, estimate
 from freshsplit._rules.scoring.metrics import Metric, Range
@@ -15,6 +15,9 @@ from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._rules.scoring.slices import FEWEST_SEALED_ROWS, large_enough
 
 FEWEST_BATCHES, _LATEST = 2, 20
+_LENT_BATCHES, _USUAL_ANGLE, _USUAL_RATIO = 3, 0.1, 0.2
+"""Two or three scores say almost nothing of their spread, so a prior adds three batches' worth:
+shares differ by about ten points around a half, and losses by about 40%."""
 
 _Scale = Callable[[float], float]
 _SCALES: dict[Range, tuple[_Scale, _Scale]] = {
@@ -42,10 +45,11 @@ def trials(metric: Metric, sheet: Sheet, untrained: Collection[int]) -> tuple[Tr
     )
 
 
-def next_source(metric: Metric, known: Sequence[Trial]) -> NextSource:
+def next_source(metric: Metric, known: Sequence[Trial], today: Interval | None) -> NextSource:
     """A prediction interval: for one more batch, not for the mean of many.
 
-    Of two trials on one batch the later counts, since its model is nearer to today's.
+    Of two trials on one batch the later counts, since its model is nearer to today's. The next
+    source may be like those that the model has since learnt, so the interval takes in `today`.
     """
     by_batch = {trial.batch: trial for trial in known}
     latest = [by_batch[at] for at in sorted(by_batch)[-_LATEST:]]
@@ -56,10 +60,16 @@ def next_source(metric: Metric, known: Sequence[Trial]) -> NextSource:
     noise = [
         (there(each.value + each.error) - there(each.value - each.error)) / 2 for each in latest
     ]
-    # A few scores can agree by chance, but they never spread less than their own noise.
-    spread = math.sqrt(max(values.var(ddof=1), np.square(noise).mean()) * (1 + 1 / count))
-    reach = float(stdtrit(count - 1, UPPER)) * spread
     mean, centre = float(np.mean([trial.value for trial in latest])), float(values.mean())
+    # A few scores can agree by chance, but they never spread less than their own noise.
+    seen = max(values.var(ddof=1), np.square(noise).mean())
+    usual = _USUAL_ANGLE if metric.range == "share" else _USUAL_RATIO * centre
+    lent = _LENT_BATCHES * (metric.range != "any")
+    freedom = count - 1 + lent
+    pooled = ((count - 1) * seen + lent * max(usual**2, seen)) / freedom
+    spread = math.sqrt(pooled * (1 + 1 / count))
+    reach = float(stdtrit(freedom, UPPER)) * spread
     error = (back(centre + spread) - back(centre - spread)) / 2
-    found = Estimate(mean, error, (back(centre - reach), back(centre + reach)))
+    ends = back(centre - reach), back(centre + reach), *(today or ())
+    found = Estimate(mean, error, (min(ends), max(ends)))
     return NextSource(*rounded(found, metric), count)

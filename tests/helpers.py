@@ -1,12 +1,15 @@
 """Small data, and short ways to look at a ledger."""
 
 import os
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import freshsplit
+from freshsplit._cli import app
 
 quiet = pytest.mark.filterwarnings("ignore::freshsplit.FreshsplitWarning")
 
@@ -14,6 +17,12 @@ quiet = pytest.mark.filterwarnings("ignore::freshsplit.FreshsplitWarning")
 def examples(usual):
     """How many examples a property test runs. EXPLORE=20 runs 20 times as many, unseeded."""
     return usual * int(os.environ.get("EXPLORE", "1"))
+
+
+def run(line, status=0):
+    result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
 
 
 def rows(start=0, **classes):

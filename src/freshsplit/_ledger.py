@@ -197,7 +197,9 @@ class Ledger:
         a model, which is an object with `predict` or a function. A model is given `features`, or
         else the columns that it was fitted on, or else all but the label. `metric` is a name, or a
         function of the labels and the predictions, for which `lower_is_better` gives the
-        direction. `dry_run` checks the predictions, and tells no score.
+        direction. `trained_at` is the version that the model was trained on: its scores on later
+        batches feed the estimate for the next source. `dry_run` checks the predictions, and tells
+        no score.
         """
         from freshsplit._operations.score import score
         from freshsplit._operations.terms import Request

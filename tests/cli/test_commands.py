@@ -1,26 +1,18 @@
 import io
 import json
 import os
-import shlex
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import freshsplit
-from freshsplit._cli import app
-from tests.helpers import contents, daily, guesses, places, quiet, rows, save, start
+from tests.helpers import contents, daily, guesses, places, quiet, rows, run, save, start
 
 COMMAND = Path(sys.executable).with_name("freshsplit")
-
-
-def run(line, status=0):
-    result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 @pytest.fixture
@@ -58,7 +50,9 @@ def test_flags_are_the_python_keywords():
 
 def test_add_shows_what_came_in_and_what_moved(started):
     run("set --workflow waterfall --retire oldest --reserve 0")
-    assert run("add second.csv").stdout.splitlines()[:7] == [
+    *lines, drift = run("add second.csv").stdout.splitlines()
+    assert re.fullmatch(r"Drift [\d.]+ \(KL divergence\)\. Moved most: x \([\d.]+\)\.", drift)
+    assert lines == [
         "Added second: 100 rows (version 3)",
         "",
         "             rows   new   from above   passed down",
@@ -66,6 +60,7 @@ def test_add_shows_what_came_in_and_what_moved(started):
         "test           51   +51            -           -25",
         "validation     51   +49           +2           -25",
         "train         102     -          +52             -",
+        "",
     ]
     assert run("add second.csv").stdout.startswith("Nothing new")
 

@@ -99,7 +99,7 @@ def main() -> None:
     results = {}
     if sys.argv[1:] == ["choose"]:
         tried = {name: (SHARES[name], drift.LEAN) for name in ("0.5", "dump")}
-        tried |= {f"auto, {lean}": (SHARES["auto"], lean) for lean in (0.5, 1, 2, 4)}
+        tried |= {f"auto, {lean}": (SHARES["auto"], lean) for lean in (1, 2, 4, 8, 16)}
         streams, tables = CHOSEN_ON, {}
     else:
         tried = {name: (settings, drift.LEAN) for name, settings in SHARES.items()}

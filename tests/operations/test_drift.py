@@ -82,7 +82,7 @@ def test_auto_is_a_half_without_drift():
 
 def test_auto_dumps_more_of_a_batch_that_drifted_more():
     ledger = start(draw(0, 2000), dump_share="auto", splits="80/10/10")
-    shares = [ledger.add(draw(2000, 800, shift), dry_run=True).dump_share for shift in (0, 0.7, 3)]
+    shares = [ledger.add(draw(2000, 800, shift), dry_run=True).dump_share for shift in (0, 1, 3)]
     assert 0.5 == shares[0] < shares[1] < shares[2] < 1
 
     chosen = ledger.add(draw(2000, 800, 3), name="far").dump_share

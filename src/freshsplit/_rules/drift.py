@@ -26,7 +26,8 @@ _MOST_NAMED = 5
 _WORD = re.compile(r"\w+")
 
 _HIGHEST_SHARE = Decimal("0.999")  # at 1 no row would trickle down, nor any debt be paid
-LEAN = 1.0
+LEAN = 4.0
+"""Chosen by benchmarks/defaults.py: the most turnover that cost no more than a dump."""
 
 
 def sample_size(columns: int) -> int:
@@ -51,10 +52,11 @@ def dump_share(drift: Drift | None, rows: int, highest: int) -> Decimal:
     """Send no more of a batch down the waterfall than the highest split can take unharmed.
 
     A model's error on the batch is within sqrt(divergence / 2) of that on other rows (Pinsker).
-    The waterfall's rows move the score by that, times their part of the split.
+    The waterfall's rows move the score by at most that, times their part of the split. This keeps
+    the bound at a fixed number of standard errors.
 
-    >>> [str(dump_share(Drift(found, {}), rows=400, highest=900)) for found in (0, 0.1, 2)]
-    ['0.5', '0.665', '0.925']
+    >>> [str(dump_share(Drift(found, {}), rows=2000, highest=900)) for found in (0, 0.1, 2)]
+    ['0.5', '0.732', '0.94']
     """
     if not drift or not drift.divergence:
         return USUAL_SHARE

@@ -3,7 +3,9 @@
 import os
 import shlex
 from pathlib import Path
+from string import ascii_lowercase
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -99,6 +101,12 @@ def grouped(*groups, start=0):
 def daily(first, last, start=0):
     days = pd.date_range(first, last)
     return rows(start, a=len(days)).assign(day=days.strftime("%Y-%m-%d"))
+
+
+def sentences(count, seed=0, words=15):
+    """Of made-up words, so that no two are alike."""
+    letters = np.random.default_rng(seed).choice(list(ascii_lowercase), (count, words, 5))
+    return [" ".join(map("".join, line)) for line in letters]
 
 
 def values(ledger, column):

@@ -73,7 +73,7 @@ def init(
 
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
     - labels: `task`, `label_separator`, `no_stratify`
-    - groups and duplicates: `missing_group`, `duplicates`
+    - groups and duplicates: `missing_group`, `duplicates`, `similarity`
     - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
     - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
       `tolerance`, `seed`

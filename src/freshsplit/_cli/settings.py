@@ -28,7 +28,13 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "COL",
             "What makes two rows duplicates. By default all but id, label, group and time.",
         ),
-        "duplicates": (_ONE, "HOW", "exact (default) keeps them together; ignore does not."),
+        "duplicates": (_ONE, "HOW", "Which to keep together: exact (default), near, or ignore."),
+        "similarity": (
+            _ONE,
+            "SHARE",
+            "How alike near duplicates are. By default 0.7 for text, 0.9 for pictures "
+            "and 0.95 for embeddings.",
+        ),
     },
     "Time": {
         "time": (_ONE, "COL", "Split into consecutive periods, the latest highest."),

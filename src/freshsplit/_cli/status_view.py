@@ -103,7 +103,7 @@ def _settings(result: Status) -> list[str]:
     columns = "generated id; " * (not settings["id"]) + named("id", "label", "task", "stratify")
     lines = [
         ["columns", columns.removesuffix("; ") + " (label not balanced)" * settings["no_stratify"]],
-        ["units", named("group", "duplicates", "content")],
+        ["units", named("group", "duplicates", "similarity", "content")],
         ["time", named("time", "time_format", "gap", "cycle", "cuts").removeprefix("time ")],
     ]
     if not settings["cycle"]:

@@ -14,6 +14,7 @@ from freshsplit._model.plan import (
     BatchKind,
     Census,
     Flags,
+    Floats,
     Ints,
     Links,
     Plan,
@@ -151,6 +152,35 @@ class Placer(Protocol):
         """Store where the rows are going."""
 
 
+class Cells(Protocol):
+    """Whole columns of some rows, always in the same order. An empty cell is null or NaN."""
+
+    def mark(self, name: str) -> pa.Array:
+        """What the engine knows of each row; the method that made these cells says what."""
+
+    def texts(self, column: int) -> pa.Array:
+        """As they were written."""
+
+    def folded(self, column: int, form: str = "value") -> pa.Array:
+        """In value form, or in id form, and then folded."""
+
+    def ids(self, column: int) -> pa.Array:
+        """In id form."""
+
+    def labels(self, column: int, settings: Settings) -> pa.Array:
+        """In class form; several labels as a sorted JSON list."""
+
+    def numbers(self, column: int) -> Floats: ...
+
+    def times(self, column: int, clock: Clock) -> Floats: ...
+
+    def vectors(self, column: int) -> pa.Array:
+        """Lists of numbers; null for a cell that is none."""
+
+    def tie(self, keys: Ints, bridges: Flags, pictures: pa.Array | None) -> None:
+        """Give the new rows these content keys (-1 is none), and their pictures' hashes."""
+
+
 class Engine(Protocol):
     """A batch goes through `load`, `admit`, any surveys, `describe` and `placer`, in that order."""
 
@@ -187,6 +217,19 @@ class Engine(Protocol):
         """By compared column and in order of value, among the lowest draws of new and old rows.
 
         The old rows are those of sample batches, and their sealed labels are left out.
+        """
+
+    def cells(self, layout: Layout) -> Cells:
+        """The loaded rows, in place of `admit`; or else those in splits, without sealed labels.
+
+        They are marked with their `part`, the source or the split, and a ledger's also with their
+        `id` and `pictures`. Surveys then read them.
+        """
+
+    def cells_to_tie(self, columns: Sequence[int]) -> Cells:
+        """The described rows, and the stored ones that could be in a split, in order of draw.
+
+        They are marked with their content `key`, `level` (-1 if new), source `part` and `pictures`.
         """
 
     def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:

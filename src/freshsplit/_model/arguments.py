@@ -20,6 +20,7 @@ Columns = str | Sequence[str]
 TrickleArgument = str | Mapping[str, float | str]
 
 WORKFLOWS = ("dump", "waterfall", "hybrid")
+_LEAST_SIMILARITY = Decimal("0.3")
 _DUMP_SHARES = {"dump": Decimal(1), "waterfall": Decimal(0), "hybrid": Settings().dump_share}
 
 
@@ -64,6 +65,7 @@ class Arguments(ChangeableArguments, total=False):
     cuts: str | Sequence[int] | None
     content: Columns | None
     duplicates: str | None
+    similarity: float | str | None
     seed: int | None
 
 
@@ -79,6 +81,7 @@ class ReplayArguments(TypedDict, total=False):
     missing_group: str | None
     content: Columns | None
     duplicates: str | None
+    similarity: float | str | None
     splits: SplitsArgument | None
     dump_share: float | str | None
     trickle: TrickleArgument | None
@@ -137,8 +140,8 @@ def _with_named_splits(settings: Settings, given: Mapping[str, Any]) -> Settings
 
 def restored(plain: Mapping[str, Any]) -> Settings:
     """The settings of which `plain` was made."""
-    settings = _parsed(Settings(), {name: plain[name] for name in plain if name != "bins"})
-    return replace(settings, bins={name: tuple(edges) for name, edges in plain["bins"].items()})
+    bins = {name: tuple(edges) for name, edges in plain["bins"].items()}
+    return replace(_parsed(Settings(), plain), bins=bins, near=plain["near"])
 
 
 def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
@@ -192,6 +195,15 @@ def _parse_dump_share(value: object) -> Decimal | Literal["auto"]:
     return "auto" if _is_auto(value) else _as_stored(parse_share(value, "--dump-share"))
 
 
+def _parse_similarity(value: object) -> Decimal:
+    if (similarity := parse_share(value, "--similarity")) < _LEAST_SIMILARITY:
+        raise UsageError(
+            f"--similarity is {value}, at which unrelated rows would match.",
+            f"Give a number from {_LEAST_SIMILARITY} to 1.",
+        )
+    return _as_stored(similarity)
+
+
 def _is_auto(value: object) -> bool:
     return str(value).strip().lower() == "auto"
 
@@ -232,7 +244,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "cycle": _one_of("--cycle", *CYCLES),
     "cuts": parse_cuts,
     "content": _parse_columns,
-    "duplicates": _one_of("--duplicates", "exact", "ignore"),
+    "duplicates": _one_of("--duplicates", "exact", "near", "ignore"),
+    "similarity": _parse_similarity,
     "splits": parse_splits,
     "workflow": _one_of("--workflow", *WORKFLOWS),
     "dump_share": _parse_dump_share,

@@ -43,6 +43,10 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
             "--content says what makes a duplicate, and --duplicates ignore looks for none.",
             "Leave out one of them.",
         )
+    if settings.similarity and settings.duplicates != "near":
+        raise UsageError(
+            "--similarity needs --duplicates near.", "Give both, or leave out --similarity."
+        )
     if settings.splits.has_durations and (not settings.time or settings.cycle):
         raise UsageError(
             "Durations in --splits need --time, and no --cycle.",

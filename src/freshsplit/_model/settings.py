@@ -11,6 +11,7 @@ from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits
 from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
+TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
 USUAL_SHARE = Decimal("0.5")
 
 
@@ -38,6 +39,10 @@ class Settings:
     content: tuple[str, ...] = ()
     """Empty for the first batch's columns without the id, label, group and time."""
     duplicates: str | None = None
+    similarity: Decimal | None = None
+    """None for the usual one of each kind."""
+    near: Mapping[str, str] = field(default_factory=dict)
+    """The columns in which near duplicates are looked for, and the kind of each."""
     splits: Splits = parse_splits("auto")  # noqa: RUF009 (frozen)
     workflow: str = "hybrid"
     dump_share: Decimal | Literal["auto"] = USUAL_SHARE
@@ -69,7 +74,11 @@ class Settings:
     @property
     def ties(self) -> int:
         """How many keys tie a row to others: one for each group column, and its content."""
-        return len(self.group) + (self.duplicates == "exact")
+        return len(self.group) + self.ties_duplicates
+
+    @property
+    def ties_duplicates(self) -> bool:
+        return self.duplicates in ("exact", "near")
 
     @property
     def least_dumped(self) -> Decimal:

@@ -83,6 +83,10 @@ def place(
     settings = read_traits(
         engine, layout, request.settings, commit.salt, called, commit.version == 1
     )
+    if settings.duplicates == "near":
+        from freshsplit._operations.near import tie_near
+
+        settings = tie_near(engine, layout, settings, sources)
     kinds = history.kinds | {commit.version: request.kind}
     looks = read_looks(history) if history.commits and request.kind == "sample" else []
     worn, sized = wear(history.commits, looks), settings

@@ -15,7 +15,7 @@ _ASIDE = {
 
 
 def note_disputes(placer: Placer, commit: Commit) -> None:
-    if commit.settings.label is None or commit.settings.duplicates != "exact":
+    if commit.settings.label is None or not commit.settings.ties_duplicates:
         return
     sets, ids, sealed = placer.disputed()
     if sealed:
@@ -31,7 +31,7 @@ def note_disputes(placer: Placer, commit: Commit) -> None:
 def note_aside(placer: Placer, commit: Commit) -> None:
     """Gaps were asked for, and get no warning."""
     settings = commit.settings
-    ties = ["group"] * bool(settings.group) + ["duplicate"] * (settings.duplicates == "exact")
+    ties = ["group"] * bool(settings.group) + ["duplicate"] * settings.ties_duplicates
     for reason, rows in placer.newly_aside().items():
         if reason in _ASIDE:
             warn(_ASIDE[reason].format(rows=counted(rows), tie=" or ".join(ties)))

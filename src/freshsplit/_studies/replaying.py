@@ -87,7 +87,8 @@ def draw_order(table: Table, number: int, in_order: bool) -> Order:
     seed = int(generator.integers(2**31))
     content = () if settings.duplicates == "ignore" else tuple(table.content)
     settings = replace(settings, id=(_ROW,), content=content, bins={}, seed=seed)
-    shared = ("id", "label", "task", "group", "missing_group", "content", "duplicates", "seed")
+    shared = ["id", "label", "task", "group", "missing_group", "seed"]
+    shared += ["content", "duplicates", "similarity"]
     given = {name: vars(settings)[name] for name in shared} | {"splits": "70/30"}
     with warnings.catch_warnings(action="ignore", category=FreshsplitWarning):
         marked = rows.assign(**{_BATCH: table.batch.astype(str).astype(object) + "."})

@@ -25,7 +25,7 @@ def admit(
     append: bool,
     twins: Sequence[int],
 ) -> Arrival:
-    staged = _stage(connection, loaded, layout)
+    staged = stage(connection, loaded, layout)
     _view_cells(connection, history, staged, layout)
     if layout.id:
         connection.execute("CREATE TABLE keys AS SELECT source, line, id, class FROM given")
@@ -54,11 +54,11 @@ def admit(
             return Arrival(clash_with_ledger=clash, clash_with_sealed=sealed)
         connection.execute("DELETE FROM keys WHERE line IN (SELECT line FROM matched)")
 
-    texts = sql.union(
-        f"SELECT line, {_texts(columns, len(layout.names))} FROM source{number}"
+    cells = sql.union(
+        f"SELECT line, {texts(columns, len(layout.names))} FROM source{number}"
         for number, columns in enumerate(staged)
     )
-    connection.execute(f"CREATE VIEW fresh AS FROM keys JOIN ({texts}) USING (line)")
+    connection.execute(f"CREATE VIEW fresh AS FROM keys JOIN ({cells}) USING (line)")
     (unlabelled,) = sql.one_row(connection, "SELECT count(*) - count(class) FROM keys")
     new = dict(connection.execute("SELECT source, count(*) FROM keys GROUP BY source").fetchall())
     return Arrival(
@@ -71,7 +71,7 @@ def admit(
     )
 
 
-def _stage(
+def stage(
     connection: Connection, loaded: Sequence[Loaded], layout: Layout
 ) -> list[tuple[Column, ...]]:
     """Make a view `source0`, `source1`... of each source, with the ledger's column numbers."""
@@ -90,9 +90,9 @@ def _stage(
     return staged
 
 
-def _texts(columns: Sequence[Column], width: int) -> str:
-    texts = {column.index: as_text(column) for column in columns}
-    return ", ".join(f"{texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in range(width))
+def texts(columns: Sequence[Column], width: int) -> str:
+    known = {column.index: as_text(column) for column in columns}
+    return ", ".join(f"{known.get(index, 'NULL::VARCHAR')} AS t{index}" for index in range(width))
 
 
 def _view_cells(

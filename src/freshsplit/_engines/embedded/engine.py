@@ -6,13 +6,31 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from freshsplit._engines.embedded import admission, answers, sql, stored, surveys, traits, values
+from freshsplit._engines.embedded import (
+    admission,
+    answers,
+    cells,
+    sql,
+    stored,
+    surveys,
+    traits,
+    values,
+)
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.output import Holdings, select_rows
 from freshsplit._engines.embedded.placer import EmbeddedPlacer
-from freshsplit._engines.protocol import Arrival, Clock, Found, Placer, TimeSurvey, Trace, Traits
+from freshsplit._engines.protocol import (
+    Arrival,
+    Cells,
+    Clock,
+    Found,
+    Placer,
+    TimeSurvey,
+    Trace,
+    Traits,
+)
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import History
@@ -72,6 +90,14 @@ class EmbeddedEngine:
 
     def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
         return values.count_values(self._db, self._history, layout, rows)
+
+    def cells(self, layout: Layout) -> Cells:
+        if self._loaded:
+            return cells.of_sources(self._db, self._loaded, layout)
+        return cells.of_splits(self._db, self._history)
+
+    def cells_to_tie(self, columns: Sequence[int]) -> Cells:
+        return cells.of_change(self._db, self._history, columns)
 
     def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
         return EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))
@@ -153,7 +179,8 @@ class EmbeddedEngine:
 
     def _values(self, source: int) -> str:
         return f"""
-            SELECT id, {self._history.version + 1} AS batch, stratum, draw, time, source{source}.*
+            SELECT id, {self._history.version + 1} AS batch, stratum, draw, time, pictures,
+                source{source}.*
             FROM source{source} JOIN arrivals USING (line)"""
 
     def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from freshsplit._engines.embedded import sql, stored
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._model.commit import History
-from freshsplit._model.plan import UNDATED, BatchKind, Wear
+from freshsplit._model.plan import BRIDGE, UNDATED, BatchKind, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW
@@ -47,6 +47,8 @@ class Members:
             CREATE TABLE members AS
             SELECT row_number() OVER () AS row, *, place AS was, reason AS old_reason
             FROM ({sql.union(selects)})""")
+        if settings.near and self.version in kinds:
+            self.put_aside("id IN (SELECT id FROM arrivals WHERE is_bridge)", BRIDGE)
         if settings.time:
             self.put_aside(f"place = '{NEW}' AND time IS NULL", UNDATED)
 

@@ -38,7 +38,7 @@ def shelves(history: History) -> list[Shelf]:
 
 def key_columns(settings: Settings) -> list[str]:
     groups = [f"g{number}" for number in range(len(settings.group))]
-    return groups + ["content"] * (settings.duplicates == "exact")
+    return groups + ["content"] * settings.ties_duplicates
 
 
 def moves(history: History) -> str:

@@ -23,10 +23,7 @@ def describe(
     def fingerprint(form: str) -> str:
         return f"draw({sql.literal(salt)}, {form})"
 
-    connection.create_function(
-        "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
-    )
-    connection.execute(FOLDED_FORM)
+    define_folding(connection)
     keys = [
         f"{fingerprint(f'folded_form(id_form({text(name)}))')} AS g{number}"
         for number, name in enumerate(settings.group)
@@ -42,7 +39,7 @@ def describe(
     values = [_values(text(name), name, settings) for name in settings.balanced]
     connection.execute(f"""
         CREATE TABLE arrivals AS
-        SELECT * EXCLUDE (cells),
+        SELECT * EXCLUDE (cells), false AS is_bridge, NULL::UBIGINT[] AS pictures,
             if(list_count(cells) > 0, {fingerprint("to_json(cells)::VARCHAR")}, NULL) AS content
         FROM (
             SELECT * REPLACE (list_transform(cells, lambda cell: folded_form(cell)) AS cells)
@@ -65,6 +62,13 @@ def describe(
         without_group=tuple(lacking(f"g{number}") for number in range(len(keys))),
         without_time=lacking("time") if clock else Found(0, None),
     )
+
+
+def define_folding(connection: Connection) -> None:
+    connection.create_function(
+        "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
+    )
+    connection.execute(FOLDED_FORM)
 
 
 def disputed(connection: Connection, settings: Settings, has_rows: bool) -> Disputes:

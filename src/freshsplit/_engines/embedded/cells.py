@@ -1,0 +1,125 @@
+"""Whole columns, for the work that has to see every value: near duplicates, audits and advice.
+
+It keeps the table `gathered`, with the cells as the texts t0, t1 and so on.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
+from freshsplit._engines.embedded.forms import as_text
+from freshsplit._engines.embedded.loading import Loaded
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.protocol import Clock
+from freshsplit._inputs.columns import Layout
+from freshsplit._model.commit import History
+from freshsplit._model.plan import BRIDGE, UNDATED, Flags, Floats, Ints
+from freshsplit._model.settings import Settings
+
+
+class EmbeddedCells:
+    def __init__(self, db: Connection, query: str) -> None:
+        self._db = db
+        db.execute(f"CREATE TABLE gathered AS {query}")
+
+    def mark(self, name: str) -> pa.Array:
+        return self._column(sql.identifier(name))
+
+    def texts(self, column: int) -> pa.Array:
+        return self._column(f"nullif(trim(t{column}, ' '), '')")
+
+    def folded(self, column: int, form: str = "value") -> pa.Array:
+        return self._column(f"folded_form({form}_form(t{column}))")
+
+    def ids(self, column: int) -> pa.Array:
+        return self._column(f"id_form(t{column})")
+
+    def labels(self, column: int, settings: Settings) -> pa.Array:
+        text = f"t{column}"
+        if not settings.is_multilabel(str(settings.label)):
+            return self._column(f"class_form({text})")
+        return self._column(f"to_json(if({text} <> '', {traits.labels_in(text, settings)}, NULL))")
+
+    def numbers(self, column: int) -> Floats:
+        return self._floats(f"quantity(t{column})")
+
+    def times(self, column: int, clock: Clock) -> Floats:
+        return self._floats(surveys.as_time(f"t{column}", clock))
+
+    def vectors(self, column: int) -> pa.Array:
+        # NumPy prints a vector with spaces in place of commas.
+        spaced = rf"regexp_split_to_array(trim(t{column}, e'[] \n'), '[\s,]+')"
+        return self._column(f"try_cast({spaced} AS FLOAT[])")
+
+    def tie(self, keys: Ints, bridges: Flags, pictures: pa.Array | None) -> None:
+        ties = {"id": self.mark("id"), "key": keys, "bridge": bridges}
+        self._db.register("near", pa.table(ties | {"hashes": pictures or pa.nulls(len(keys))}))
+        self._db.execute("""
+            UPDATE arrivals SET content = nullif(key, -1), is_bridge = bridge, pictures = hashes
+            FROM near WHERE near.id = arrivals.id""")
+
+    def _column(self, value: str) -> pa.Array:
+        table = self._db.sql(f"SELECT {value} FROM gathered").to_arrow_table()
+        found = table.column(0)
+        return (found.cast(pa.large_string()) if found.type == "string" else found).combine_chunks()
+
+    def _floats(self, value: str) -> Floats:
+        return self._column(value).to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+
+
+def of_sources(db: Connection, loaded: Sequence[Loaded], layout: Layout) -> EmbeddedCells:
+    rows = sql.union(
+        f"SELECT line, {number} AS part, {admission.texts(columns, len(layout.names))} "
+        f"FROM source{number}"
+        for number, columns in enumerate(admission.stage(db, loaded, layout))
+    )
+    return _surveyed(db, f"FROM ({rows}) ORDER BY line")
+
+
+def of_splits(db: Connection, history: History) -> EmbeddedCells:
+    head = history.head
+    names, columns = head.settings.splits.names, range(len(head.columns))
+    label = [at for at in columns if head.columns[at] == head.settings.label]
+    hidden = [f"if({sql.is_among('place', history.hidden)}, NULL, t{at}) AS t{at}" for at in label]
+    return _surveyed(
+        db,
+        f"""SELECT list_position({sql.literals(names)}, place) - 1 AS part,
+            * {"".join(f"REPLACE ({each})" for each in hidden)}
+        FROM {_stored(history, columns)} WHERE {sql.is_among("place", names)}
+        ORDER BY batch, line""",
+    )
+
+
+def of_change(db: Connection, history: History, columns: Sequence[int]) -> EmbeddedCells:
+    texts = "".join(f", t{index}" for index in columns)
+    selects = [
+        f"""SELECT id, draw, content AS key, -1 AS level, source AS part, pictures{texts}
+        FROM arrivals JOIN fresh USING (id, source)"""
+    ]
+    if history.commits:
+        places = sql.literals(history.head.settings.places)
+        selects.append(f"""
+            SELECT id, draw, content, coalesce(list_position({places}, place) - 1, len({places})),
+                -1, pictures{texts}
+            FROM {_stored(history, columns)}
+            WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')""")
+    return EmbeddedCells(db, f"FROM ({sql.union(selects)}) ORDER BY draw, id")
+
+
+def _surveyed(db: Connection, query: str) -> EmbeddedCells:
+    """Let the surveys take these rows for new ones."""
+    traits.define_folding(db)
+    cells = EmbeddedCells(db, query)
+    db.execute("CREATE VIEW fresh AS FROM gathered")
+    return cells
+
+
+def _stored(history: History, columns: Iterable[int]) -> str:
+    def from_shelf(shelf: stored.Shelf) -> str:
+        texts = {index: as_text(column) for index, column in shelf.columns.items()}
+        cells = "".join(f", {texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in columns)
+        return f"SELECT id, line, draw, pictures{cells} FROM {shelf.table}"
+
+    values = sql.union(map(from_shelf, stored.shelves(history)))
+    return f"(FROM ({values}) JOIN {stored.positions(history)} USING (id))"

@@ -1,0 +1,48 @@
+"""The perceptual hashes of the pictures that a column names."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from freshsplit._inputs.sources import Source
+from freshsplit._model.words import counted, quoted
+from freshsplit.errors import InputError
+
+_ENOUGH_PIXELS = (128, 128)
+
+
+def locate(name: str, source: Source | None) -> Path:
+    """A path is looked for beside the file that lists it, and then in the working folder."""
+    if source and isinstance(source.content, Path):
+        beside = source.content.parent / name.strip()
+        if beside.is_file():
+            return beside
+    return Path(name.strip())
+
+
+def hash_pictures(paths: Sequence[Path]) -> list[int]:
+    try:
+        import imagehash
+        from PIL import Image, ImageOps
+    except ImportError as error:
+        raise InputError(
+            "Comparing pictures needs the ImageHash package.",
+            "Run: pip install 'freshsplit[pictures]'",
+        ) from error
+
+    def hashed(path: Path) -> int | None:
+        try:
+            with Image.open(path) as picture:
+                picture.draft("L", _ENOUGH_PIXELS)
+                return int(str(imagehash.phash(ImageOps.exif_transpose(picture))), 16)
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return None
+
+    with ThreadPoolExecutor() as pool:
+        hashes = list(pool.map(hashed, paths))
+    if unread := [path for path, found in zip(paths, hashes, strict=True) if found is None]:
+        raise InputError(
+            f"{counted(len(unread), 'picture')} cannot be read, such as {quoted(str(unread[0]))}.",
+            "A path starts at the file that lists it, or else at the working folder.",
+        )
+    return [found or 0 for found in hashes]

@@ -1,0 +1,1 @@
+"""Near duplicates: hashing proposes a few pairs, and the true similarity decides."""

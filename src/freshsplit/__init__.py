@@ -1,10 +1,11 @@
 """Train, validation and test splits that stay honest while a dataset grows."""
 
-from freshsplit._ledger import Ledger, init, open, split
+from freshsplit._ledger import Ledger, audit, init, open, split
+from freshsplit._model.findings import Advice, Audit
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.studies import Replay, Simulation
-from freshsplit._studies import replay, simulate
+from freshsplit._studies import advise, replay, simulate
 from freshsplit.errors import (
     FreshsplitError,
     FreshsplitWarning,
@@ -14,6 +15,8 @@ from freshsplit.errors import (
 )
 
 __all__ = [
+    "Advice",
+    "Audit",
     "Change",
     "Comparison",
     "Diff",
@@ -32,6 +35,8 @@ __all__ = [
     "Tag",
     "UsageError",
     "Why",
+    "advise",
+    "audit",
     "init",
     "open",
     "replay",

@@ -1,14 +1,20 @@
-"""The public face: `init`, `open`, `split` and `Ledger`."""
+"""The public face: `init`, `open`, `split`, `audit` and `Ledger`."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from freshsplit._inputs.names import named
-from freshsplit._model.arguments import Arguments, ChangeableArguments, ReadingArguments
+from freshsplit._model.arguments import (
+    Arguments,
+    ChangeableArguments,
+    ColumnArguments,
+    ReadingArguments,
+)
+from freshsplit._model.findings import Audit
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._operations import (
@@ -110,6 +116,29 @@ def split(
     [4, 2, 2]
     """
     return split_once(data, settings, None if out is None else Path(out).expanduser(), format)
+
+
+def audit(
+    *splits: Data | Mapping[str, _Source],
+    split_column: str | None = None,
+    margin: float | str | None = None,
+    **columns: Unpack[ColumnArguments],
+) -> Audit:
+    """Look for leaks and other faults in splits that were made in any way.
+
+    Give a file or frame for each split, from train upward, or a dict of them by name; or one table
+    and its `split_column`. The other keywords say what the columns are, as in `init`. `duplicates`
+    is `near` by default. `margin` is how precise a held-out accuracy has to be.
+
+    >>> import pandas as pd
+    >>> train = pd.DataFrame({"text": ["Where is my card?", "I want a refund"]})
+    >>> test = pd.DataFrame({"text": ["WHERE IS MY CARD?", "Close the account"]})
+    >>> audit(train, test).findings[0].message
+    'Duplicates of rows in a lower split: 1 of 2 test rows.'
+    """
+    from freshsplit._operations.audit import audit_files
+
+    return audit_files(splits, columns, split_column, margin)
 
 
 def open(ledger: PathLike | None = None) -> Ledger:
@@ -315,6 +344,21 @@ class Ledger:
         """
         history, folder = read_history(self._path, at), Path(folder).expanduser()
         return export.export(history, folder, format, unseal, with_reserve)
+
+    def audit(
+        self,
+        *,
+        at: At = None,
+        margin: float | str | None = None,
+        **columns: Unpack[ColumnArguments],
+    ) -> Audit:
+        """Look for what the settings do not guard against. It reads no sealed label.
+
+        `group`, `time` and `content` name further columns to hold the splits to.
+        """
+        from freshsplit._operations.audit import audit_ledger
+
+        return audit_ledger(read_history(self._path, at), columns, margin)
 
 
 def _folder(ledger: PathLike | None) -> Path:

@@ -113,7 +113,7 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
 }
 
 
-def takes(arguments: type, hide: str = "") -> Callable[[_Command], _Command]:
+def takes(arguments: type, hide: str = "", **helps: str) -> Callable[[_Command], _Command]:
     """Show Typer a flag for each of these arguments, in place of the command's `**settings`."""
     flags = [
         inspect.Parameter(
@@ -125,7 +125,7 @@ def takes(arguments: type, hide: str = "") -> Callable[[_Command], _Command]:
                 typer.Option(
                     flag(name) + f"/{flag(f'no_{name}')}" * (kind == _SWITCH),
                     metavar=metavar,
-                    help=help,
+                    help=helps.get(name, help),
                     rich_help_panel=panel,
                     hidden=panel == hide,
                 ),

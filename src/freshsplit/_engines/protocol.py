@@ -170,6 +170,9 @@ class Cells(Protocol):
     def labels(self, column: int, settings: Settings) -> pa.Array:
         """In class form; several labels as a sorted JSON list."""
 
+    def filled(self, column: int) -> int:
+        """The cells that are neither empty nor a word for that, such as NA."""
+
     def numbers(self, column: int) -> Floats: ...
 
     def times(self, column: int, clock: Clock) -> Floats: ...

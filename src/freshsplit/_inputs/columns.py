@@ -82,6 +82,31 @@ def lay_out(
     )
 
 
+def lay_over(
+    headers: Sequence[tuple[str, Sequence[str]]], settings: Settings, split: str | None = None
+) -> Layout:
+    """Fit sources that are only to be looked at. A held-out one may well lack the label."""
+    names: dict[str, str] = {}
+    roles = _roles(settings) | {"split-column": () if split is None else (split,)}
+    needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
+    for number, (source, header) in enumerate(headers):
+        _refuse_repeats(source, header)
+        _require(source, header, [each for each in needed if each[1] != "--label" or not number])
+        names = names | {fold(name): name.strip() for name in header if fold(name) not in names}
+    position = {folded: index for index, folded in enumerate(names)}
+    shared = set(names).intersection(*(map(fold, header) for _, header in headers))
+    apart = {fold(name) for name, role in needed if role != "--stratify"}
+    content = set(map(fold, settings.content)) or shared - apart
+    return Layout(
+        names=tuple(names.values()),
+        sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
+        id=tuple(position[fold(name)] for name in settings.id),
+        label=None if settings.label is None else position[fold(settings.label)],
+        digested=(),
+        content=tuple(sorted(position[folded] for folded in content)),
+    )
+
+
 def _roles(settings: Settings) -> dict[str, tuple[str, ...]]:
     """The columns that the settings name."""
     return {

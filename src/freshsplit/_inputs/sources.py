@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,6 +50,12 @@ def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
         else Source("the frame", "parquet", to_arrow(item, is_stored))
         for item in items
     ]
+
+
+def paths_of(items: Sequence[object]) -> list[str] | None:
+    """As they were typed; None unless all are files."""
+    paths = [os.fspath(each) for each in items if isinstance(each, str | os.PathLike)]
+    return paths if len(paths) == len(items) else None
 
 
 def _file(path: Path) -> Source:

@@ -90,6 +90,27 @@ class ReplayArguments(TypedDict, total=False):
     seed: int | None
 
 
+class ColumnArguments(TypedDict, total=False):
+    """What the columns are, for `audit` and `advise`."""
+
+    id: Columns | None
+    label: str | None
+    task: str | None
+    label_separator: str | None
+    group: Columns | None
+    time: str | None
+    time_format: str | None
+    content: Columns | None
+    duplicates: str | None
+    similarity: float | str | None
+
+
+def parse_margin(value: object) -> float:
+    if not 0 < (margin := parse_share(value, "--margin")) < Decimal("0.5"):
+        raise UsageError(f"--margin is {value}.", "For 2 points either way, write 0.02 or 2%.")
+    return float(margin)
+
+
 def updated(before: Settings, given: Mapping[str, Any], allowed: type = Arguments) -> Settings:
     """Settings with the given ones checked and put in. None leaves one as it is."""
     for name in given:

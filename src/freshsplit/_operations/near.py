@@ -31,7 +31,14 @@ def tie_near(
     """The first batch settles which columns are compared."""
     cells = engine.cells_to_tie([layout.index(name) for name in settings.near] or layout.content)
     if not settings.near:
-        settings = replace(settings, near=near_columns(cells, layout, layout.content, True))
+        kinds = near_columns(cells, layout, layout.content, True, len(layout.content) == 1)
+        settings = replace(settings, near=kinds)
+    if not settings.near:
+        raise InputError(
+            "Near duplicates are looked for in text, paths of pictures and embeddings, and the "
+            "content has none of those.",
+            "Name such a column with --content, or use --duplicates exact.",
+        )
     hashes = picture_hashes(cells, layout, settings.near, sources, cells.mark("pictures"))
     matches = find_matches(cells, layout, settings, hashes)
     level = cells.mark("level").to_numpy().astype(np.int64)
@@ -51,7 +58,7 @@ def giant_warning(rows: int, total: int) -> str:
 
 
 def near_columns(
-    cells: Cells, layout: Layout, content: Sequence[int], is_asked: bool
+    cells: Cells, layout: Layout, content: Sequence[int], is_asked: bool, is_alone: bool
 ) -> dict[str, str]:
     """Where near duplicates were asked for, short words and names will do as text too."""
     kinds, wordy = {}, {}
@@ -59,16 +66,10 @@ def near_columns(
         texts, name = cells.texts(column).drop_null(), layout.names[column]
         variety = len(texts.unique()) / max(len(texts), 1)
         sample = texts[:: len(texts) // _SAMPLE + 1].to_pylist()
-        if kind := kind_of(sample, variety, len(content) == 1):
+        if kind := kind_of(sample, variety, is_alone):
             kinds[name] = kind
         elif is_asked and sum(cell[0].isalpha() for cell in sample) > len(sample) / 2:
             wordy[name] = TEXT
-    if is_asked and not kinds and not wordy:
-        raise InputError(
-            "Near duplicates are looked for in text, paths of pictures and embeddings, and the "
-            "content has none of those.",
-            "Name such a column with --content, or use --duplicates exact.",
-        )
     return kinds or wordy
 
 

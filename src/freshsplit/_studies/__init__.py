@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from freshsplit._ledger import Data, PathLike
-from freshsplit._model.arguments import ReplayArguments
+from freshsplit._model.arguments import ColumnArguments, ReplayArguments
+from freshsplit._model.findings import Advice
 from freshsplit._model.studies import Replay, Simulation
 
 QUICK = 5
@@ -52,6 +53,27 @@ def replay(
 
     study = Study(batch_by, estimator, grid, features, orders, in_order, _folder(out), jobs)
     return replay(data, study, settings)
+
+
+def advise(
+    data: Data,
+    *,
+    goal: str | None = None,
+    margin: float | str | None = None,
+    models: int | None = None,
+    looks: int | None = None,
+    **columns: Unpack[ColumnArguments],
+) -> Advice:
+    """Propose settings for `init`, with reasons. Nothing is written.
+
+    `goal` is what the model will meet: `new-rows` (the default), `new-groups` or `future`. `margin`
+    is how precise a held-out accuracy has to be, `models` how many will be compared on validation,
+    and `looks` how often test will be scored. The other keywords name columns, as in `init`; those
+    left out are guessed.
+    """
+    from freshsplit._studies.advice import Question, advise
+
+    return advise(data, Question(goal, margin, models, looks), columns)
 
 
 def _folder(out: PathLike | None) -> Path | None:

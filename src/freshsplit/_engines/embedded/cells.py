@@ -41,6 +41,10 @@ class EmbeddedCells:
             return self._column(f"class_form({text})")
         return self._column(f"to_json(if({text} <> '', {traits.labels_in(text, settings)}, NULL))")
 
+    def filled(self, column: int) -> int:
+        query = f"SELECT count(*) FROM gathered WHERE NOT is_missing(t{column})"
+        return int(sql.one_row(self._db, query)[0])
+
     def numbers(self, column: int) -> Floats:
         return self._floats(f"quantity(t{column})")
 

@@ -1,0 +1,86 @@
+"""The commands that judge a split, or advise on one."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import freshsplit
+from freshsplit._cli import inspect_views, options
+from freshsplit._cli.console import SAID_NO, show
+from freshsplit._cli.settings import takes
+from freshsplit._model.arguments import ColumnArguments
+from freshsplit._model.findings import GOALS
+from freshsplit.errors import UsageError
+
+_Margin = Annotated[
+    str | None,
+    typer.Option(metavar="SHARE", help="How precise a held-out accuracy must be, such as 2%."),
+]
+_QUESTION = """What will the model meet?
+  1  new-rows     more rows from the sources that you have
+  2  new-groups   new patients, users, sites or the like
+  3  future       later rows"""
+
+
+@takes(ColumnArguments, duplicates="Which to look for: near (default), exact, or ignore.")
+def audit(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="A file a split. Without any, the ledger."),
+    ] = None,
+    split_column: Annotated[
+        str | None, typer.Option(metavar="COL", help="What tells the splits of one file apart.")
+    ] = None,
+    margin: _Margin = None,
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+    **columns: Any,
+) -> None:
+    """Look for leaks and other faults in any split. A leak exits with 1."""
+    if (at or ledger) if files else split_column:
+        raise UsageError(
+            "--at and --ledger are for a ledger, and --split-column is for files.",
+            "Audit one or the other.",
+        )
+    if files:
+        result = freshsplit.audit(files, split_column=split_column, margin=margin, **columns)
+    else:
+        result = freshsplit.open(ledger).audit(at=at, margin=margin, **columns)
+    show(result, as_json, inspect_views.audit)
+    if result.leaks:
+        raise typer.Exit(SAID_NO)
+
+
+@takes(ColumnArguments)
+def advise(
+    files: options.Files,
+    goal: Annotated[
+        str | None,
+        typer.Option(
+            "--goal",
+            metavar="GOAL",
+            help="What the model will meet: new-rows, new-groups or future.",
+        ),
+    ] = None,
+    margin: _Margin = None,
+    models: Annotated[
+        int | None, typer.Option(metavar="N", help="How many models you will compare.")
+    ] = None,
+    looks: Annotated[
+        int | None, typer.Option(metavar="N", help="How often you will score on test.")
+    ] = None,
+    as_json: options.Json = False,
+    **columns: Any,
+) -> None:
+    """Propose the init command for a table, with reasons."""
+    if goal is None and sys.stdin.isatty() and not as_json:
+        typer.echo(_QUESTION, err=True)
+        answer = typer.prompt("Goal", default="1", err=True).strip()
+        goal = {str(number): name for number, name in enumerate(GOALS, 1)}.get(answer, answer)
+    result = freshsplit.advise(
+        files, goal=goal, margin=margin, models=models, looks=looks, **columns
+    )
+    show(result, as_json, inspect_views.advice)

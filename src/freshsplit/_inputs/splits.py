@@ -1,0 +1,82 @@
+"""Splits that someone else made: their names, and their order from low to high."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from freshsplit._inputs.sources import Source, paths_of, resolve_sources
+from freshsplit._model.plan import Ints
+from freshsplit._model.words import counted, fold, listed, quoted
+from freshsplit.errors import InputError, UsageError
+
+_USUAL = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
+_BY_COUNT = {2: ("train", "test"), 3: ("train", "validation", "test")}
+
+
+class Given(NamedTuple):
+    names: Sequence[str]
+    sources: list[Source]
+    paths: list[str] | None
+
+
+def named_sources(splits: Sequence[Any], one_will_do: bool) -> Given:
+    """Names such as `train` tell the order, since `*.csv` puts test first. Else it is as given."""
+    if len(splits) == 1 and isinstance(splits[0], list | tuple):
+        splits = splits[0]
+    is_named = len(splits) == 1 and isinstance(splits[0], Mapping)
+    items = list(splits[0].values() if is_named else splits)
+    if len(items) < 2 - one_will_do:
+        raise UsageError(
+            "An audit compares two splits or more.",
+            "Give a file for each, or name the column that tells them with --split-column. "
+            "For data that is not split yet, use `freshsplit advise`.",
+        )
+    paths = paths_of(items)
+    names = list(_BY_COUNT.get(len(items)) or (f"split{n}" for n in range(1, len(items) + 1)))
+    if is_named:
+        names = list(map(str, splits[0]))
+    elif paths:
+        stems = [Path(path).stem for path in paths]
+        names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
+    order = _order(names) or range(len(names))
+    typed = paths and [paths[at] for at in order]
+    return Given(
+        [names[at] for at in order], resolve_sources([items[at] for at in order], False), typed
+    )
+
+
+def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:
+    """The splits that an Arrow column names, and each row's level."""
+    folded = np.array([fold(cell or "") for cell in cells.to_pylist()])
+    found, index = np.unique(folded, return_inverse=True)
+    names = found.tolist()
+    if empty := int((folded == "").sum()):
+        raise InputError(
+            f"The split column {quoted(column)} is empty in {counted(empty)}.", "Fill it in."
+        )
+    if len(names) < 2 or not (order := _order(names)):
+        raise InputError(
+            f"The split column {quoted(column)} holds {listed(list(map(quoted, names)))}.",
+            "It needs two or more of train, validation (or val, valid, dev) and test.",
+        )
+    return [names[at] for at in order], np.argsort(order)[index]
+
+
+def _order(names: Sequence[str]) -> list[int] | None:
+    """
+    >>> _order(["X_test", "dev", "train-2024"]), _order(["old", "test"])
+    ([2, 1, 0], None)
+    """
+    levels = []
+    for name in names:
+        words = re.findall(r"[a-z]+", name.lower())
+        found = [
+            at for at, usual in enumerate(_USUAL) if any(re.fullmatch(usual, w) for w in words)
+        ]
+        if len(found) != 1:
+            return None
+        levels += found
+    return sorted(range(len(names)), key=levels.__getitem__)

@@ -1,0 +1,69 @@
+"""What `audit` and `advise` return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+LEAK, WARNING = "leak", "warning"
+NEW_ROWS, NEW_GROUPS, FUTURE = GOALS = ("new-rows", "new-groups", "future")
+
+
+@dataclass(frozen=True)
+class Row:
+    split: str
+    row: str
+    """Its id; or else its number in its file or frame, from 1."""
+    text: str
+    """The values that matter to the finding."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    severity: str
+    """`leak` or `warning`."""
+    count: int
+    """Of rows."""
+    message: str
+    columns: tuple[str, ...]
+    examples: tuple[tuple[Row, ...], ...]
+    """Each is a row, or a few rows that belong together."""
+    cure: str
+    command: str | None
+    """It cures every leak that splitting can, and this finding. None where no split would help."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    splits: dict[str, int]
+    """Their rows, from low to high."""
+    leaks: int
+    """How many of the findings are leaks."""
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    """What was assumed, and what could not be checked."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    rows: int
+    goal: str
+    columns: dict[str, list[str]]
+    """The likely `id`, `label`, `group`, `time`, `text`, `picture` and `embedding` columns."""
+    settings: dict[str, Any]
+    """Keywords for `init`."""
+    command: str
+    reasons: tuple[str, ...]
+    warnings: tuple[str, ...]
+    splits: dict[str, int]
+    """The rows that the command puts in each."""
+    margin: float
+    """Of an accuracy on the highest split, at 95% and at worst."""
+    rows_for_margin: int | None
+    missing_class_chance: float | None
+    """That a plain random draw of the highest split lacks a class."""
+    winners_curse: float | None
+    """About how far the best of equally good models would score above the truth on validation."""
+    lucky_rows: int | None
+    lucky_chance: float | None
+    """That some model guesses `lucky_rows` hard rows all right."""
+    rows_for_looks: int | None

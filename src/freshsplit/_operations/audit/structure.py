@@ -1,0 +1,131 @@
+"""What ties different examples together: groups, time, neighbours, and the label in disguise."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from freshsplit._model.findings import LEAK, WARNING
+from freshsplit._model.plan import Ints
+from freshsplit._model.settings import REGRESSION
+from freshsplit._model.words import counted, quoted
+from freshsplit._operations.audit.subject import Fault, Subject, pairs, singles
+from freshsplit._operations.proposals import by_group, by_sequence, by_time
+from freshsplit._rules.near.matches import Matches
+from freshsplit._rules.profile import roles, sequence
+from freshsplit._rules.profile.likeness import Column, apart_by
+
+_MANY = 0.05
+_MOST_GROUPS = 3
+_TELLS, _REPEATS = 0.97, 0.999
+
+
+def groups(subject: Subject) -> Iterator[Fault]:
+    profile = subject.profile
+    declared = [profile.columns[name] for name in profile.settings.group]
+    for column in declared + profile.groups[:_MOST_GROUPS]:
+        partner = subject.below([Matches(column.codes)])
+        found, name = partner >= 0, quoted(column.name)
+        shared = (
+            f"{len(np.unique(column.codes[found])):,} of its {counted(len(column.sizes), 'value')}"
+        )
+        where = f"{shared} are also in a lower split, which affects {subject.counted(found)}."
+        if column in declared and found.any():
+            kind, severity = "shared_groups", LEAK
+            message, cure = f"Groups are shared in {name}: {where}", "Keep each group in one split."
+        elif found.sum() >= _MANY * subject.held_out and not profile.settings.time:
+            kind, severity = "undeclared_group", WARNING
+            message = f"{name} behaves like a group: {where}"
+            cure = "If the model is to meet new ones, keep each in one split."
+        else:
+            continue
+        yield Fault(
+            *(kind, severity, int(found.sum()), message, [column.name], pairs(partner), cure),
+            by_group(column),
+        )
+
+
+def time(subject: Subject) -> Iterator[Fault]:
+    profile, settings = subject.profile, subject.profile.settings
+    for error in profile.unread.values():
+        cause = str(error).splitlines()[0]
+        subject.notes.append(f"{cause} To check it, give --time and --time-format.")
+    for column in () if settings.cycle else profile.times:
+        partner = _not_later(subject, column)
+        found, name = partner >= 0, quoted(column.name)
+        overlap = f"by {name}, rows no later than one in a lower split: {subject.counted(found)}."
+        if settings.time and found.any():
+            kind, severity = "time_overlap", LEAK
+            message, cure = (
+                f"The splits overlap in time. B{overlap[1:]}",
+                "Hold out the latest rows.",
+            )
+        elif found.sum() < max(_MANY * subject.held_out, 1):
+            return
+        elif sequence.depends_on(column, profile.label, profile.features):
+            kind, severity = "undeclared_time", WARNING
+            message = f"The data changes with time, and the splits overlap in it. B{overlap[1:]}"
+            cure = "If the model is to predict the future, hold out the latest rows."
+        else:
+            subject.notes.append(f"The splits overlap in {name}, but little depends on it.")
+            continue
+        yield Fault(
+            *(kind, severity, int(found.sum()), message, [column.name], pairs(partner), cure),
+            by_time(profile, column),
+        )
+        return
+
+
+def _not_later(subject: Subject, column: Column) -> Ints:
+    """For each row, the latest row of the splits below, unless that is earlier."""
+    partner = np.full(len(subject.level), -1)
+    for level in range(1, len(subject.names)):
+        latest = int(np.where(subject.level < level, column.ranks, -1).argmax())
+        is_early = (column.ranks >= 0) & (column.ranks <= column.ranks[latest])
+        partner[(subject.level == level) & is_early & (subject.level[latest] < level)] = latest
+    return partner
+
+
+def neighbours(subject: Subject) -> Iterator[Fault]:
+    if not (run := subject.profile.run):
+        return
+    steps = apart_by(run.order, 1)
+    steps = steps[:, np.not_equal(*subject.level[steps])]
+    steps = steps[:, run.are_close(steps)]
+    low, high = np.where(np.less(*subject.level[steps]), steps, steps[::-1])
+    partner = np.full(len(subject.level), -1)
+    partner[high] = low
+    if (found := partner >= 0).sum() < max(_MANY * subject.held_out, 2 * len(subject.names)):
+        return
+    is_leak = run.likeness >= sequence.NEARLY_THE_SAME
+    by = [each.name for each in (run.within, run.by) if each]
+    yield Fault(
+        *("neighbours", LEAK if is_leak else WARNING, int(found.sum())),
+        f"In the order of {' and '.join(map(quoted, by))}, neighbouring rows are "
+        f"{'nearly the same' if is_leak else 'much alike'}. "
+        f"With such a neighbour in a lower split: {subject.counted(found)}.",
+        *(by, pairs(partner)),
+        "Keep each sequence in one split." if run.within else "Split by time, with a gap.",
+        by_sequence(subject.profile, run, subject.held_out // (len(subject.names) - 1)),
+        [*by, *(each.name for each in run.columns)],
+    )
+
+
+def giveaways(subject: Subject) -> Iterator[Fault]:
+    """A column that only separates the classes well may be honest, so that is no leak."""
+    profile, label = subject.profile, subject.profile.label
+    if label is None:
+        return
+    for column in profile.features:
+        if column in profile.groups or (told := roles.tells_label(column, label)) < _TELLS:
+            continue
+        is_copy = told >= _REPEATS and (
+            profile.settings.task == REGRESSION or len(column.sizes) <= 2 * len(label.sizes)
+        )
+        name, labelled = quoted(column.name), label.codes >= 0
+        yield Fault(
+            *("label_giveaway", LEAK if is_copy else WARNING, int(labelled.sum())),
+            f"{name} gives the label away: "
+            + ("it is the label in another form." if is_copy else "it alone all but fixes it."),
+            *([column.name, label.name], singles(labelled)),
+            f"Unless {name} is known before the label is, drop it. No split can cure this.",
+        )

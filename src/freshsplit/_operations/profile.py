@@ -1,0 +1,198 @@
+"""Read whole columns, and tell what each is. `audit` and `advise` start from this."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from freshsplit._engines.protocol import Clock, Engine
+from freshsplit._inputs.columns import Layout
+from freshsplit._inputs.sources import Source
+from freshsplit._model.plan import Ints
+from freshsplit._model.settings import EMBEDDING, MULTILABEL, REGRESSION, TEXT, Settings
+from freshsplit._model.times import EPOCHS
+from freshsplit._model.words import quoted
+from freshsplit._operations import near
+from freshsplit._operations.timing import find_clock
+from freshsplit._rules.near.matches import Matches
+from freshsplit._rules.profile import names, roles, sequence
+from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column
+from freshsplit._rules.strata import infer_task
+from freshsplit.errors import InputError
+
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d|[A-Za-z]{3}.*\b(19|20)\d\d\b")
+_LONGEST_DATE, _MOST, _SAMPLE = 40, 0.9, 200
+_EPOCH_SECONDS = (3e8, 4e9)
+
+
+class Profile:
+    """Columns that the settings give no role are tried for one."""
+
+    def __init__(
+        self, engine: Engine, layout: Layout, settings: Settings, sources: Sequence[Source]
+    ) -> None:
+        self._engine, self._layout, self._sources = engine, layout, sources
+        self.cells, self.settings = engine.cells(layout), layout.spelled(settings)
+        self.part: Ints = self.cells.mark("part").to_numpy().astype(np.int64)
+        self.values: dict[str, pa.Array] = {}
+        """By column and code."""
+        self.clocks: dict[str, Clock] = {}
+        self.unread: dict[str, InputError] = {}
+        """Columns that look like dates, and why they cannot be read as such."""
+        self.label: Column | None = None
+        if self.settings.label:
+            self.take_as_label(self.settings.label)
+
+    def take_as_label(self, name: str) -> None:
+        index, settings = self._layout.index(name), self.settings
+        asked = settings.task or (MULTILABEL if settings.label_separator else None)
+        task = asked or infer_task(self._engine.survey(index))
+        self.settings = replace(settings, label=name, task=task)
+        codes, self.values[name] = near.coded(self.cells.labels(index, self.settings))
+        numbers = self.cells.numbers(index) if task == REGRESSION else None
+        self.label = Column(name, CATEGORY if numbers is None else NUMBER, codes, numbers)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """All but the label."""
+        return {
+            name: self._read(name) for name in self._layout.names if name != self.settings.label
+        }
+
+    @cached_property
+    def ids(self) -> list[Column]:
+        """Those that were not declared."""
+        return [each for each in self._open if roles.is_id(each, self.part)]
+
+    @cached_property
+    def times(self) -> list[Column]:
+        """Dates before numbers, and the finest first."""
+        if self.settings.time:
+            return [self.columns[self.settings.time]]
+        found = [each for each in self._open if each.kind == TIME and len(each.sizes) > 2]
+        found.sort(key=lambda each: (not names.words(each.name) & names.TIME, -len(each.sizes)))
+        hints = names.TIME | names.STEP
+        numbers = [each for each in self._open if each.kind == NUMBER and len(each.sizes) > 2]
+        return found + [each for each in numbers if names.is_just(each.name, hints)]
+
+    @cached_property
+    def content(self) -> list[Column]:
+        """An id would make every row differ, so it is left out."""
+        every = [self._layout.names[index] for index in self._layout.content]
+        columns = [self.columns[name] for name in every if name in self.columns]
+        return columns if self.settings.content else [c for c in columns if c not in self.ids]
+
+    @cached_property
+    def features(self) -> list[Column]:
+        """What a model could learn from, each as its kind."""
+        found = []
+        for column in self._open:
+            if self.kinds.get(column.name) == EMBEDDING:
+                index = self._layout.index(column.name)
+                codes, points = near.embeddings(self.cells, index, column.name)
+                found.append(Column(column.name, EMBEDDING, codes, points=points))
+            elif column.name in self.kinds:
+                found.append(replace(column, kind=self.kinds[column.name]))
+            elif column not in self.ids and column not in self.times:
+                found.append(column)
+        return found
+
+    @cached_property
+    def groups(self) -> list[Column]:
+        """Those that were not declared, the likeliest first."""
+        return roles.groups(self.features, self.label)
+
+    @cached_property
+    def run(self) -> sequence.Run | None:
+        known = [self.columns[name] for name in self.settings.id]
+        counters = [each for each in known + self.ids if each.kind == NUMBER]
+        within = [self.columns[name] for name in self.settings.group] + self.groups
+        columns = self.features + ([self.label] if self.label else [])
+        return sequence.find_run(list(dict.fromkeys(self.times + counters)), within[:2], columns)
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """The columns that can hold near duplicates."""
+        able = [self._layout.index(each.name) for each in self.content if each.kind == CATEGORY]
+        is_asked = bool(self.settings.content)
+        is_alone = len(self.content) == 1
+        found = near.near_columns(self.cells, self._layout, able, is_asked, is_alone)
+        return dict(self.settings.near) or found
+
+    def near_matches(self, kinds: dict[str, str]) -> list[Matches]:
+        stored = self.cells.mark("pictures") if self.settings.near else None
+        hashes = near.picture_hashes(self.cells, self._layout, kinds, self._sources, stored)
+        return near.find_matches(
+            self.cells, self._layout, replace(self.settings, near=kinds), hashes
+        )
+
+    def equal_texts(self) -> list[Matches]:
+        texts = [self.columns[name] for name, kind in self.kinds.items() if kind == TEXT]
+        return [equal(texts)] if texts else []
+
+    def written(self, name: str) -> pa.Array:
+        return self.cells.texts(self._layout.index(name))
+
+    @cached_property
+    def _open(self) -> list[Column]:
+        settings = self.settings
+        taken = {*settings.id, *settings.group, settings.time}
+        return [each for name, each in self.columns.items() if name not in taken]
+
+    def _read(self, name: str) -> Column:
+        index, settings = self._layout.index(name), self.settings
+        if name in settings.id:
+            forms = self.cells.ids(index)
+        else:
+            forms = self.cells.folded(index, "id" if name in settings.group else "value")
+        codes, self.values[name] = near.coded(forms)
+        numbers = self.cells.numbers(index)
+        is_number = np.isfinite(numbers).sum() > self.cells.filled(index) * _MOST
+        column = Column(name, *((NUMBER, codes, numbers) if is_number else (CATEGORY, codes)))
+        if name == settings.time:
+            return self._as_time(column, settings.time_format)
+        try:
+            if is_number and (epoch := _epoch(column)):
+                return self._as_time(column, epoch)
+            if not is_number and _are_dates(self.values[name][:_SAMPLE].to_pylist()):
+                return self._as_time(column, None)
+        except InputError as error:
+            self.unread[name] = error
+        return column
+
+    def _as_time(self, column: Column, format: str | None) -> Column:
+        index = self._layout.index(column.name)
+        clock = find_clock(self._engine, index, format, f"column {quoted(column.name)}")
+        self.clocks[column.name] = clock
+        return replace(column, kind=TIME, numbers=self.cells.times(index, clock))
+
+
+def equal(columns: Sequence[Column]) -> Matches:
+    """Rows match if they agree in all these columns, and have a value in one."""
+    item, has_value = columns[0].codes + 1, columns[0].codes >= 0
+    for column in columns[1:]:
+        item = near.coded(pa.array(item * (len(item) + 1) + column.codes + 1))[0]
+        has_value = has_value | (column.codes >= 0)
+    return Matches(np.where(has_value, item, -1))
+
+
+def _are_dates(sample: Sequence[str]) -> bool:
+    dates = [cell for cell in sample if len(cell) <= _LONGEST_DATE and _DATE.search(cell)]
+    return len(dates) > _MOST * len(sample)
+
+
+def _epoch(column: Column) -> str | None:
+    """How a column that is named like a time counts from 1970, if it does."""
+    if column.numbers is None or not names.words(column.name) & names.TIME:
+        return None
+    ends = np.array([np.nanmin(column.numbers), np.nanmax(column.numbers)])
+    low, high = _EPOCH_SECONDS
+    fitting = (
+        name
+        for name, step in EPOCHS.items()
+        if low < ends[0] * step / 1e6 <= ends[1] * step / 1e6 < high
+    )
+    return next(fitting, None)

@@ -1,0 +1,31 @@
+"""What a column's name suggests."""
+
+import re
+
+ID = {"id", "key", "uuid", "guid", "idx", "index", "no", "nr", "number", "unnamed", "#"}
+LABEL = ("label", "labels", "target", "class", "y", "outcome", "diagnosis", "category", "intent")
+ENTITY = {
+    *("subject", "patient", "participant", "person", "user", "customer", "client", "student"),
+    *("author", "speaker", "writer", "account", "household", "family", "session", "device"),
+    *("site", "hospital", "clinic", "institution", "school", "company", "store", "group"),
+    *("video", "clip", "recording", "scene", "document", "thread", "topic", "username"),
+}
+TIME = {"time", "timestamp", "datetime", "date", "ts", "t", "created", "day", "year", "period"}
+STEP = {"frame", "step", "tick", "instant"}
+
+
+def words(name: str) -> set[str]:
+    """
+    >>> sorted(words("patientID")), sorted(words("subject#")), sorted(words("Unnamed: 0"))
+    (['id', 'patient'], ['#', 'subject'], ['unnamed'])
+    """
+    return set(re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def is_just(name: str, hints: set[str]) -> bool:
+    """Whether it names one of these, and not some trait of it.
+
+    >>> is_just("user_id", ENTITY), is_just("user_age", ENTITY)
+    (True, False)
+    """
+    return bool(words(name) & hints) and words(name) <= hints | ID | {"name", "code", "at"}

@@ -1,0 +1,116 @@
+"""Advise on how to split a table, and try the advice before giving it."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from freshsplit._engines import open_engine
+from freshsplit._inputs import frames
+from freshsplit._inputs.columns import lay_over
+from freshsplit._inputs.sources import Source, paths_of, resolve_sources
+from freshsplit._model import calls
+from freshsplit._model.arguments import ColumnArguments, parse_choice, parse_margin, updated
+from freshsplit._model.commit import Commit, History
+from freshsplit._model.findings import GOALS, NEW_ROWS, Advice
+from freshsplit._model.settings import CLASSIFICATION, Settings
+from freshsplit._model.words import fold
+from freshsplit._operations.intake import Request, place
+from freshsplit._operations.profile import Profile
+from freshsplit._rules import odds
+from freshsplit._rules.profile.names import LABEL
+from freshsplit._rules.sizes import rows_to_replace
+from freshsplit._rules.wear import luck
+from freshsplit._studies.advice import seasons
+from freshsplit._studies.advice.strategy import Strategy
+from freshsplit._studies.parallel import check_counts
+from freshsplit.errors import FreshsplitWarning, InputError
+
+
+@dataclass(frozen=True)
+class Question:
+    goal: str | None
+    margin: float | str | None
+    models: int | None
+    looks: int | None
+
+
+def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice:
+    check_counts(1, models=question.models, looks=question.looks)
+    goal = parse_choice(str(question.goal or NEW_ROWS).replace("_", "-"), GOALS, "--goal")
+    needed = None if question.margin is None else odds.rows_for(parse_margin(question.margin))
+    settings = updated(Settings(), given, ColumnArguments)
+    sources = resolve_sources(frames.in_memory(data))
+    with open_engine(History(Path())) as engine:
+        headers = [(source.name, engine.load(source)) for source in sources]
+        layout = lay_over(headers, settings)
+        profile = Profile(engine, layout, settings, sources)
+        names = {fold(name): name for name in layout.names}
+        if not settings.label and (label := next(filter(names.__contains__, LABEL), None)):
+            profile.take_as_label(names[label])
+        plan = Strategy(profile, goal, given, needed)
+        if not question.goal:
+            plan.warnings.append("No --goal was given, so this is the advice for new-rows.")
+        commit = _try_out(plan, sources)
+        seasons.check(plan, commit)
+        return _advice(plan, commit, question, _command(data, plan.settings))
+
+
+def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
+    """Where rows are uneven in time, calendar periods can fail or come out thin; shares cannot."""
+    if plan.periods:
+        try:
+            commit, told = _place(plan.settings | {"splits": plan.periods}, sources)
+            if min(commit.sizes[name] for name in commit.settings.held_out) >= plan.held_out / 2:
+                plan.use_periods()
+                plan.warnings += told
+                return commit
+        except InputError:
+            pass
+    commit, told = _place(plan.settings, sources)
+    plan.warnings += told
+    return commit
+
+
+def _place(settings: Mapping[str, Any], sources: list[Source]) -> tuple[Commit, list[str]]:
+    history = History(Path())
+    with warnings.catch_warnings(record=True) as told, open_engine(history) as engine:
+        warnings.simplefilter("always", FreshsplitWarning)
+        _, placed = place(engine, history, sources, Request(updated(Settings(), settings)))
+    assert placed, "a first batch has new rows, or is refused"
+    return placed.commit, [str(each.message) for each in told if each.category is FreshsplitWarning]
+
+
+def _command(data: object, settings: Mapping[str, Any]) -> str:
+    items = data if isinstance(data, list | tuple) else [data]
+    if paths := paths_of(items):
+        return calls.shell("init", paths, settings)
+    return calls.python("init", "data", settings)
+
+
+def _advice(plan: Strategy, commit: Commit, question: Question, command: str) -> Advice:
+    label, models, looks = plan.profile.label, question.models, question.looks
+    splits = {name: commit.sizes[name] for name in commit.settings.splits.names}
+    _, validation, test = splits.values()
+    classes = label.sizes.tolist() if label and plan.profile.settings.task == CLASSIFICATION else []
+    lucky = odds.lucky_winner(models, len(classes)) if models and len(classes) > 1 else (None, None)
+    drawn = min(test, sum(classes))
+    return Advice(
+        rows=sum(commit.sizes.values()),
+        goal=plan.goal,
+        columns=plan.likely,
+        settings=plan.settings,
+        command=command,
+        reasons=tuple(plan.reasons),
+        warnings=tuple(plan.warnings),
+        splits=splits,
+        margin=odds.margin(test),
+        rows_for_margin=plan.needed,
+        missing_class_chance=odds.missing_class(classes, drawn) if classes else None,
+        winners_curse=luck(models, 0.5 / validation**0.5) if models else None,
+        lucky_rows=lucky[0],
+        lucky_chance=lucky[1],
+        rows_for_looks=looks * rows_to_replace(test, Decimal(1)) if looks else None,
+    )

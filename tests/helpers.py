@@ -109,6 +109,13 @@ def sentences(count, seed=0, words=15):
     return [" ".join(map("".join, line)) for line in letters]
 
 
+def video(frames=1500, seed=0):
+    """Each frame differs little from the one before."""
+    walk = np.random.default_rng(seed).normal(size=(frames, 6)).cumsum(axis=0).round(4)
+    label = np.where(np.arange(frames) // 20 % 2, "a", "b")
+    return pd.DataFrame(walk).add_prefix("f").assign(frame=range(frames), label=label)
+
+
 def values(ledger, column):
     """The column's different values in each split, in order."""
     return [sorted(set(ledger.read(name)[column])) for name in ledger.status().splits]

@@ -23,6 +23,8 @@ class Layout:
     """What a generated id is a digest of, in the order of the folded names."""
     content: tuple[int, ...]
     """What makes two rows duplicates, in the same order."""
+    passed_over: tuple[int, ...] = ()
+    """What an audit leaves alone: the column that names the splits, and any that one lacks."""
 
     @property
     def compared(self) -> list[int]:
@@ -104,6 +106,11 @@ def lay_over(
         label=None if settings.label is None else position[fold(settings.label)],
         digested=(),
         content=tuple(sorted(position[folded] for folded in content)),
+        passed_over=tuple(
+            position[each]
+            for each in names
+            if each not in shared or each in map(fold, roles["split-column"])
+        ),
     )
 
 

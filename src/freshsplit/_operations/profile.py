@@ -140,6 +140,7 @@ class Profile:
     def _open(self) -> list[Column]:
         settings = self.settings
         taken = {*settings.id, *settings.group, settings.time}
+        taken |= {self._layout.names[at] for at in self._layout.passed_over}
         return [each for name, each in self.columns.items() if name not in taken]
 
     def _read(self, name: str) -> Column:

@@ -43,7 +43,7 @@ def gap(profile: Profile, run: Run, time: Column, held_out: int) -> str:
     assert time.numbers is not None
     lag = run.reach(held_out // _GAP_SHARE)
     spans = np.diff(time.numbers[apart_by(run.order, lag)], axis=0)
-    span = float(np.median(spans) or np.mean(spans))
+    span = float(max(np.median(spans), spans[spans > 0].min(initial=spans.max())))
     if not is_dated(profile, time):
         return f"{math.ceil(span)}" if span >= 1 else f"{span:.2g}"
     unit = next((name for name, step in _STEPS.items() if span >= step), "s")

@@ -29,7 +29,7 @@ def missing_class(classes: Sequence[int], drawn: int) -> float:
     Draw each row by a coin, so that classes are independent, and then ask for the right total.
 
     >>> round(missing_class([128] + [8] * 9, 50), 3)
-    0.612
+    0.613
     """
     rows = sum(classes)
     share = drawn / rows

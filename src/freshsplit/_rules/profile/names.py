@@ -8,6 +8,7 @@ ENTITY = {
     *("subject", "patient", "participant", "person", "user", "customer", "client", "student"),
     *("author", "speaker", "writer", "account", "household", "family", "session", "device"),
     *("site", "hospital", "clinic", "institution", "school", "company", "store", "group"),
+    *("source", "dataset", "centre", "center", "lab", "cohort"),
     *("video", "clip", "recording", "scene", "document", "thread", "topic", "username"),
 }
 TIME = {"time", "timestamp", "datetime", "date", "ts", "t", "created", "day", "year", "period"}

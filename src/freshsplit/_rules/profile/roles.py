@@ -38,13 +38,13 @@ def is_id(column: Column, part: Ints) -> bool:
     return column.is_whole and (is_named or bool(counts))
 
 
-def groups(columns: Sequence[Column], label: Column | None, least: int = 0) -> list[Column]:
+def groups(columns: Sequence[Column], label: Column | None) -> list[Column]:
     """Those whose rows are alike within a value, the likeliest first.
 
     One that only gathers the values of a likelier one, as age does patients, is left out.
     """
     able = witnesses(columns)
-    scored = [(_as_group(each, able, label, least), each) for each in columns]
+    scored = [(_as_group(each, able, label), each) for each in columns]
     found: list[Column] = []
     for score, column in sorted(scored, key=lambda pair: -pair[0]):
         if score and not any(_nested(each, column) or _nested(column, each) for each in found):
@@ -52,14 +52,20 @@ def groups(columns: Sequence[Column], label: Column | None, least: int = 0) -> l
     return found
 
 
-def _as_group(column: Column, able: Sequence[Column], label: Column | None, least: int) -> float:
+def could_group(column: Column, fewest: int) -> bool:
+    """It holds names or whole numbers, which repeat, and none is in most rows."""
+    sizes, rows = column.sizes, len(column.codes)
+    return (
+        (column.kind == CATEGORY or (column.kind == NUMBER and column.is_whole))
+        and len(sizes) >= fewest
+        and bool(sizes[sizes > 1].sum() >= _SHARING * rows and sizes.max() <= rows / 2)
+    )
+
+
+def _as_group(column: Column, able: Sequence[Column], label: Column | None) -> float:
+    """0 if it is none. The less its name says, the more alike its rows have to be."""
     sizes, is_named = column.sizes, names.is_just(column.name, names.ENTITY)
-    if (
-        not (column.kind == CATEGORY or (column.kind == NUMBER and column.is_whole))
-        or len(sizes) < (least or (_FEWEST_NAMED_GROUPS if is_named else _FEWEST_GROUPS))
-        or sizes[sizes > 1].sum() < _SHARING * len(column.codes)
-        or sizes.max() > len(column.codes) / 2
-    ):
+    if not could_group(column, _FEWEST_NAMED_GROUPS if is_named else _FEWEST_GROUPS):
         return 0
     # Rows of the next value are the yardstick: in a quantity, they are just as alike.
     order = in_order(column.ranks)
@@ -84,7 +90,6 @@ def _as_group(column: Column, able: Sequence[Column], label: Column | None, leas
         or (is_coded and max(alike, labels) >= _ALIKE_IF_CODED)
         or (alike >= _ALIKE and sum(each > 0 for each in others) > 1)
         or (is_many and labels >= _ALIKE_LABELS)
-        or least
     ):
         return 1 + 2 * is_named + is_coded + alike + labels
     return 0

@@ -67,9 +67,12 @@ def find_run(
             ]
             if len(order) < 3 * _FAR or not able:
                 continue
+            far = apart_by(order, _FAR)
             if within:
-                steps = steps[:, np.equal(*within.codes[steps])]
-            found = _median(able, steps, apart_by(order, _FAR))
+                steps, far = (each[:, np.equal(*within.codes[each])] for each in (steps, far))
+            elif groups:  # neighbours in one group are alike for that reason
+                steps = steps[:, np.not_equal(*groups[0].codes[steps])]
+            found = _median(able, steps, far)
             if found >= (best.likeness + 0.05 if best else ALIKE):
                 best = Run(by, within, order, found, able)
     return best

@@ -124,18 +124,20 @@ class Strategy:
             if proposed["time"] == self.time.name:
                 self.settings |= proposed
                 self.reasons.append("Neighbouring rows are much alike, so a gap parts the splits.")
+        for column in self._groups[:1]:
+            self.reasons.append(
+                f"The score is for the future of known values of {quoted(column.name)}. "
+                "For that of new ones, add --group."
+            )
 
     def _hold_out_groups(self) -> None:
         profile = self.profile
         if not self._groups:
-            self._groups = roles.groups(profile.features, profile.label, least=3)[:3]
-            if not self._groups:
-                raise InputError(
-                    "The goal is new groups, but no column looks like a group.",
-                    "Name it with --group.",
-                )
-            self.warnings.append(
-                "No column is clearly a group, so this is a guess. Name it with --group."
+            able = [each.name for each in profile.features if roles.could_group(each, 3)]
+            raise InputError(
+                "The goal is new groups, but no column clearly is one.",
+                "Name it with --group."
+                + f" These repeat: {listed(list(map(quoted, able)))}." * bool(able),
             )
         chosen = self._groups if profile.settings.group else self._groups[:1]
         for column in chosen:
@@ -179,7 +181,7 @@ class Strategy:
             return
         exact = chained([equal([profile.columns[name] for name in kinds])], every)
         more = int(exact.max() - near.max())
-        if giant(near) > giant(exact):
+        if giant(near) > max(giant(exact), self.rows / 4):
             self.warnings.append(
                 giant_warning(giant(near), self.rows) + " So only exact ones are tied."
             )

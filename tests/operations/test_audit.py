@@ -1,0 +1,293 @@
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import freshsplit
+from freshsplit import InputError, UsageError
+from tests.helpers import contents, guesses, ids, quiet, run, save, sealed, sentences, video
+
+
+def table(count=1500, seed=0):
+    """Independent rows, in which the label depends on the features, but not wholly."""
+    generator = np.random.default_rng(seed)
+    x, y, noise = generator.normal(size=(3, count)).round(5)
+    return pd.DataFrame(
+        {
+            "id": generator.permutation(count),
+            "x": x,
+            "y": y,
+            "age": generator.integers(18, 80, count),
+            "town": generator.choice(list("ABCDEFGHIJKL"), count),
+            "label": np.where(x + y + noise > 0, "a", "b"),
+        }
+    )
+
+
+def halves(data, share=0.7):
+    data = data.sample(frac=1, random_state=0)
+    return data[: round(share * len(data))], data[round(share * len(data)) :]
+
+
+def found(result):
+    return {each.kind: (each.severity, each.count) for each in result.findings}
+
+
+def audited(train, test, flags="--label label", status=0):
+    """Audit files. Each command that is offered must run, and cure its finding and every leak."""
+    save(train, "train.csv"), save(test, "test.csv")
+    told = json.loads(run(f"audit test.csv train.csv {flags} --json", status).stdout)
+    for finding in told["findings"]:
+        if finding["command"]:
+            run(finding["command"].removeprefix("freshsplit "))
+            again = run(f"audit resplit/train.csv resplit/test.csv {flags} --json").stdout
+            assert finding["kind"] not in [each["kind"] for each in json.loads(again)["findings"]]
+    return {each["kind"]: each for each in told["findings"]}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clean_split_gets_a_clean_report(seed):
+    data = table(seed=seed)
+    born = pd.Timestamp("1950-01-01") + pd.to_timedelta(data["id"] * 7, unit="D")
+    result = freshsplit.audit(*halves(data.assign(born=born, text=sentences(1500))), label="label")
+    assert (result.leaks, result.findings) == (0, ())
+    assert result.splits == {"train": 1050, "test": 450}
+
+
+def test_shared_ids_are_a_leak_even_with_other_values():
+    train, test = halves(table())
+    test = test.assign(id=[*train["id"][:5], *test["id"][5:]])
+    (finding,) = audited(train, test, "--id id --label label", 1).values()
+    assert (finding["kind"], finding["severity"], finding["count"]) == ("shared_ids", "leak", 5)
+    assert [row["split"] for row in finding["examples"][0]] == ["train", "test"]
+    assert {row["row"] for row in finding["examples"][0]} == {str(train["id"].iloc[0])}
+
+
+def test_duplicates_are_found_behind_ids_that_each_file_counts_anew():
+    train, test = halves(table())
+    copies = train[:8].assign(town=lambda rows: " " + rows["town"].str.lower())
+    test = pd.concat([test, copies.assign(label=guesses(copies, copies["id"][:1])["prediction"])])
+    train, test = (part.assign(id=range(len(part))) for part in (train, test))
+    told = audited(train, test, status=1)
+    assert {kind: each["count"] for kind, each in told.items()} == {
+        "duplicates": 8,
+        "conflicting_labels": 2,
+    }
+    assert [row["row"] for row in told["duplicates"]["examples"][0]] == ["1", "451"]
+
+
+def test_rows_that_few_values_make_equal_are_no_leak():
+    data = table()[["town", "label"]].assign(half=lambda rows: rows.index % 2)
+    result = freshsplit.audit(halves(data), label="label")
+    assert result.findings == ()
+    assert "no more than so few values make them" in result.notes[0]
+
+
+def test_near_duplicates_are_counted_apart_from_exact_ones():
+    train, test = halves(table().assign(text=sentences(1500)))
+    edited = [*train["text"][:3], *(f"fwd: {line}" for line in train["text"][3:10])]
+    test = test.assign(text=[*edited, *test["text"][10:]])
+    told = audited(train, test, "", 1)
+    assert {kind: each["count"] for kind, each in told.items()} == {
+        "duplicates": 3,
+        "near_duplicates": 7,
+    }
+    assert list(found(freshsplit.audit(train, test, duplicates="exact"))) == ["duplicates"]
+    assert list(found(freshsplit.audit(train, test, similarity=0.99))) == ["duplicates"]
+    assert found(freshsplit.audit(train, test, duplicates="ignore")) == {}
+
+
+def test_a_giant_chain_is_told():
+    words = " ".join(sentences(20)).split()
+    chain = pd.DataFrame({"text": [" ".join(words[at : at + 15]) for at in range(280)]})
+    assert (
+        "tie 280 of 280 rows into one unit" in freshsplit.audit(halves(chain)).findings[0].message
+    )
+
+
+def visits():
+    """The name of the column says nothing, and its rows are alike."""
+    data, generator = table(), np.random.default_rng(1)
+    who = generator.integers(100, size=len(data))
+    own = generator.normal(0, 2, (2, 100))[:, who]
+    return data.assign(k=who * 3, x=data["x"] + own[0], y=data["y"] + own[1])
+
+
+def test_shared_groups_are_a_leak_once_declared_and_a_warning_before():
+    assert audited(*halves(visits()), "--group k", 1)["shared_groups"]["count"] == 450
+    (finding,) = audited(*halves(visits()), status=0).values()
+    assert (finding["kind"], finding["columns"]) == ("undeclared_group", ["k"])
+
+
+def test_overlap_in_time_counts_the_rows_that_are_not_later():
+    data = table().assign(day=pd.date_range("2020-01-01", periods=1500).strftime("%d/%m/%Y"))
+    train, test = data[:1000], data[1000:]
+    assert audited(train, test, "--time day", 0) == {}
+    late = pd.concat([train, test[9:10]]), test.drop(test.index[9])
+    assert audited(*late, "--time day", 1)["time_overlap"]["count"] == 9
+
+
+def test_case_16_a_random_split_of_video_frames_is_flagged_and_time_with_a_gap_advised():
+    finding = audited(*halves(video()), status=1)["neighbours"]
+    assert finding["severity"] == "leak"
+    assert abs(np.subtract(*(int(row["text"].split()[0]) for row in finding["examples"][0]))) == 1
+    settings = freshsplit.advise(video()).settings
+    assert settings["time"] == "frame"
+    assert int(settings["gap"]) > 1
+
+
+def test_frames_of_many_clips_are_cured_by_their_clip():
+    clips = pd.concat([video(60, seed).assign(clip=f"c{seed}") for seed in range(30)])
+    assert "--group clip" in audited(*halves(clips), "", 1)["neighbours"]["command"]
+
+
+def test_rows_sorted_by_class_are_no_sequence():
+    data = table().sort_values("label").assign(id=range(1500))
+    apart = 9 * (data["label"] == "a")
+    result = freshsplit.audit(halves(data.assign(x=data["x"] + apart, y=data["y"] + apart)))
+    assert result.findings == ()
+
+
+def test_missing_and_unbalanced_classes():
+    train, test = halves(table(3000))
+    train = train.assign(label=["c"] * 20 + list(train["label"][20:]))
+    test = test.drop(test[test["label"] == "a"].index[::2])
+    told = audited(train, test, status=0)
+    assert told["missing_classes"]["message"] == 'test lacks 1 class: "c".'
+    assert "out of balance in test" in told["class_imbalance"]["message"]
+
+
+def test_a_missing_label_among_several():
+    train, test = halves(table())
+    train = train.assign(label=["a;c"] * 20 + list(train["label"][20:]))
+    (finding,) = freshsplit.audit(train, test, label="label", label_separator=";").findings
+    assert (finding.message, finding.count) == ('test lacks 1 class: "c".', 20)
+
+
+def test_a_held_out_set_too_small_for_the_margin():
+    assert audited(*halves(table(), 0.98), status=0)["small_split"]["count"] == 30
+    (finding,) = freshsplit.audit(halves(table()), margin="1%").findings
+    assert (finding.kind, finding.command) == ("small_split", None)
+    assert "9,604" in finding.cure
+
+
+def test_drift_names_its_column():
+    train, test = halves(table())
+    assert audited(train, test.assign(y=test["y"] + 1), "", 0)["drift"]["columns"] == ["y"]
+
+
+@pytest.mark.parametrize(
+    ("label", "column", "severity"),
+    [
+        (lambda rows: rows["label"], lambda rows: rows["label"].map({"a": 7, "b": 3}), "leak"),
+        (lambda rows: rows["label"], lambda rows: rows["label"].map({"a": "paid"}), "leak"),
+        (
+            lambda rows: rows["label"],
+            lambda rows: rows["x"] + 20 * (rows["label"] == "a"),
+            "warning",
+        ),
+        (lambda rows: rows["x"] + rows["y"], lambda rows: np.exp(rows["label"]), "leak"),
+    ],
+)
+def test_a_column_that_gives_the_label_away(label, column, severity):
+    data = table().assign(label=label).assign(extra=column)
+    (finding,) = freshsplit.audit(halves(data), label="label").findings
+    assert (finding.kind, finding.severity, finding.columns[0]) == (
+        "label_giveaway",
+        severity,
+        "extra",
+    )
+
+
+def test_one_table_with_a_split_column_and_splits_by_name():
+    train, test = halves(table())
+    test = pd.concat([test, train[:4].assign(id=range(2000, 2004))])
+    both = pd.concat([test.assign(part=" Dev"), train.assign(part="TRAIN")])
+    result = freshsplit.audit(both, split_column="part")
+    assert result.splits == {"train": 1050, "dev": 454}
+    assert (
+        found(result)
+        == found(freshsplit.audit({"dev": test, "train": train}))
+        == {"duplicates": ("leak", 4)}
+    )
+    again = eval(result.findings[0].command, {"freshsplit": freshsplit, "data": both})
+    assert freshsplit.audit([part.drop(columns="part") for part in again]).findings == ()
+
+
+def test_a_ledger_and_its_export_are_clean_and_no_look_is_taken():
+    ledger = sealed(table(3000).drop(columns="id"), id=None)
+    ledger.export("data", format="csv")
+    before = contents()
+    assert run("audit").stdout.startswith("No leak or other fault (train ")
+    result = freshsplit.audit(sorted(Path("data").glob("*.csv")), label="label")
+    assert result.findings == ()
+    assert result.notes == ledger.audit().notes == ("There are no labels to check in test.",)
+    assert contents() == before
+
+
+@quiet
+@pytest.mark.parametrize("settings", [{}, {"trickle": "rule", "pass_mark": 0.5, "reserve": "5%"}])
+def test_the_cure_for_a_ledger_is_a_new_one(settings):
+    lines = sentences(750)
+    sealed(visits().assign(text=lines + [f"re: {line}" for line in lines]), "my rows", **settings)
+    result = freshsplit.open("my rows").audit()
+    assert list(found(result)) == ["near_duplicates", "undeclared_group"]
+    for line in result.findings[0].command.split(" && "):
+        run(shlex.join(shlex.split(line)[1:]))
+    assert freshsplit.open("my rows-new").audit().leaks == 0
+
+
+def test_sealed_labels_play_no_part():
+    data = table().assign(copy=lambda rows: rows["label"])
+    ledger = sealed(data, no_stratify=True)
+    flipped = data.assign(label=guesses(data, wrong=ids(ledger))["prediction"])
+    result = ledger.audit()
+    assert list(found(result)) == ["label_giveaway"]
+    assert sealed(flipped, "other", no_stratify=True).audit() == result
+
+
+def test_odd_names_stay_text_in_the_command():
+    data = visits().rename(columns={"k": "-k'; echo $(id)"})
+    assert list(audited(*halves(data), status=0)) == ["undeclared_group"]
+
+
+def test_pictures_that_are_not_there_are_noted():
+    data = table().assign(photo=[f"p/{number}.jpg" for number in range(1500)])
+    assert "Pictures were not compared. 1,500 pictures" in freshsplit.audit(halves(data)).notes[1]
+
+
+@pytest.mark.parametrize(
+    ("splits", "more", "error", "message"),
+    [
+        ([table(50)], {}, UsageError, "two splits or more"),
+        (halves(table(50)), {"group": "twon"}, InputError, 'Did you mean "town"'),
+        ([table(50)], {"split_column": "town"}, InputError, "two or more of train"),
+        (halves(table(50)), {"margin": 5}, UsageError, "--margin"),
+        (halves(table(50)), {"seed": 1}, UsageError, "cannot be given here"),
+    ],
+)
+def test_a_mistake_is_named(splits, more, error, message):
+    with pytest.raises(error, match=message):
+        freshsplit.audit(splits, **more)
+
+
+def test_banking77_has_seven_matches_and_more_near_ones(shared):
+    files = [shared / "banking77" / f"{name}.csv" for name in ("train", "test")]
+    told = found(freshsplit.audit(*files, label="category"))
+    assert told["duplicates"] == ("leak", 7)
+    assert told["near_duplicates"][1] > 7
+
+
+def test_parkinsons_has_its_subject_named(shared):
+    result = freshsplit.audit(halves(pd.read_csv(shared / "parkinsons" / "parkinsons_updrs.data")))
+    assert [(each.kind, each.columns) for each in result.findings] == [
+        ("undeclared_group", ("subject#",))
+    ]
+
+
+def test_bike_is_warned_about_time(shared):
+    result = freshsplit.audit(halves(pd.read_csv(shared / "bike" / "hour.csv")), label="cnt")
+    assert (result.findings[0].kind, result.findings[0].columns) == ("undeclared_time", ("dteday",))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import freshsplit
 from freshsplit import InputError, UsageError
@@ -83,7 +84,7 @@ def test_rows_that_few_values_make_equal_are_no_leak():
     data = table()[["town", "label"]].assign(half=lambda rows: rows.index % 2)
     result = freshsplit.audit(halves(data), label="label")
     assert result.findings == ()
-    assert "no more than so few values make them" in result.notes[0]
+    assert "so few values make by chance" in result.notes[0]
 
 
 def test_near_duplicates_are_counted_apart_from_exact_ones():
@@ -224,20 +225,67 @@ def test_a_ledger_and_its_export_are_clean_and_no_look_is_taken():
     assert run("audit").stdout.startswith("No leak or other fault (train ")
     result = freshsplit.audit(sorted(Path("data").glob("*.csv")), label="label")
     assert result.findings == ()
-    assert result.notes == ledger.audit().notes == ("There are no labels to check in test.",)
+    assert result.notes == ("The labels of test are not there, so they were not checked.",)
+    assert ledger.audit().notes == ("The labels of test are sealed, so they were not checked.",)
     assert contents() == before
 
 
 @quiet
-@pytest.mark.parametrize("settings", [{}, {"trickle": "rule", "pass_mark": 0.5, "reserve": "5%"}])
-def test_the_cure_for_a_ledger_is_a_new_one(settings):
+@pytest.mark.parametrize("more", [{"sealed": "none"}, {"sealed": "validation", "reserve": "5%"}])
+def test_the_cure_for_a_ledger_is_a_new_one_with_all_its_rows_and_settings(more):
     lines = sentences(750)
-    sealed(visits().assign(text=lines + [f"re: {line}" for line in lines]), "my rows", **settings)
-    result = freshsplit.open("my rows").audit()
+    data = save(visits().assign(text=lines + [f"re: {line}" for line in lines]), "visits.csv")
+    old = sealed(data, "my rows", metric="f1", positive="a", pass_mark=0.5, **more)
+    result = old.audit()
     assert list(found(result)) == ["near_duplicates", "undeclared_group"]
     for line in result.findings[0].command.split(" && "):
         run(shlex.join(shlex.split(line)[1:]))
-    assert freshsplit.open("my rows-new").audit().leaks == 0
+    new = freshsplit.open("my rows-new")
+    assert (new.audit().leaks, new.status().rows) == (0, 1500)
+    was, now = old.status().settings, new.status().settings
+    assert [name for name in was if was[name] != now[name]] == ["content", "duplicates", "near"]
+
+
+def test_no_command_mixes_unlabelled_rows_into_train():
+    train, test = halves(table())
+    result = freshsplit.audit(train, pd.concat([test, train[:5]]).drop(columns="label"))
+    assert (found(result)["duplicates"], result.findings[0].command) == (("leak", 5), None)
+    assert "Drop the leaking rows" in result.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda rows, name: rows.assign(part=name),
+        lambda rows, name: rows.assign(sku=[f"{name}{number}" for number in range(len(rows))]),
+        lambda rows, name: rows.assign(label=rows["label"] if name == "train" else None),
+    ],
+)
+def test_a_column_that_only_tells_the_files_apart_hides_no_duplicate(hide):
+    train, test = halves(table().drop(columns="id"))
+    result = freshsplit.audit(hide(train, "train"), hide(pd.concat([test, train[:5]]), "test"))
+    assert found(result) == {"duplicates": ("leak", 5)}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda random: {"x": random.normal(size=2000).round(2)},
+        lambda random: {
+            "age": random.integers(18, 80, 2000),
+            "bmi": random.normal(25, 4, 2000).round(1),
+        },
+        lambda random: dict(
+            enumerate(
+                (random.normal(3, 0.6, (8, 2000)) + random.normal(size=2000)).round().clip(1, 5)
+            )
+        ),
+        lambda random: {"box": list(random.uniform(1, 99, (2000, 4))), "x": random.random(2000)},
+        lambda random: {"readings": [random.random(n) for n in random.integers(8, 20, 2000)]},
+    ],
+)
+def test_rows_that_are_alike_by_chance_are_no_leak(columns):
+    assert freshsplit.audit(halves(pd.DataFrame(columns(np.random.default_rng(0))))).leaks == 0
 
 
 def test_sealed_labels_play_no_part():
@@ -254,9 +302,13 @@ def test_odd_names_stay_text_in_the_command():
     assert list(audited(*halves(data), status=0)) == ["undeclared_group"]
 
 
-def test_pictures_that_are_not_there_are_noted():
-    data = table().assign(photo=[f"p/{number}.jpg" for number in range(1500)])
-    assert "Pictures were not compared. 1,500 pictures" in freshsplit.audit(halves(data)).notes[1]
+def test_a_picture_that_is_not_there_hides_no_leak_among_the_others():
+    for number, pixels in enumerate(np.random.default_rng(0).integers(256, size=(3, 8, 8))):
+        picture = Image.fromarray(pixels.astype(np.uint8)).resize((100, 100))
+        picture.save(f"{number}.png"), picture.save(f"{number}.jpg")
+    paths = ["0.png", "1.png"], ["1.jpg", "2.jpg", "gone.jpg"]
+    told = found(freshsplit.audit([pd.DataFrame({"photo": each}) for each in paths]))
+    assert (told["near_duplicates"], told["unread_pictures"]) == (("leak", 1), ("warning", 1))
 
 
 @pytest.mark.parametrize(
@@ -265,6 +317,7 @@ def test_pictures_that_are_not_there_are_noted():
         ([table(50)], {}, UsageError, "two splits or more"),
         (halves(table(50)), {"group": "twon"}, InputError, 'Did you mean "town"'),
         ([table(50)], {"split_column": "town"}, InputError, "two or more of train"),
+        (halves(table(50)), {"label": "x", "time": "X"}, UsageError, "the label and the time"),
         (halves(table(50)), {"margin": 5}, UsageError, "--margin"),
         (halves(table(50)), {"seed": 1}, UsageError, "cannot be given here"),
     ],
@@ -279,6 +332,14 @@ def test_banking77_has_seven_matches_and_more_near_ones(shared):
     told = found(freshsplit.audit(*files, label="category"))
     assert told["duplicates"] == ("leak", 7)
     assert told["near_duplicates"][1] > 7
+
+
+@quiet
+def test_a_split_that_keeps_near_duplicates_together_has_not_drifted(shared):
+    files = sorted((shared / "youtube_spam").glob("Youtube*.csv"))
+    data = pd.concat(map(pd.read_csv, files))[["CONTENT", "CLASS"]]
+    splits = freshsplit.split(data, label="CLASS", duplicates="near")
+    assert found(freshsplit.audit(splits, label="CLASS")).keys() <= {"conflicting_labels"}
 
 
 def test_parkinsons_has_its_subject_named(shared):

@@ -105,7 +105,9 @@ def test_embeddings_match_by_direction_in_any_format(form):
     generator = np.random.default_rng(0)
     vectors = generator.normal(size=(80, 32))
     vectors = np.vstack([vectors, 3 * (vectors + generator.normal(0, 0.1, vectors.shape))])
-    data = pd.DataFrame({"id": range(162), "vector": [*vectors, np.zeros(32), None]})
+    data = pd.DataFrame(
+        {"id": range(163), "vector": [*vectors, np.zeros(32), np.full(32, np.nan), None]}
+    )
     assert twins_agree(start(save(data, form), **NEAR), 80, 80)
 
 
@@ -137,7 +139,7 @@ def test_pictures_match_when_resized_and_once_the_old_files_are_gone():
     ("column", "more", "error", "message"),
     [
         ([1.5, 2.5, 3.5, 4.5], {}, InputError, "the content has none of those"),
-        (["[1.0, 2, 3]", "[2.0, 1, 3]", "[3.0, 1, 1]", "[1.0, 2, 3, 4]"], {}, InputError, "3 numb"),
+        ([*(f"[1.0, 2, {n}]" for n in range(20)), "[1.0, 2, 3, 4]"], {}, InputError, "3 numb"),
         (["a b", "c d", "e f", "g h"], {"similarity": 0.1}, UsageError, "from 0.3 to 1"),
         (["a", "b", "c", "d"], {"similarity": 0.8, "duplicates": None}, UsageError, "needs --dup"),
     ],

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from freshsplit._inputs.sources import Source
-from freshsplit._model.words import counted, quoted
 from freshsplit.errors import InputError
 
 _ENOUGH_PIXELS = (128, 128)
@@ -20,7 +19,8 @@ def locate(name: str, source: Source | None) -> Path:
     return Path(name.strip())
 
 
-def hash_pictures(paths: Sequence[Path]) -> list[int]:
+def hash_pictures(paths: Sequence[Path]) -> list[int | None]:
+    """None for a file that is missing, or is no picture."""
     try:
         import imagehash
         from PIL import Image, ImageOps
@@ -39,10 +39,4 @@ def hash_pictures(paths: Sequence[Path]) -> list[int]:
             return None
 
     with ThreadPoolExecutor() as pool:
-        hashes = list(pool.map(hashed, paths))
-    if unread := [path for path, found in zip(paths, hashes, strict=True) if found is None]:
-        raise InputError(
-            f"{counted(len(unread), 'picture')} cannot be read, such as {quoted(str(unread[0]))}.",
-            "A path starts at the file that lists it, or else at the working folder.",
-        )
-    return [found or 0 for found in hashes]
+        return list(pool.map(hashed, paths))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMATS = ("csv", "tsv", "parquet", "jsonl")
+FRAME = "the frame"
 READABLE = "freshsplit reads CSV, TSV and JSON Lines in UTF-8, and Parquet."
 
 _BY_SUFFIX = {
@@ -47,7 +48,7 @@ def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
     return [
         _file(Path(item))
         if isinstance(item, str | os.PathLike)
-        else Source("the frame", "parquet", to_arrow(item, is_stored))
+        else Source(FRAME, "parquet", to_arrow(item, is_stored))
         for item in items
     ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from freshsplit._rules.near.vectors import similar_hashes, similar_vectors
 from freshsplit.errors import InputError
 
 _SAMPLE = 500
+WHERE_PATHS_START = "A path starts at the file that lists it, or else at the working folder."
 
 
 def tie_near(
@@ -39,7 +41,9 @@ def tie_near(
             "content has none of those.",
             "Name such a column with --content, or use --duplicates exact.",
         )
-    hashes = picture_hashes(cells, layout, settings.near, sources, cells.mark("pictures"))
+    hashes, unread = picture_hashes(cells, layout, settings.near, sources, cells.mark("pictures"))
+    if unread:
+        raise InputError(unread_warning(unread), WHERE_PATHS_START)
     matches = find_matches(cells, layout, settings, hashes)
     level = cells.mark("level").to_numpy().astype(np.int64)
     keys, bridges = join_sets(matches, cells.mark("key").fill_null(-1).to_numpy(), level)
@@ -48,6 +52,11 @@ def tie_near(
     if giant(keys) > giant(np.where(level < 0, -1 - np.arange(len(keys)), keys)):
         warn(giant_warning(giant(keys), len(keys)))
     return settings
+
+
+def unread_warning(unread: Mapping[int, Path]) -> str:
+    example = quoted(str(min(unread.values())))
+    return f"{counted(len(unread), 'picture')} cannot be read, such as {example}."
 
 
 def giant_warning(rows: int, total: int) -> str:
@@ -64,9 +73,8 @@ def near_columns(
     kinds, wordy = {}, {}
     for column in content:
         texts, name = cells.texts(column).drop_null(), layout.names[column]
-        variety = len(texts.unique()) / max(len(texts), 1)
         sample = texts[:: len(texts) // _SAMPLE + 1].to_pylist()
-        if kind := kind_of(sample, variety, is_alone):
+        if kind := kind_of(sample, len(texts), len(texts.unique()), is_alone):
             kinds[name] = kind
         elif is_asked and sum(cell[0].isalpha() for cell in sample) > len(sample) / 2:
             wordy[name] = TEXT
@@ -79,11 +87,14 @@ def picture_hashes(
     kinds: Mapping[str, str],
     sources: Sequence[Source],
     stored: pa.Array | None,
-) -> pa.Array | None:
-    """For each row, a hash for each column of pictures. Those that are stored are not read anew."""
+) -> tuple[pa.Array | None, dict[int, Path]]:
+    """Each row's hash for each column of pictures, and by row, the files that cannot be read.
+
+    Stored hashes are not made anew.
+    """
     columns = [cells.texts(layout.index(name)) for name in kinds if kinds[name] == PICTURE]
     if not columns:
-        return None
+        return None, {}
     hashes = stored.to_pylist() if stored else [None] * len(columns[0])
     parts, names = cells.mark("part").to_pylist(), [each.to_pylist() for each in columns]
     wanted = {
@@ -98,7 +109,8 @@ def picture_hashes(
     found = dict(zip(paths, hash_pictures(paths), strict=True))
     for row, each in wanted.items():
         hashes[row] = [found.get(path) for path in each]
-    return pa.array(hashes, pa.list_(pa.uint64()))
+    unread = {row: at for row, each in wanted.items() for at in each if at and found[at] is None}
+    return pa.array(hashes, pa.list_(pa.uint64())), unread
 
 
 def find_matches(
@@ -129,25 +141,21 @@ def coded(values: pa.Array) -> tuple[Ints, pa.Array]:
 
 
 def embeddings(cells: Cells, column: int, name: str) -> tuple[Ints, NDArray[np.float32]]:
-    """Each row's item, and the items' vectors at length 1. A vector of zeros is no item."""
+    """Each row's item, and the items' vectors at length 1. One of zeros, or with a NaN, is none."""
     item, texts = coded(cells.texts(column))
     known, first = np.unique(item, return_index=True)
     lists = cells.vectors(column).take(first[known >= 0])
     sizes = lists.value_lengths().fill_null(0).to_numpy()
     numbers: NDArray[Any] = lists.flatten().to_numpy(zero_copy_only=False)
     usual = int(np.bincount(sizes, minlength=1).argmax())
-    odd = [
-        *np.flatnonzero(sizes != usual),
-        *np.repeat(range(len(sizes)), sizes)[~np.isfinite(numbers)],
-    ]
-    if odd:
+    if len(odd := np.flatnonzero(sizes != usual)):
         raise InputError(
             f"Column {quoted(name)} holds embeddings of {counted(usual, 'number')}, but "
             f"{quoted(texts[int(odd[0])].as_py())} is not one.",
             "Give every row a whole list of that length, or an empty cell.",
         )
     vectors = numbers.reshape(len(sizes), usual)
-    lengths = np.linalg.norm(vectors, axis=1)
+    lengths = np.nan_to_num(np.linalg.norm(vectors, axis=1), posinf=0)
     renumbered = np.append(np.where(lengths > 0, np.cumsum(lengths > 0) - 1, -1), -1)
     return renumbered[item], vectors[lengths > 0] / lengths[lengths > 0, None]
 

@@ -1,9 +1,11 @@
 """Read whole columns, and tell what each is. `audit` and `advise` start from this."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +16,17 @@ from freshsplit._inputs.sources import Source
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import EMBEDDING, MULTILABEL, REGRESSION, TEXT, Settings
 from freshsplit._model.times import EPOCHS
-from freshsplit._model.words import quoted
+from freshsplit._model.words import fold, quoted
 from freshsplit._operations import near
 from freshsplit._operations.timing import find_clock
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import names, roles, sequence
 from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column
 from freshsplit._rules.strata import infer_task
-from freshsplit.errors import InputError
+from freshsplit.errors import InputError, UsageError
 
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d|[A-Za-z]{3}.*\b(19|20)\d\d\b")
+_CODE, _COMMA = re.compile(r"[\w-]{1,40}"), re.compile(r"-?\d+(,\d+)?")
 _LONGEST_DATE, _MOST, _SAMPLE = 40, 0.9, 200
 _EPOCH_SECONDS = (3e8, 4e9)
 
@@ -32,8 +35,18 @@ class Profile:
     """Columns that the settings give no role are tried for one."""
 
     def __init__(
-        self, engine: Engine, layout: Layout, settings: Settings, sources: Sequence[Source]
+        self,
+        engine: Engine,
+        layout: Layout,
+        settings: Settings,
+        sources: Sequence[Source],
+        asks_near: bool,
     ) -> None:
+        if settings.label and fold(settings.label) == fold(settings.time or ""):
+            raise UsageError(
+                f"{quoted(settings.label)} cannot be both the label and the time.", "Leave out one."
+            )
+        self._asks_near = asks_near
         self._engine, self._layout, self._sources = engine, layout, sources
         self.cells, self.settings = engine.cells(layout), layout.spelled(settings)
         self.part: Ints = self.cells.mark("part").to_numpy().astype(np.int64)
@@ -65,7 +78,13 @@ class Profile:
     @cached_property
     def ids(self) -> list[Column]:
         """Those that were not declared."""
-        return [each for each in self._open if roles.is_id(each, self.part)]
+        found = [each for each in self._open if roles.is_id(each, self.part)]
+        rest = [each for each in self._open if each not in found]
+        codes = [each for each in rest if self._is_code(each)]
+        if rest := [each for each in rest if each not in codes]:
+            # Unless a row is still told from the others without it, a code is the example itself.
+            found += codes * bool(2 * len(np.unique(equal(rest).item)) > len(self.part))
+        return found
 
     @cached_property
     def times(self) -> list[Column]:
@@ -73,17 +92,27 @@ class Profile:
         if self.settings.time:
             return [self.columns[self.settings.time]]
         found = [each for each in self._open if each.kind == TIME and len(each.sizes) > 2]
-        found.sort(key=lambda each: (not names.words(each.name) & names.TIME, -len(each.sizes)))
+        found.sort(
+            key=lambda each: (
+                bool(names.words(each.name) & names.BIRTH),
+                not names.words(each.name) & names.TIME,
+                -len(each.sizes),
+            )
+        )
         hints = names.TIME | names.STEP
         numbers = [each for each in self._open if each.kind == NUMBER and len(each.sizes) > 2]
         return found + [each for each in numbers if names.is_just(each.name, hints)]
 
     @cached_property
     def content(self) -> list[Column]:
-        """An id would make every row differ, so it is left out."""
+        """An id would make every row differ, as would a column that only tells the file."""
         every = [self._layout.names[index] for index in self._layout.content]
         columns = [self.columns[name] for name in every if name in self.columns]
-        return columns if self.settings.content else [c for c in columns if c not in self.ids]
+        return [
+            each
+            for each in columns
+            if self.settings.content or (each in self._open and each not in self.ids)
+        ]
 
     @cached_property
     def features(self) -> list[Column]:
@@ -117,21 +146,31 @@ class Profile:
     def kinds(self) -> dict[str, str]:
         """The columns that can hold near duplicates."""
         able = [self._layout.index(each.name) for each in self.content if each.kind == CATEGORY]
-        is_asked = bool(self.settings.content)
         is_alone = len(self.content) == 1
-        found = near.near_columns(self.cells, self._layout, able, is_asked, is_alone)
+        found = near.near_columns(self.cells, self._layout, able, self._asks_near, is_alone)
         return dict(self.settings.near) or found
 
-    def near_matches(self, kinds: dict[str, str]) -> list[Matches]:
+    @cached_property
+    def pictures(self) -> tuple[pa.Array | None, dict[int, Path]]:
+        """Their hashes, and by row, the files that cannot be read."""
         stored = self.cells.mark("pictures") if self.settings.near else None
-        hashes = near.picture_hashes(self.cells, self._layout, kinds, self._sources, stored)
-        return near.find_matches(
-            self.cells, self._layout, replace(self.settings, near=kinds), hashes
-        )
+        return near.picture_hashes(self.cells, self._layout, self.kinds, self._sources, stored)
+
+    def near_matches(self) -> list[Matches]:
+        settings = replace(self.settings, near=self.kinds)
+        return near.find_matches(self.cells, self._layout, settings, self.pictures[0])
 
     def equal_texts(self) -> list[Matches]:
         texts = [self.columns[name] for name, kind in self.kinds.items() if kind == TEXT]
         return [equal(texts)] if texts else []
+
+    def uneven(self) -> list[str]:
+        """The columns that some part lacks, or has no value in."""
+        columns = [*self.columns.values(), *filter(None, [self.label])]
+        parts = len(np.unique(self.part))
+        return [
+            each.name for each in columns if 0 < len(np.unique(self.part[each.codes >= 0])) < parts
+        ]
 
     def written(self, name: str) -> pa.Array:
         return self.cells.texts(self._layout.index(name))
@@ -141,7 +180,14 @@ class Profile:
         settings = self.settings
         taken = {*settings.id, *settings.group, settings.time}
         taken |= {self._layout.names[at] for at in self._layout.passed_over}
-        return [each for name, each in self.columns.items() if name not in taken]
+        columns = [each for name, each in self.columns.items() if name not in taken]
+        return [each for each in columns if not roles.marks_parts(each, self.part)] or columns
+
+    def _is_code(self, column: Column) -> bool:
+        """A short word that no two rows share."""
+        sample = self.values[column.name][:_SAMPLE].to_pylist()
+        is_unique = column.kind == CATEGORY and len(column.sizes) == len(self.part) >= _SAMPLE / 4
+        return is_unique and all(map(_CODE.fullmatch, sample))
 
     def _read(self, name: str) -> Column:
         index, settings = self._layout.index(name), self.settings
@@ -150,7 +196,9 @@ class Profile:
         else:
             forms = self.cells.folded(index, "id" if name in settings.group else "value")
         codes, self.values[name] = near.coded(forms)
-        numbers = self.cells.numbers(index)
+        numbers, sample = self.cells.numbers(index), self.values[name][:_SAMPLE].to_pylist()
+        if all(map(_COMMA.fullmatch, sample)) and any("," in cell for cell in sample):
+            numbers = self.cells.numbers(index, decimal_mark=",")
         is_number = np.isfinite(numbers).sum() > self.cells.filled(index) * _MOST
         column = Column(name, *((NUMBER, codes, numbers) if is_number else (CATEGORY, codes)))
         if name == settings.time:
@@ -158,7 +206,7 @@ class Profile:
         try:
             if is_number and (epoch := _epoch(column)):
                 return self._as_time(column, epoch)
-            if not is_number and _are_dates(self.values[name][:_SAMPLE].to_pylist()):
+            if not is_number and _are_dates(sample):
                 return self._as_time(column, None)
         except InputError as error:
             self.unread[name] = error
@@ -169,6 +217,10 @@ class Profile:
         clock = find_clock(self._engine, index, format, f"column {quoted(column.name)}")
         self.clocks[column.name] = clock
         return replace(column, kind=TIME, numbers=self.cells.times(index, clock))
+
+
+def asks_near(given: Mapping[str, Any]) -> bool:
+    return fold(str(given.get("duplicates"))) == "near" or given.get("similarity") is not None
 
 
 def equal(columns: Sequence[Column]) -> Matches:

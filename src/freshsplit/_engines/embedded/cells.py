@@ -45,8 +45,8 @@ class EmbeddedCells:
         query = f"SELECT count(*) FROM gathered WHERE NOT is_missing(t{column})"
         return int(sql.one_row(self._db, query)[0])
 
-    def numbers(self, column: int) -> Floats:
-        return self._floats(f"quantity(t{column})")
+    def numbers(self, column: int, decimal_mark: str = ".") -> Floats:
+        return self._floats(f"quantity(replace(t{column}, {sql.literal(decimal_mark)}, '.'))")
 
     def times(self, column: int, clock: Clock) -> Floats:
         return self._floats(surveys.as_time(f"t{column}", clock))

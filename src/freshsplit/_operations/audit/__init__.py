@@ -15,7 +15,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.audit import copies, cures, makeup, structure
 from freshsplit._operations.audit.subject import Fault, Subject
-from freshsplit._operations.profile import Profile
+from freshsplit._operations.profile import Profile, asks_near
 from freshsplit.errors import UsageError
 
 _CHECKS: tuple[Callable[[Subject], Iterable[Fault]], ...] = (
@@ -35,7 +35,7 @@ def audit_files(
         if not settings.id and all(ROW_ID in map(fold, header) for _, header in headers):
             settings = replace(settings, id=(ROW_ID,))
         layout = lay_over(headers, settings, column)
-        profile = Profile(engine, layout, settings, sources)
+        profile = Profile(engine, layout, settings, sources, asks_near(given))
         level = profile.part
         if column is not None:
             names, level = by_column(profile.written(column), column)
@@ -51,7 +51,7 @@ def audit_ledger(history: History, given: Mapping[str, Any], margin: object) -> 
     settings, wanted = _settings(kept, given), _margin(margin)
     with open_engine(history) as engine:
         layout = lay_over([("The ledger", history.head.columns)], settings)
-        profile = Profile(engine, layout, settings, ())
+        profile = Profile(engine, layout, settings, (), asks_near(given))
         subject = Subject(profile, kept.splits.names, profile.part, given, wanted, history)
         return _report(subject, cures.for_ledger(subject, history))
 
@@ -74,7 +74,11 @@ def _report(subject: Subject, command: cures.Writer) -> Audit:
     leaks = [fault for fault in faults if fault.severity == LEAK]
     findings = tuple(
         Finding(
-            *(each.kind, each.severity, each.count, each.message, tuple(each.columns)),
+            each.kind,
+            each.severity,
+            each.count,
+            each.message,
+            tuple(each.columns),
             subject.show(each.examples, each.shown or each.columns),
             each.cure,
             None if each.settings is None else command([*leaks, each]),

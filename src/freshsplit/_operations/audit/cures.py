@@ -5,20 +5,30 @@ from typing import Any
 
 import numpy as np
 
+from freshsplit._inputs.sources import FRAME
 from freshsplit._inputs.splits import Given
 from freshsplit._model import calls
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
+from freshsplit._model.words import listed, quoted
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.profile import equal
 
-Writer = Callable[[Sequence[Fault]], str]
-_SETTLED = ("bins", "near", "task", "metric", "sealed", "time_format")
+Writer = Callable[[Sequence[Fault]], str | None]
+_NOT_FLAGS = ("bins", "near")
 
 
 def for_files(subject: Subject, given: Given) -> Writer:
-    def write(faults: Sequence[Fault]) -> str:
+    def write(faults: Sequence[Fault]) -> str | None:
+        if uneven := subject.profile.uneven():
+            names = listed([quoted(name) for name in uneven])
+            _note(
+                subject,
+                f"No command is given, since not every split has {names}, "
+                "and a new one would mix the rows. Drop the leaking rows from the lower split.",
+            )
+            return None
         settings = _with_cures(_of_files(subject), subject, faults)
         if given.paths:
             return calls.shell("split", given.paths, {"out": "resplit", **settings})
@@ -31,36 +41,45 @@ def for_files(subject: Subject, given: Given) -> Writer:
 def for_ledger(subject: Subject, history: History) -> Writer:
     """A ledger never moves a row up, so the cure is a new one."""
     kept, folder = history.head.settings, history.folder
-    own = {
-        name: now
-        for name, (_, now) in kept.changes_from(Settings()).items()
-        if name not in _SETTLED
-    }
-    own |= {"id": list(kept.id or [ROW_ID])} | ({"task": kept.task} if kept.task else {})
-    if "cuts" in own:
-        own["cuts"] = ",".join(map(str, kept.cuts))
-    if kept.time_format:
-        own["time_format"] = kept.time_format
-    files = [f"rows/{name}.parquet" for name in kept.splits.names]
-    export = calls.shell(
-        "export", ["rows"], {"unseal": True, "format": "parquet", "ledger": str(folder)}
-    )
+    changes = kept.changes_from(Settings())
+    own = {name: now for name, (_, now) in changes.items() if name not in _NOT_FLAGS}
+    own |= {"cuts": ",".join(map(str, kept.cuts)) or [], "sealed": list(kept.sealed or ["none"])}
+    is_whole = sum(subject.sizes.values()) == sum(history.head.sizes.values())
+    export = {"unseal": True, "format": "parquet", "ledger": str(folder)}
 
     def write(faults: Sequence[Fault]) -> str:
         settings = _with_cures(own, subject, faults) | {"ledger": f"{folder}-new"}
-        return f"{export} && {calls.shell('init', files, settings)}"
+        _note(
+            subject,
+            "A command starts a new ledger. Models trained on this one must be trained anew.",
+        )
+        if is_whole and set(history.kinds.values()) == {"sample"}:
+            files = [f"rows/{name}.parquet" for name in kept.splits.names]
+            start = calls.shell("init", files, {"id": list(kept.id or [ROW_ID])} | settings)
+            return f"{calls.shell('export', ['rows'], export)} && {start}"
+        _note(
+            subject,
+            "An export would lose rows that are in no split, and the kinds of the batches. So the "
+            "command starts from the first batch's own files; add the later ones as before.",
+        )
+        files = [part.source for part in history.batches[1].parts]
+        return (
+            calls.python("init", "data", settings)
+            if FRAME in files
+            else calls.shell("init", files, settings)
+        )
 
     return write
+
+
+def _note(subject: Subject, note: str) -> None:
+    subject.notes += [note] * (note not in subject.notes)
 
 
 def _of_files(subject: Subject) -> dict[str, Any]:
     """The flags that were given, and the sizes that the splits have."""
     profile, known = subject.profile, subject.profile.settings
     settings = {name: value for name, value in known.plain().items() if subject.given.get(name)}
-    labelled = subject.level[profile.label.codes >= 0] if profile.label else subject.level
-    if len(np.unique(labelled)) < len(subject.names):
-        for name in ("label", "task", "label_separator"):
-            settings.pop(name, None)
     rows, unique = len(subject.level), [c.name for c in profile.ids if len(c.sizes) == len(c.codes)]
     settings["id"] = ids = list(known.id) or unique[:1]
     if ids and len(np.unique(equal([profile.columns[name] for name in ids]).item)) < rows:

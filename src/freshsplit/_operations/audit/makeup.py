@@ -28,7 +28,8 @@ def classes(subject: Subject) -> Iterator[Fault]:
         return
     labelled = np.bincount(subject.level[label.codes >= 0], minlength=len(subject.names))
     if blind := [name for name, rows in zip(subject.names, labelled, strict=True) if not rows]:
-        subject.notes.append(f"There are no labels to check in {listed(blind)}.")
+        cause = "are sealed" if subject.history and subject.history.hidden else "are not there"
+        subject.notes.append(f"The labels of {listed(blind)} {cause}, so they were not checked.")
     if settings.task == REGRESSION or not labelled[0]:
         return
     values = subject.profile.values[label.name].to_pylist()
@@ -54,10 +55,13 @@ def classes(subject: Subject) -> Iterator[Fault]:
                 all(everything[name] < len(subject.names) for name in missing),
             )
             yield Fault(
-                *("missing_classes", WARNING, int(rows.sum())),
+                "missing_classes",
+                WARNING,
+                int(rows.sum()),
                 f"{split} lacks {counted(len(missing), 'class', 'classes')}: "
                 f"{listed(list(map(quoted, missing)))}.",
-                *([label.name], singles(rows)),
+                [label.name],
+                singles(rows),
                 "Collect more rows of them, or merge them with others."
                 if is_rare or stratify is None
                 else "Split class by class.",
@@ -70,10 +74,13 @@ def classes(subject: Subject) -> Iterator[Fault]:
             was, now = np.array([base[off[0]], found[off[0]]]) / totals
             rows = having(off) & (subject.level == subject.names.index(split))
             yield Fault(
-                *("class_imbalance", WARNING, int(rows.sum())),
+                "class_imbalance",
+                WARNING,
+                int(rows.sum()),
                 f"{counted(len(off), 'class is', 'classes are')} out of balance in {split}. "
                 f"{quoted(off[0])} is {now:.1%} of it, and {was:.1%} of {lowest}.",
-                *([label.name], singles(rows)),
+                [label.name],
+                singles(rows),
                 "Unless the model will meet such a mix, split class by class."
                 if stratify is not None
                 else "Read the score class by class, with score --slices.",
@@ -104,14 +111,12 @@ def sizes(subject: Subject) -> Iterator[Fault]:
         if rows < needed:
             fits = needed * len(subject.names) <= total
             yield Fault(
-                *(
-                    "small_split",
-                    WARNING,
-                    rows,
-                    f"{told}: too few to tell close models apart.",
-                    (),
-                    (),
-                ),
+                "small_split",
+                WARNING,
+                rows,
+                f"{told}: too few to tell close models apart.",
+                (),
+                (),
                 f"Hold out {needed:,} for {wanted * 100:g} points."
                 + " That takes more data." * (not fits),
                 {"held_out": needed} if fits else None,
@@ -130,6 +135,9 @@ def drift(subject: Subject) -> Iterator[Fault]:
     if not columns:
         return
     order = shuffled(len(subject.level))
+    if len(subject.sets):  # duplicates are one draw, not many
+        sets = (subject.sets * len(subject.names) + subject.level)[order]
+        order = order[np.sort(np.unique(sets, return_index=True)[1])]
     base, *others = (
         order[subject.level[order] == at][: sample_size(len(columns))]
         for at in range(len(subject.names))
@@ -140,12 +148,16 @@ def drift(subject: Subject) -> Iterator[Fault]:
             continue
         moved = listed([f"{quoted(column)} ({size:g})" for column, size in found.columns.items()])
         message = f"{name} has drifted from {subject.names[0]}. KL divergence: {moved}."
-        if settings.group or settings.time:
+        if settings.group or settings.time or subject.is_parted:
             subject.notes.append(message)
             continue
         column = next(each for each in columns if each.name == next(iter(found.columns)))
         yield Fault(
-            *("drift", WARNING, subject.sizes[name], message, list(found.columns)),
+            "drift",
+            WARNING,
+            subject.sizes[name],
+            message,
+            list(found.columns),
             [(int(row),) for row in _least_usual(column, rows, base)],
             f"That is right if {name} is what the model will meet. If not, mix the rows.",
             {},

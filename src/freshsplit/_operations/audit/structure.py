@@ -37,9 +37,16 @@ def groups(subject: Subject) -> Iterator[Fault]:
             message = f"{name} behaves like a group: {where}"
             cure = "If the model is to meet new ones, keep each in one split."
         else:
+            subject.is_parted |= not found.any()
             continue
         yield Fault(
-            *(kind, severity, int(found.sum()), message, [column.name], pairs(partner), cure),
+            kind,
+            severity,
+            int(found.sum()),
+            message,
+            [column.name],
+            pairs(partner),
+            cure,
             by_group(column),
         )
 
@@ -60,6 +67,7 @@ def time(subject: Subject) -> Iterator[Fault]:
                 "Hold out the latest rows.",
             )
         elif found.sum() < max(_MANY * subject.held_out, 1):
+            subject.is_parted = True
             return
         elif sequence.depends_on(column, profile.label, profile.features):
             kind, severity = "undeclared_time", WARNING
@@ -69,7 +77,13 @@ def time(subject: Subject) -> Iterator[Fault]:
             subject.notes.append(f"The splits overlap in {name}, but little depends on it.")
             continue
         yield Fault(
-            *(kind, severity, int(found.sum()), message, [column.name], pairs(partner), cure),
+            kind,
+            severity,
+            int(found.sum()),
+            message,
+            [column.name],
+            pairs(partner),
+            cure,
             by_time(profile, column),
         )
         return
@@ -99,11 +113,14 @@ def neighbours(subject: Subject) -> Iterator[Fault]:
     is_leak = run.likeness >= sequence.NEARLY_THE_SAME
     by = [each.name for each in (run.within, run.by) if each]
     yield Fault(
-        *("neighbours", LEAK if is_leak else WARNING, int(found.sum())),
+        "neighbours",
+        LEAK if is_leak else WARNING,
+        int(found.sum()),
         f"In the order of {' and '.join(map(quoted, by))}, neighbouring rows are "
         f"{'nearly the same' if is_leak else 'much alike'}. "
         f"With such a neighbour in a lower split: {subject.counted(found)}.",
-        *(by, pairs(partner)),
+        by,
+        pairs(partner),
         "Keep each sequence in one split." if run.within else "Split by time, with a gap.",
         by_sequence(subject.profile, run, subject.held_out // (len(subject.names) - 1)),
         [*by, *(each.name for each in run.columns)],
@@ -123,9 +140,12 @@ def giveaways(subject: Subject) -> Iterator[Fault]:
         )
         name, labelled = quoted(column.name), label.codes >= 0
         yield Fault(
-            *("label_giveaway", LEAK if is_copy else WARNING, int(labelled.sum())),
+            "label_giveaway",
+            LEAK if is_copy else WARNING,
+            int(labelled.sum()),
             f"{name} gives the label away: "
             + ("it is the label in another form." if is_copy else "it alone all but fixes it."),
-            *([column.name, label.name], singles(labelled)),
+            [column.name, label.name],
+            singles(labelled),
             f"Unless {name} is known before the label is, drop it. No split can cure this.",
         )

@@ -42,6 +42,10 @@ class Subject:
     margin: float | None
     history: History | None = None
     notes: list[str] = field(default_factory=list)
+    sets: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    """Each row's set of duplicates, once they have been looked for."""
+    is_parted: bool = False
+    """Whether the splits turned out to hold different groups or times."""
 
     @cached_property
     def sizes(self) -> dict[str, int]:

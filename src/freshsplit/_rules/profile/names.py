@@ -12,6 +12,7 @@ ENTITY = {
     *("video", "clip", "recording", "scene", "document", "thread", "topic", "username"),
 }
 TIME = {"time", "timestamp", "datetime", "date", "ts", "t", "created", "day", "year", "period"}
+BIRTH = {"birth", "born", "dob", "birthday", "birthdate"}
 STEP = {"frame", "step", "tick", "instant"}
 
 

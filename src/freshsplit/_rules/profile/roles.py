@@ -38,6 +38,14 @@ def is_id(column: Column, part: Ints) -> bool:
     return column.is_whole and (is_named or bool(counts))
 
 
+def marks_parts(column: Column, part: Ints) -> bool:
+    """It has one value in each part, or is empty in some part but not in all."""
+    parts = int(part.max()) + 1
+    filled = np.bincount(part[column.codes >= 0], minlength=parts)
+    is_constant = len(np.unique((column.codes + 1) * parts + part)) == parts
+    return parts > 1 and (is_constant or bool(filled.any() and not filled.all()))
+
+
 def groups(columns: Sequence[Column], label: Column | None) -> list[Column]:
     """Those whose rows are alike within a value, the likeliest first.
 
@@ -69,6 +77,9 @@ def _as_group(column: Column, able: Sequence[Column], label: Column | None) -> f
         return 0
     # Rows of the next value are the yardstick: in a quantity, they are just as alike.
     order = in_order(column.ranks)
+    rank = column.ranks[order]
+    # One common value, such as a code for "missing", must not speak for all.
+    order = order[np.arange(len(order)) - np.searchsorted(rank, rank) < 4 * np.median(sizes)]
     rank = column.ranks[order]
     same = apart_by(order, 1)[:, rank[1:] == rank[:-1]]
     following = np.searchsorted(rank, rank, "right")

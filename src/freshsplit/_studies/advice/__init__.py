@@ -18,7 +18,7 @@ from freshsplit._model.findings import GOALS, NEW_ROWS, Advice
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.intake import Request, place
-from freshsplit._operations.profile import Profile
+from freshsplit._operations.profile import Profile, asks_near
 from freshsplit._rules import odds
 from freshsplit._rules.profile.names import LABEL
 from freshsplit._rules.sizes import rows_to_replace
@@ -46,7 +46,7 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
     with open_engine(History(Path())) as engine:
         headers = [(source.name, engine.load(source)) for source in sources]
         layout = lay_over(headers, settings)
-        profile = Profile(engine, layout, settings, sources)
+        profile = Profile(engine, layout, settings, sources, asks_near(given))
         names = {fold(name): name for name in layout.names}
         if not settings.label and (label := next(filter(names.__contains__, LABEL), None)):
             profile.take_as_label(names[label])
@@ -59,11 +59,14 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
 
 
 def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
-    """Where rows are uneven in time, calendar periods can fail or come out thin; shares cannot."""
+    """Calendar periods can fail or come out lopsided if rows are uneven in time; shares cannot."""
     if plan.periods:
         try:
             commit, told = _place(plan.settings | {"splits": plan.periods}, sources)
-            if min(commit.sizes[name] for name in commit.settings.held_out) >= plan.held_out / 2:
+            if all(
+                0.5 <= commit.sizes[name] / plan.held_out <= 1.5
+                for name in commit.settings.held_out
+            ):
                 plan.use_periods()
                 plan.warnings += told
                 return commit

@@ -9,12 +9,12 @@ from freshsplit._model.findings import FUTURE, NEW_GROUPS
 from freshsplit._model.settings import CLASSIFICATION, EMBEDDING, MULTILABEL, PICTURE, TEXT
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._operations import proposals
-from freshsplit._operations.near import giant_warning
+from freshsplit._operations.near import giant_warning, unread_warning
 from freshsplit._operations.profile import Profile, equal
 from freshsplit._rules.near.matches import chained
 from freshsplit._rules.near.sets import giant
 from freshsplit._rules.profile import roles, sequence
-from freshsplit._rules.profile.likeness import Column
+from freshsplit._rules.profile.likeness import TIME, Column
 from freshsplit._rules.sizes import auto_size
 from freshsplit.errors import InputError
 
@@ -65,7 +65,11 @@ class Strategy:
 
     def _name_rows(self) -> None:
         profile = self.profile
-        whole = len(np.unique(equal([*profile.columns.values()]).item)) if profile.ids else 0
+        whole = (
+            len(np.unique(equal([*profile.columns.values(), *filter(None, [profile.label])]).item))
+            if profile.ids
+            else 0
+        )
         # An id may repeat only along with its whole row.
         fitting = [each.name for each in profile.ids if len(each.sizes) == whole]
         if fitting and not profile.settings.id:
@@ -96,7 +100,7 @@ class Strategy:
             )
             for column in self._groups[:1]:
                 self.warnings.append(
-                    f"{quoted(column.name)} behaves like a group. The score will hold for its "
+                    f"{quoted(column.name)} makes groups of rows. The score will hold for its "
                     f"{counted(len(column.sizes), 'known value')} only; "
                     "for others, use --goal new-groups."
                 )
@@ -119,6 +123,10 @@ class Strategy:
             f"The model will meet the future, so the latest rows by "
             f"{quoted(self.time.name)} are held out."
         )
+        if others := [quoted(each.name) for each in times[1:] if each.kind == TIME]:
+            self.warnings.append(
+                f"There are other dates: {listed(others)}. To use one, give --time."
+            )
         if run and not run.within:
             proposed = proposals.by_sequence(profile, run, self.held_out)
             if proposed["time"] == self.time.name:
@@ -172,13 +180,10 @@ class Strategy:
             return
         self.settings["content"] = list(kinds)
         every, named = np.ones(self.rows, dtype=bool), listed(list(map(quoted, kinds)))
-        try:
-            near = chained(profile.near_matches(kinds), every)
-        except InputError as error:
-            self.warnings.append(
-                f"Near duplicates were not looked for. {' '.join(str(error).splitlines())}"
-            )
+        if unread := profile.pictures[1]:
+            self.warnings.append(f"{unread_warning(unread)} Near duplicates were not looked for.")
             return
+        near = chained(profile.near_matches(), every)
         exact = chained([equal([profile.columns[name] for name in kinds])], every)
         more = int(exact.max() - near.max())
         if giant(near) > max(giant(exact), self.rows / 4):

@@ -99,9 +99,8 @@ class Profile:
                 -len(each.sizes),
             )
         )
-        hints = names.TIME | names.STEP
         numbers = [each for each in self._open if each.kind == NUMBER and len(each.sizes) > 2]
-        return found + [each for each in numbers if names.is_just(each.name, hints)]
+        return found + [each for each in numbers if names.is_clock(each.name)]
 
     @cached_property
     def content(self) -> list[Column]:

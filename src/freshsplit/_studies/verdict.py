@@ -9,7 +9,7 @@ from freshsplit._model.plan import Floats
 from freshsplit._model.settings import Settings
 from freshsplit._studies.curves import TEST, TRUE
 
-_FEWEST_ORDERS = 3
+_FEWEST_ORDERS, _ENOUGH_ORDERS = 3, 20
 _FALSE_CHOICES = 0.05
 _WEAR = "A replay takes no looks, so it leaves out the wear of a test set that is never refreshed."
 
@@ -27,11 +27,13 @@ def recommend(errors: Mapping[str, Floats], settings: Settings) -> tuple[str | N
         return best, f"{use} {_WEAR}" if best == "dump" else use
     if best == "hybrid" and beaten == others:
         return best, f"Use {hybrid}: it did clearly better than {' and '.join(beaten)}."
+    more = " More --orders may settle it." * (len(costs["hybrid"]) < _ENOUGH_ORDERS)
+    keep = f"so keep {hybrid}.{more}"
     if beaten:
         (close,) = set(others) - set(beaten)
         tie = f"The difference between {best} and {close} is within noise"
-        return None, f"{tie}, so keep {hybrid}. {best.title()} did clearly better than {beaten[0]}."
-    return None, f"The differences are within noise, so keep {hybrid}."
+        return None, f"{best.title()} did clearly better than {beaten[0]}. {tie}, {keep}"
+    return None, f"The differences are within noise, {keep}"
 
 
 def _cost(errors: Floats) -> Floats:

@@ -144,7 +144,11 @@ def giveaways(subject: Subject) -> Iterator[Fault]:
             LEAK if is_copy else WARNING,
             int(labelled.sum()),
             f"{name} gives the label away: "
-            + ("it is the label in another form." if is_copy else "it alone all but fixes it."),
+            + (
+                "it is the label in another form."
+                if is_copy
+                else "it is nearly enough to predict it."
+            ),
             [column.name, label.name],
             singles(labelled),
             f"Unless {name} is known before the label is, drop it. No split can cure this.",

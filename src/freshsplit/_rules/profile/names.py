@@ -31,3 +31,12 @@ def is_just(name: str, hints: set[str]) -> bool:
     (True, False)
     """
     return bool(words(name) & hints) and words(name) <= hints | ID | {"name", "code", "at"}
+
+
+def is_clock(name: str) -> bool:
+    """Whether numbers under this name count time. A capital T is more often a temperature.
+
+    >>> [is_clock(name) for name in ("t", "frame_no", "T", "time_spent")]
+    [True, True, False, False]
+    """
+    return name.strip() != "T" and is_just(name, TIME | STEP)

@@ -58,8 +58,8 @@ def real_tables(folder: Path):
     pairs = read_table(paraphrase.load(folder / "paraphrase"), "topic", settings)
     tree = Learner("a tree", paraphrase.TREE, paraphrase.GRID)
     return {
-        "heart": (heart, *default_model(heart.rows[heart.content], False)),
-        "youtube_spam": (spam, *default_model(spam.rows[spam.content], False)),
+        "heart": (heart, *default_model(heart.understood(heart.content), False)),
+        "youtube_spam": (spam, *default_model(spam.understood(spam.content), False)),
         "paraphrase": (pairs, tree, pairs.rows[pairs.content]),
     }
 

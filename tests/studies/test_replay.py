@@ -163,3 +163,21 @@ def test_the_paraphrase_example_runs(shared):
     assert "of 6 topics" in subprocess.check_output(line, text=True)
     numbers = pd.read_csv("study/replay.csv")
     assert numbers.groupby("workflow")["true_error"].last().max() < 0.45
+
+
+def test_the_default_model_reads_a_file_however_it_was_saved(tmp_path):
+    generator = np.random.default_rng(0)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(generator.integers(300, size=200), "D")
+    clean = pd.DataFrame({"dose": generator.normal(size=200).round(3), "day": days})
+    clean["label"] = (clean["dose"] > 0) ^ (days.month > 5)
+    clean["site"] = ["north", "south"] * 100
+    clean.to_csv(tmp_path / "clean.csv", index=False)
+    clean.iloc[:, ::-1].replace({"site": {"north": "\uff2eorth"}}).to_csv(
+        tmp_path / "saved.csv", index=False, sep=";", decimal=",", date_format="%d %b %Y"
+    )
+    first, second = (
+        freshsplit.replay(tmp_path / name, batch_by="site", label="label", orders=1, jobs=1)
+        for name in ("clean.csv", "saved.csv")
+    )
+    assert first == second
+    assert first.workflows["dump"].mean_true_error < 0.2

@@ -125,7 +125,7 @@ def _learner(table: Table, study: Study) -> tuple[Learner, Any]:
     if study.estimator is None:
         if study.grid:
             raise UsageError("grid lists the settings of an estimator.", "Give the estimator too.")
-        return default_model(table.rows[names], is_regression)
+        return default_model(table.understood(names), is_regression)
     try:
         for settings in ParameterGrid(study.grid or {}):
             clone(study.estimator).set_params(**settings)

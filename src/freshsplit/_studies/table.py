@@ -1,6 +1,7 @@
 """A user's table, read and checked as `init` would, and cut into its batches."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
-from freshsplit._inputs.sources import resolve_sources
+from freshsplit._inputs.columns import lay_over
+from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.arguments import ReplayArguments, updated
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Ints
@@ -19,7 +21,8 @@ from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.words import counted, fold, quoted, suggestion, warn
 from freshsplit._operations.intake import Request, place
-from freshsplit.errors import InputError, UsageError
+from freshsplit._operations.profile import Profile
+from freshsplit.errors import FreshsplitWarning, InputError, UsageError
 
 _FEWEST_ROWS, _FEWEST_PER_BATCH = 50, 5
 
@@ -32,6 +35,16 @@ class Table:
     """Numbered in order of their first rows."""
     content: list[str]
     settings: Settings
+    numbers: dict[str, dict[str, float]]
+    """What the cells of a text column stand for, where they are dates or have decimal commas."""
+
+    def understood(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns, in an order and a form that do not depend on how the file was saved."""
+        rows = self.rows[sorted(names, key=fold)]
+        spelled = [name for name in names if name in self.numbers]
+        return rows.assign(
+            **{name: rows[name].map(_bare).map(self.numbers[name]) for name in spelled}
+        )
 
 
 def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> Table:
@@ -66,7 +79,8 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
     content = list(settings.content) or [name for name in rows if name not in apart]
     rows = rows.assign(**{label: labels})[kept].reset_index(drop=True)
     labels = rows[label].infer_objects()
-    table = Table(rows, np.array(labels.tolist()), pd.factorize(batch[kept])[0], content, settings)
+    batch, numbers = pd.factorize(batch[kept])[0], _numbers(sources, rows[content])
+    table = Table(rows, np.array(labels.tolist()), batch, content, settings, numbers)
     _refuse_misfits(table, quoted(column) if column else "the files")
     return table
 
@@ -81,8 +95,28 @@ def column_named(name: str, rows: pd.DataFrame, role: str) -> str:
     return names[fold(str(name))]
 
 
+def _numbers(sources: Sequence[Source], rows: pd.DataFrame) -> dict[str, dict[str, float]]:
+    found = {}
+    with open_engine(History(Path())) as engine, warnings.catch_warnings():
+        warnings.simplefilter("ignore", FreshsplitWarning)  # the first reading gave them
+        layout = lay_over([(source.name, engine.load(source)) for source in sources], Settings())
+        profile = Profile(engine, layout, Settings(), sources, asks_near=False)
+        for name in rows.select_dtypes(["string", "object"]).columns:
+            if (numbers := profile.columns[name].numbers) is not None:
+                cells = (_bare(cell) for cell in profile.written(name).to_pylist())
+                found[name] = dict(zip(cells, numbers, strict=True))
+    for name in (name for name in rows.columns if name in profile.unread):
+        warn(f"{str(profile.unread[name]).splitlines()[0]} It is taken as text.")
+    return found
+
+
+def _bare(cell: object) -> str:
+    return str(cell).strip()
+
+
 def _batches(column: "pd.Series[Any]") -> Ints:
-    names = column.astype(object).map(lambda value: fold(str(value)), na_action="ignore").fillna("")
+    names = column.astype(object).map(str, na_action="ignore").fillna("")
+    names = names.str.normalize("NFKC").map(fold)
     if empty := int((names == "").sum()):
         raise InputError(
             f"The batch column {quoted(str(column.name))} is empty in {counted(empty)}.",

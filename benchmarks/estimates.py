@@ -43,13 +43,14 @@ def follow(run: Run):
 
         def sheet(model, places=places):
             rows = np.flatnonzero(places == TEST)
-            return Sheet(("0", "1"), rows, batch[rows], rows, labels[rows], model[rows])
+            marked = rows, batch[rows], rows, labels[rows], model[rows]
+            return Sheet(("0", "1"), *marked, stratum=labels[rows])
 
         if step:  # as the manual says: after each add, score the last model again
             known += trials(ERROR, sheet(predicted[step - 1]), [step])
-        held = Counter(batch[places >= 0].tolist())
-        now = sheet(predicted[step])
-        known += trials(ERROR, now, held.keys() - set(batch[(places >= 0) & (places < TEST)]))
+        held = Counter(zip(batch[places >= 0], labels[places >= 0], strict=True))
+        now, arrived = sheet(predicted[step]), set(batch[places >= 0])
+        known += trials(ERROR, now, arrived - set(batch[(places >= 0) & (places < TEST)]))
         plain, ends = rounded(estimate(ERROR, now), ERROR)
         first, second = all_data(ERROR, now, held), next_source(ERROR, known, ends)
         so_far, following = run.so_far[step], run.following[step]

@@ -33,6 +33,16 @@ def test_batches_that_differ_count_by_their_share_of_the_ledger(leaning, metric)
     assert 110 <= found.all_data.effective_rows <= 130
 
 
+def test_weights_by_batch_leave_the_class_mix_as_it_is():
+    """Always guessing one class scores that class's share, however the batches differ in it."""
+    ledger = sealed(old := rows(a=1500, b=300), **SIZES)
+    ledger.add(new := rows(2000, a=100, b=100))
+    both = pd.concat([old, new])
+    found = score(ledger, both, both["id"][both["label"] == "b"])
+    assert found.all_data.effective_rows < 300
+    assert found.all_data.value == pytest.approx(0.8, abs=0.005)
+
+
 def test_batches_that_are_alike_keep_the_plain_score_with_a_wider_interval(leaning):
     found = score(leaning, wrong=ids(leaning)[::5])
     assert (found.all_data.value, found.all_data.effective_rows) == (found.value, 300)

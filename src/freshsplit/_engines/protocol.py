@@ -263,7 +263,7 @@ class Engine(Protocol):
         """Write what `rows` gives to a file."""
 
     def answers(self, split: str) -> pa.Table:
-        """The `id`, `batch`, `label` and `unit` of a split's labelled rows, in order of id.
+        """The `id`, `batch`, `label`, `stratum` and `unit` of a split's labelled rows, by id.
 
         A unit is named by its lowest draw.
         """

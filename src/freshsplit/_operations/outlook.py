@@ -27,9 +27,9 @@ def with_outlook(score: Score, paper: Paper, looks: Sequence[Look]) -> Score:
     """`looks` include the one that gave this score."""
     if score.feedback != EXACT:
         return score
-    held: Counter[int] = Counter()
+    held: Counter[tuple[int, str]] = Counter()
     for cell, rows in paper.census.items():
-        held[cell.batch] += rows * (cell.place != ASIDE)
+        held[cell.batch, cell.stratum] += rows * (cell.place != ASIDE)
     by_time = paper.history.head.settings.time and not paper.history.head.settings.cycle
     known = [
         trial

@@ -55,8 +55,8 @@ class Marker:
                 predicted = probabilities > 0.5 if truth.ndim > 1 else probabilities.argmax(axis=1)
             else:
                 predicted = self._classes(rows, faults)
-        batch, unit = (answers[name].to_numpy() for name in ("batch", "unit"))
-        return Sheet(self.classes.names, ids, batch, unit, truth, predicted, probabilities)
+        batch, unit, stratum = (answers[name].to_numpy() for name in ("batch", "unit", "stratum"))
+        return Sheet(self.classes.names, ids, batch, unit, truth, predicted, probabilities, stratum)
 
     def _load(self, given: object, features: Features) -> tuple[pd.DataFrame, list[str], str]:
         """The rows, the classes of their probability columns, and what to call them."""

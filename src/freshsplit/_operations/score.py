@@ -116,7 +116,7 @@ def _papers(
     with open_engine(history) as engine:
         found = {} if settings.task == REGRESSION else engine.classes()
         classes, entries = Classes(found, settings.task == MULTILABEL), engine.count_entries()
-        census = of_kind(engine.census(strata=False), history.kinds, "sample")
+        census = of_kind(engine.census(strata=True), history.kinds, "sample")
         metric, mark = terms(settings, request, classes)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)

@@ -21,7 +21,8 @@ def answers(connection: Connection, history: History, split: str) -> pa.Table:
         WHERE place = {sql.literal(split)} AND label IS NOT NULL""")
     ties.tie(connection, keys)
     return connection.sql("""
-        SELECT id, batch, label, min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
+        SELECT id, batch, label, stratum,
+            min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
         FROM members LEFT JOIN ties USING (row) ORDER BY id""").to_arrow_table()
 
 
@@ -61,16 +62,16 @@ def predictions(
 
 
 def _labelled(history: History) -> str:
-    """The positions, with each row's draw, and its label unless that is empty."""
+    """The positions, with each row's draw and stratum, and its label unless that is empty."""
     settings = history.head.settings
     index = history.head.columns.index(str(settings.label))
     texts = sql.union(
-        f"SELECT id, draw, {as_text(shelf.columns[index])} AS cell FROM {shelf.table}"
+        f"SELECT id, draw, stratum, {as_text(shelf.columns[index])} AS cell FROM {shelf.table}"
         for shelf in stored.shelves(history)
     )
     label = f"if(class_form(cell) IS NULL, NULL, {_form('cell', settings)})"
     return f"""(
-        FROM (SELECT id, draw, {label} AS label FROM ({texts}))
+        FROM (SELECT id, draw, stratum, {label} AS label FROM ({texts}))
         JOIN {stored.positions(history)} USING (id))"""
 
 

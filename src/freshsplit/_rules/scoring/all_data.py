@@ -1,10 +1,12 @@
 """The score on data like all that the ledger holds, from a split that favours some batches.
 
 Each batch counts by its share of the ledger, as far as its rows show that it differs from the
-others. That is the best linear predictor under a random effect for each batch.
+others. That is the best linear predictor under a random effect for each batch. The strata then
+get back their own shares.
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -19,10 +21,12 @@ from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._rules.scoring.slices import FEWEST_SEALED_ROWS
 
 _WORTH_WIDENING = 1.02
+Held = Mapping[tuple[int, str], int]
+"""The ledger's rows by batch and stratum."""
 
 
-def all_data(metric: Metric, sheet: Sheet, held: Mapping[int, int]) -> AllData | None:
-    """`held` is the ledger's rows by batch. None where the split cannot speak for them."""
+def all_data(metric: Metric, sheet: Sheet, held: Held) -> AllData | None:
+    """None where the split cannot speak for the rows held."""
     if metric.range == "any" or not (weighed := reweighted(metric, sheet, held)):
         return None
     found, rows = weighed
@@ -30,12 +34,11 @@ def all_data(metric: Metric, sheet: Sheet, held: Mapping[int, int]) -> AllData |
     return AllData(*rounded(found, metric), min(int(float(f"{rows:.2g}")), len(sheet)))
 
 
-def reweighted(
-    metric: Metric, sheet: Sheet, held: Mapping[int, int]
-) -> tuple[Estimate, float] | None:
+def reweighted(metric: Metric, sheet: Sheet, held: Held) -> tuple[Estimate, float] | None:
     """The estimate, and the rows of equal weight that would be as precise (Kish, 1965)."""
-    batch = np.searchsorted(sorted(held), sheet.batch)
-    shares = np.array([held[at] for at in sorted(held)]) / sum(held.values())
+    batches, index = np.unique([at for at, _ in held], return_inverse=True)
+    batch = np.searchsorted(batches, sheet.batch)
+    shares = np.bincount(index, list(held.values())) / sum(held.values())
     rows = np.bincount(batch, minlength=len(shares))
     run = _runs(rows)[batch]
     loss = metric.by_row(sheet).astype(float) if metric.by_row else sheet.loss
@@ -50,6 +53,7 @@ def reweighted(
         own = trust * np.bincount(run, shares[batch] / rows[batch])
         # What a run does not speak for, absent batches included, goes to the mean of all.
         weight = ((own + (1 - own.sum()) * trust / trust.sum()) / sizes)[run]
+        weight = _remixed(weight, sheet, held)
         sheet = replace(sheet, weight=weight)
     squares = np.square(weight).sum()
     missed = np.square(shares - np.bincount(batch, weight, len(shares))).sum()
@@ -57,6 +61,26 @@ def reweighted(
     seen = (within + between) * squares
     widen = math.sqrt((within * squares + (between + doubt) * missed) / seen) if seen else 1
     return estimate(metric, sheet, widen if widen > _WORTH_WIDENING else 1), round(1 / squares)
+
+
+def _remixed(weight: Floats, sheet: Sheet, held: Held) -> Floats:
+    """Give each stratum its share of the ledger; rare ones together keep that of the split.
+
+    A split is balanced as a whole, so its rows of one batch do not have that batch's class mix.
+    Weights by batch alone would therefore skew the classes.
+    """
+    if sheet.stratum is None:
+        return weight
+    totals: Counter[str] = Counter()
+    for (_, name), count in held.items():
+        totals[name] += count
+    names, stratum, rows = np.unique(sheet.stratum, return_inverse=True, return_counts=True)
+    is_common = rows >= FEWEST_SEALED_ROWS
+    wanted, common = rows / len(sheet), np.array([totals[name] for name in names[is_common]])
+    wanted[is_common] = wanted[is_common].sum() * common / max(common.sum(), 1)
+    pool = np.where(is_common, np.arange(len(names)), len(names))
+    row = pool[stratum]
+    return weight * np.bincount(pool, wanted)[row] / np.bincount(row, weight)[row]
 
 
 def _runs(rows: Ints) -> Ints:

@@ -21,14 +21,15 @@ class Sheet:
     predicted: NDArray[Any]
     probabilities: Floats | None = None
     """By row and class."""
+    stratum: NDArray[Any] | None = None
     weight: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def only(self, rows: Flags) -> "Sheet":
-        arrays = ("ids", "batch", "unit", "truth", "predicted", "probabilities", "weight")
-        kept = {name: vars(self)[name][rows] for name in arrays if vars(self)[name] is not None}
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        kept: dict[str, Any] = {name: each[rows] for name, each in arrays.items()}
         return replace(self, **kept)
 
     @property

@@ -6,8 +6,10 @@ from typing import Any
 
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.settings import Settings
-from freshsplit._model.words import fold, listed, quoted, suggestion, warn
+from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
 from freshsplit.errors import InputError
+
+_Headers = Sequence[tuple[str, Sequence[str]]]
 
 
 @dataclass(frozen=True)
@@ -44,20 +46,13 @@ class Layout:
         return replace(settings, **{**changes, **single})
 
 
-def lay_out(
-    headers: Sequence[tuple[str, Sequence[str]]],
-    settings: Settings,
-    history: History,
-) -> Layout:
+def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
     """Fit each source, given as its name and header, to the ledger's columns."""
     first = history.commits[0].columns if history.commits else ()
     known = history.head.columns if history.commits else ()
-    names = {fold(name): name for name in known}
     for source, header in headers:
         _refuse_repeats(source, header)
-        for name in header:
-            names.setdefault(fold(name), name.strip())
-    position = {folded: index for index, folded in enumerate(names)}
+    names = _names(headers, known)
 
     label = None if settings.label is None else fold(settings.label)
     roles, original = _roles(settings), set(map(fold, first or names))
@@ -74,43 +69,53 @@ def lay_out(
             "Drop or rename that column." if known else f"To use it as the id, add --id {ROW_ID}.",
         )
     _note_differences(headers, known or headers[0][1])
-    return Layout(
-        names=tuple(names.values()),
-        sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
-        id=tuple(position[fold(name)] for name in settings.id),
-        label=None if label is None else position[label],
-        digested=tuple(position[folded] for folded in digested),
-        content=tuple(position[folded] for folded in content),
-    )
+    return _numbered(names, headers, settings, content, digested=digested)
 
 
-def lay_over(
-    headers: Sequence[tuple[str, Sequence[str]]], settings: Settings, split: str | None = None
-) -> Layout:
+def lay_over(headers: _Headers, settings: Settings, split: str | None = None) -> Layout:
     """Fit sources that are only to be looked at. A held-out one may well lack the label."""
-    names: dict[str, str] = {}
     roles = _roles(settings) | {"split-column": () if split is None else (split,)}
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
     for number, (source, header) in enumerate(headers):
         _refuse_repeats(source, header)
         _require(source, header, [each for each in needed if each[1] != "--label" or not number])
-        names = names | {fold(name): name.strip() for name in header if fold(name) not in names}
-    position = {folded: index for index, folded in enumerate(names)}
+    names = _names(headers)
     shared = set(names).intersection(*(map(fold, header) for _, header in headers))
     apart = {fold(name) for name, role in needed if role != "--stratify"}
-    content = set(map(fold, settings.content)) or shared - apart
+    chosen = set(map(fold, settings.content)) or shared - apart
+    content = [each for each in names if each in chosen]
+    looked_at = shared - set(map(fold, roles["split-column"]))
+    passed_over = [each for each in names if each not in looked_at]
+    return _numbered(names, headers, settings, content, passed_over=passed_over)
+
+
+def _names(headers: _Headers, known: Sequence[str] = ()) -> dict[str, str]:
+    """Every column in order, by its folded name. The first spelling stays."""
+    names = {fold(name): name for name in known}
+    for _, header in headers:
+        for name in header:
+            names.setdefault(fold(name), name.strip())
+    return names
+
+
+def _numbered(
+    names: dict[str, str],
+    headers: _Headers,
+    settings: Settings,
+    content: Sequence[str],
+    digested: Sequence[str] = (),
+    passed_over: Sequence[str] = (),
+) -> Layout:
+    """The columns of each role are given by their folded names."""
+    position = {folded: index for index, folded in enumerate(names)}
     return Layout(
         names=tuple(names.values()),
         sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
         id=tuple(position[fold(name)] for name in settings.id),
         label=None if settings.label is None else position[fold(settings.label)],
-        digested=(),
-        content=tuple(sorted(position[folded] for folded in content)),
-        passed_over=tuple(
-            position[each]
-            for each in names
-            if each not in shared or each in map(fold, roles["split-column"])
-        ),
+        digested=tuple(position[folded] for folded in digested),
+        content=tuple(position[folded] for folded in content),
+        passed_over=tuple(position[folded] for folded in passed_over),
     )
 
 
@@ -149,7 +154,7 @@ def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]]) 
             )
 
 
-def _note_differences(headers: Sequence[tuple[str, Sequence[str]]], usual: Sequence[str]) -> None:
+def _note_differences(headers: _Headers, usual: Sequence[str]) -> None:
     for source, header in headers:
         if new := _not_in(header, usual):
             warn(f"{source} brings new columns, which are empty for other rows: {new}.")
@@ -159,4 +164,4 @@ def _note_differences(headers: Sequence[tuple[str, Sequence[str]]], usual: Seque
 
 def _not_in(names: Sequence[str], others: Sequence[str]) -> str:
     folded = set(map(fold, others))
-    return listed([quoted(name) for name in names if fold(name) not in folded])
+    return quoted_list(name for name in names if fold(name) not in folded)

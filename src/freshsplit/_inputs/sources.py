@@ -42,7 +42,7 @@ class Source:
 
 def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
     """One source, or a list of them."""
-    items = data if isinstance(data, list | tuple) else [data]
+    items = _items(data)
     if not items:
         raise InputError("No file or frame was given.")
     return [
@@ -53,10 +53,15 @@ def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
     ]
 
 
-def paths_of(items: Sequence[object]) -> list[str] | None:
+def paths_of(data: object) -> list[str] | None:
     """As they were typed; None unless all are files."""
+    items = _items(data)
     paths = [os.fspath(each) for each in items if isinstance(each, str | os.PathLike)]
     return paths if len(paths) == len(items) else None
+
+
+def _items(data: object) -> Sequence[object]:
+    return data if isinstance(data, list | tuple) else [data]
 
 
 def _file(path: Path) -> Source:

@@ -9,7 +9,7 @@ import numpy as np
 
 from freshsplit._inputs.sources import Source, paths_of, resolve_sources
 from freshsplit._model.plan import Ints
-from freshsplit._model.words import counted, fold, listed, quoted
+from freshsplit._model.words import counted, fold, quoted, quoted_list
 from freshsplit.errors import InputError, UsageError
 
 _USUAL = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
@@ -59,7 +59,7 @@ def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:
         )
     if len(names) < 2 or not (order := _order(names)):
         raise InputError(
-            f"The split column {quoted(column)} holds {listed(list(map(quoted, names)))}.",
+            f"The split column {quoted(column)} holds {quoted_list(names)}.",
             "It needs two or more of train, validation (or val, valid, dev) and test.",
         )
     return [names[at] for at in order], np.argsort(order)[index]

@@ -49,12 +49,16 @@ def listed(items: Sequence[str], most: int = 8) -> str:
     return ", ".join(items[:most]) + more
 
 
+def quoted_list(values: Iterable[str], most: int = 8) -> str:
+    return listed([quoted(value) for value in values], most)
+
+
 def suggestion(wrong: str, known: Iterable[str], plural: str) -> str:
     """The cure for an unknown name: the nearest known one, or else the list of them."""
     names = {name.casefold(): name for name in known}
     if near := difflib.get_close_matches(wrong.casefold(), names, n=1):
         return f"Did you mean {quoted(names[near[0]])}?"
-    return f"The {plural} are {listed([quoted(name) for name in names.values()], most=20)}."
+    return f"The {plural} are {quoted_list(names.values(), most=20)}."
 
 
 def warn(message: str) -> None:

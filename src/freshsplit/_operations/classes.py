@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from freshsplit._model.words import fold, listed, quoted
+from freshsplit._model.words import fold, quoted, quoted_list
 from freshsplit.errors import InputError
 
 
@@ -32,7 +32,7 @@ class Classes:
         is_share = isinstance(number := _loosely(name), Decimal) and 0 < number < 1
         raise InputError(
             f"In {source}, {quoted(name)} matches no class.",
-            f"The classes are {listed(list(map(quoted, self._open)), most=12)}."
+            f"The classes are {quoted_list(self._open, most=12)}."
             + " Probabilities go in columns named probability_<class>." * is_share,
         )
 

@@ -15,7 +15,7 @@ from freshsplit._inputs.sources import resolve_sources
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Flags, Floats
 from freshsplit._model.settings import MULTILABEL, REGRESSION
-from freshsplit._model.words import counted, fold, listed, quoted, warn
+from freshsplit._model.words import counted, fold, listed, quoted, quoted_list, warn
 from freshsplit._operations.classes import Classes
 from freshsplit._rules.scoring.metrics import NEEDS_PROBABILITIES, Metric, usual_positive
 from freshsplit._rules.scoring.sheet import Sheet
@@ -87,7 +87,7 @@ class Marker:
             others = f", or {PROBABILITY}<class> for each class" * (settings.task != REGRESSION)
             raise InputError(
                 f"The predictions of {called} have no column {' or '.join(lacking)}; they have "
-                f"{listed(list(map(quoted, names)))}.",
+                f"{quoted_list(names)}.",
                 f"Give {listed(ids)} and {PREDICTION}{others}.",
             )
         key = [index[fold(name)] for name in ids]

@@ -9,9 +9,9 @@ from freshsplit._model.times import EPOCHS, NUMBER
 from freshsplit._operations.profile import Profile
 from freshsplit._rules.profile.likeness import Column, apart_by
 from freshsplit._rules.profile.sequence import Run
+from freshsplit._rules.time.calendar import LENGTHS
 
-DAY = 86_400e6
-_STEPS = {"d": DAY, "h": 3600e6, "min": 60e6, "s": 1e6}
+_GAP_UNITS = ("d", "h", "min", "s")
 _GAP_SHARE = 5
 
 
@@ -46,8 +46,8 @@ def gap(profile: Profile, run: Run, time: Column, held_out: int) -> str:
     span = float(max(np.median(spans), spans[spans > 0].min(initial=spans.max())))
     if not is_dated(profile, time):
         return f"{math.ceil(span)}" if span >= 1 else f"{span:.2g}"
-    unit = next((name for name, step in _STEPS.items() if span >= step), "s")
-    return f"{math.ceil(span / _STEPS[unit])}{unit}"
+    unit = next((name for name in _GAP_UNITS if span >= LENGTHS[name]), "s")
+    return f"{math.ceil(span / LENGTHS[unit])}{unit}"
 
 
 def is_dated(profile: Profile, column: Column) -> bool:

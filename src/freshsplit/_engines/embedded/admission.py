@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from freshsplit._engines.embedded import sql, stored
-from freshsplit._engines.embedded.forms import as_id, as_text
+from freshsplit._engines.embedded.forms import as_id, as_text, as_texts
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.row_ids import generate_ids
 from freshsplit._engines.embedded.sql import Connection
@@ -54,11 +54,11 @@ def admit(
             return Arrival(clash_with_ledger=clash, clash_with_sealed=sealed)
         connection.execute("DELETE FROM keys WHERE line IN (SELECT line FROM matched)")
 
-    cells = sql.union(
-        f"SELECT line, {texts(columns, len(layout.names))} FROM source{number}"
+    texts = sql.union(
+        f"SELECT line, {as_texts(columns, range(len(layout.names)))} FROM source{number}"
         for number, columns in enumerate(staged)
     )
-    connection.execute(f"CREATE VIEW fresh AS FROM keys JOIN ({cells}) USING (line)")
+    connection.execute(f"CREATE VIEW fresh AS FROM keys JOIN ({texts}) USING (line)")
     (unlabelled,) = sql.one_row(connection, "SELECT count(*) - count(class) FROM keys")
     new = dict(connection.execute("SELECT source, count(*) FROM keys GROUP BY source").fetchall())
     return Arrival(
@@ -88,11 +88,6 @@ def stage(
         )
         staged.append(tuple(Column(index, field.type, field.kind) for field, index in pairs))
     return staged
-
-
-def texts(columns: Sequence[Column], width: int) -> str:
-    known = {column.index: as_text(column) for column in columns}
-    return ", ".join(f"{known.get(index, 'NULL::VARCHAR')} AS t{index}" for index in range(width))
 
 
 def _view_cells(

@@ -3,12 +3,12 @@
 It keeps the table `gathered`, with the cells as the texts t0, t1 and so on.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 
 from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
-from freshsplit._engines.embedded.forms import as_text
+from freshsplit._engines.embedded.forms import as_texts
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.protocol import Clock
@@ -74,7 +74,7 @@ class EmbeddedCells:
 
 def of_sources(db: Connection, loaded: Sequence[Loaded], layout: Layout) -> EmbeddedCells:
     rows = sql.union(
-        f"SELECT line, {number} AS part, {admission.texts(columns, len(layout.names))} "
+        f"SELECT line, {number} AS part, {as_texts(columns, range(len(layout.names)))} "
         f"FROM source{number}"
         for number, columns in enumerate(admission.stage(db, loaded, layout))
     )
@@ -119,11 +119,10 @@ def _surveyed(db: Connection, query: str) -> EmbeddedCells:
     return cells
 
 
-def _stored(history: History, columns: Iterable[int]) -> str:
+def _stored(history: History, columns: Sequence[int]) -> str:
     def from_shelf(shelf: stored.Shelf) -> str:
-        texts = {index: as_text(column) for index, column in shelf.columns.items()}
-        cells = "".join(f", {texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in columns)
-        return f"SELECT id, line, draw, pictures{cells} FROM {shelf.table}"
+        texts = as_texts(shelf.columns.values(), columns)
+        return f"SELECT id, line, draw, pictures, {texts} FROM {shelf.table}"
 
     values = sql.union(map(from_shelf, stored.shelves(history)))
     return f"(FROM ({values}) JOIN {stored.positions(history)} USING (id))"

@@ -1,6 +1,7 @@
 """The text forms in which values are compared, and the draw. docs/format.md specifies them."""
 
 import unicodedata
+from collections.abc import Iterable
 
 import pyarrow as pa
 
@@ -77,6 +78,12 @@ def as_text(column: Column) -> str:
     if column.kind in ("number", "empty"):
         return f"nullif(nullif({name}::VARCHAR, 'nan'), '-nan')"
     return f"{name}::VARCHAR"
+
+
+def as_texts(columns: Iterable[Column], indexes: Iterable[int]) -> str:
+    """Select the texts t0, t1 and so on. One that is not among these columns is NULL."""
+    texts = {column.index: as_text(column) for column in columns}
+    return ", ".join(f"{texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in indexes)
 
 
 def as_id(texts: list[str]) -> str:

@@ -31,11 +31,10 @@ def tie(db: Connection, keys: Sequence[str]) -> None:
     edges = "SELECT DISTINCT unit, head FROM ties JOIN heads USING (row) WHERE unit <> head"
     ends = sql.numbers(db, edges)
     if ends.size:
-        from scipy.sparse import coo_array, csgraph
+        from freshsplit._rules.graphs import connected
 
         nodes, index = np.unique(ends.ravel(), return_inverse=True)
-        graph = coo_array((np.ones(ends.shape[1]), index.reshape(2, -1)), (len(nodes),) * 2)
-        _, component = csgraph.connected_components(graph, directed=False)
+        component = connected(index.reshape(2, -1), len(nodes))
         roots = nodes[np.unique(component, return_index=True)[1]][component]
         db.register("roots", pa.table({"node": nodes, "root": roots}))
         db.execute("UPDATE ties SET unit = root FROM roots WHERE unit = node")

@@ -8,7 +8,7 @@ import numpy as np
 from freshsplit._model.findings import LEAK, WARNING
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import PICTURE, REGRESSION
-from freshsplit._model.words import counted, listed, quoted
+from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations.audit.subject import EXAMPLES, Fault, Subject, pairs
 from freshsplit._operations.near import WHERE_PATHS_START, giant_warning, unread_warning
 from freshsplit._operations.profile import equal
@@ -34,7 +34,7 @@ def shared_ids(subject: Subject) -> Iterator[Fault]:
                 "shared_ids",
                 LEAK if ids else WARNING,
                 int(found.sum()),
-                f"Ids in {listed(list(map(quoted, names)))} are shared with a lower split: "
+                f"Ids in {quoted_list(names)} are shared with a lower split: "
                 f"{subject.counted(found)}.",
                 names,
                 pairs(partner),

@@ -11,7 +11,7 @@ from freshsplit._model import calls
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
-from freshsplit._model.words import listed, quoted
+from freshsplit._model.words import quoted_list
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.profile import equal
 
@@ -22,7 +22,7 @@ _NOT_FLAGS = ("bins", "near")
 def for_files(subject: Subject, given: Given) -> Writer:
     def write(faults: Sequence[Fault]) -> str | None:
         if uneven := subject.profile.uneven():
-            names = listed([quoted(name) for name in uneven])
+            names = quoted_list(uneven)
             _note(
                 subject,
                 f"No command is given, since not every split has {names}, "

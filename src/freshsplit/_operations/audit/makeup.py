@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from freshsplit._model.findings import WARNING
 from freshsplit._model.plan import Flags, Ints, ValueCount
 from freshsplit._model.settings import EMBEDDING, MULTILABEL, PICTURE, REGRESSION
-from freshsplit._model.words import counted, listed, quoted
+from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations.audit.subject import Fault, Subject, singles
 from freshsplit._rules import odds
 from freshsplit._rules.drift import measure, sample_size
@@ -59,7 +59,7 @@ def classes(subject: Subject) -> Iterator[Fault]:
                 WARNING,
                 int(rows.sum()),
                 f"{split} lacks {counted(len(missing), 'class', 'classes')}: "
-                f"{listed(list(map(quoted, missing)))}.",
+                f"{quoted_list(missing)}.",
                 [label.name],
                 singles(rows),
                 "Collect more rows of them, or merge them with others."

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freshsplit._model.plan import Flags, Ints
-from freshsplit._rules.near.matches import connected
+from freshsplit._rules.graphs import connected
 
 _MISSED = 0.01
 _PAIRS_PER_BAND, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 500_000, 4, 100

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 
 from freshsplit._model.plan import Flags, Ints
+from freshsplit._rules.graphs import connected
 
 NO_MATCH = np.iinfo(np.int64).max
 
@@ -47,8 +47,3 @@ def chained(matches: Sequence[Matches], among: Flags) -> Ints:
         ends = head[each.pairs]
         edges += [np.array([rows, head[each.item[rows]]]), ends[:, ends.min(axis=0) >= 0]]
     return connected(np.hstack(edges), len(among))
-
-
-def connected(edges: Ints, nodes: int) -> Ints:
-    graph = coo_array((np.ones(edges.shape[1], dtype=bool), edges), (nodes, nodes))
-    return csgraph.connected_components(graph, directed=False)[1].astype(np.int64)  # type: ignore[no-any-return]

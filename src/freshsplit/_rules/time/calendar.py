@@ -9,7 +9,7 @@ from freshsplit._model.times import Duration
 
 _SECOND = 10**6
 HOUR, DAY = 3600 * _SECOND, 86_400 * _SECOND
-_LENGTHS = {"s": _SECOND, "min": 60 * _SECOND, "h": HOUR, "d": DAY, "w": 7 * DAY}
+LENGTHS = {"s": _SECOND, "min": 60 * _SECOND, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _MONTHS = {"mo": 1, "q": 3, "y": 12}
 _MONDAY = 4 * DAY  # 5 January 1970
 _LOOK_BACK, _LEEWAY, _LAST_PART = 12, 1.5, 28
@@ -18,8 +18,8 @@ _LOOK_BACK, _LEEWAY, _LAST_PART = 12, 1.5, 28
 def floor(times: Floats, unit: str) -> Floats:
     """The start of the hour, month or other period that each time is in."""
     whole = times.astype(np.int64)
-    if unit in _LENGTHS:
-        return (whole - (whole - _MONDAY) % _LENGTHS[unit]).astype(float)
+    if unit in LENGTHS:
+        return (whole - (whole - _MONDAY) % LENGTHS[unit]).astype(float)
     months = whole.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
     first = (months - months % _MONTHS[unit]).astype("datetime64[M]")
     return first.astype("datetime64[us]").astype(np.int64).astype(float)
@@ -31,8 +31,8 @@ def start_of(time: float, unit: str) -> float:
 
 def shifted(time: float, count: int, unit: str) -> float:
     """So many periods later. A day that the month lacks becomes its end, so order is kept."""
-    if unit in _LENGTHS:
-        return time + count * _LENGTHS[unit]
+    if unit in LENGTHS:
+        return time + count * LENGTHS[unit]
     month = np.datetime64(int(time), "us").astype("datetime64[M]")
     steps = np.array([0, count * _MONTHS[unit], count * _MONTHS[unit] + 1])
     old, new, end = (month + steps).astype("datetime64[us]").astype(np.int64).tolist()

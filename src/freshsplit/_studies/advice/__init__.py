@@ -87,8 +87,7 @@ def _place(settings: Mapping[str, Any], sources: list[Source]) -> tuple[Commit, 
 
 
 def _command(data: object, settings: Mapping[str, Any]) -> str:
-    items = data if isinstance(data, list | tuple) else [data]
-    if paths := paths_of(items):
+    if paths := paths_of(data):
         return calls.shell("init", paths, settings)
     return calls.python("init", "data", settings)
 

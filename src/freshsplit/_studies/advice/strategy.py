@@ -7,7 +7,7 @@ import numpy as np
 
 from freshsplit._model.findings import FUTURE, NEW_GROUPS
 from freshsplit._model.settings import CLASSIFICATION, EMBEDDING, MULTILABEL, PICTURE, TEXT
-from freshsplit._model.words import counted, listed, quoted
+from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations import proposals
 from freshsplit._operations.near import giant_warning, unread_warning
 from freshsplit._operations.profile import Profile, equal
@@ -16,6 +16,7 @@ from freshsplit._rules.near.sets import giant
 from freshsplit._rules.profile import roles, sequence
 from freshsplit._rules.profile.likeness import TIME, Column
 from freshsplit._rules.sizes import auto_size
+from freshsplit._rules.time.calendar import DAY
 from freshsplit.errors import InputError
 
 _PERIODS = (("mo", 30.4, 24), ("w", 7, 6), ("d", 1, 1))
@@ -144,15 +145,14 @@ class Strategy:
             able = [each.name for each in profile.features if roles.could_group(each, 3)]
             raise InputError(
                 "The goal is new groups, but no column clearly is one.",
-                "Name it with --group."
-                + f" These repeat: {listed(list(map(quoted, able)))}." * bool(able),
+                "Name it with --group." + f" These repeat: {quoted_list(able)}." * bool(able),
             )
         chosen = self._groups if profile.settings.group else self._groups[:1]
         for column in chosen:
             self.settings |= proposals.by_group(column)
         self.settings["group"] = [each.name for each in chosen]
         self.reasons.append(
-            f"The model will meet new values of {listed([quoted(each.name) for each in chosen])}, "
+            f"The model will meet new values of {quoted_list(each.name for each in chosen)}, "
             "so each stays in one split."
         )
 
@@ -179,7 +179,7 @@ class Strategy:
                     self.settings["content"] = content
             return
         self.settings["content"] = list(kinds)
-        every, named = np.ones(self.rows, dtype=bool), listed(list(map(quoted, kinds)))
+        every, named = np.ones(self.rows, dtype=bool), quoted_list(kinds)
         if unread := profile.pictures[1]:
             self.warnings.append(f"{unread_warning(unread)} Near duplicates were not looked for.")
             return
@@ -237,7 +237,7 @@ class Strategy:
             or not proposals.is_dated(self.profile, self.time)
         ):
             return None
-        span = (np.nanmax(self.time.numbers) - np.nanmin(self.time.numbers)) / proposals.DAY
+        span = (np.nanmax(self.time.numbers) - np.nanmin(self.time.numbers)) / DAY
         days = span * self.held_out / self.rows
         sizes = (
             f"{max(int(days / length + 0.25), 1)}{unit}"

@@ -48,9 +48,10 @@ def tie_near(
     level = cells.mark("level").to_numpy().astype(np.int64)
     keys, bridges = join_sets(matches, cells.mark("key").fill_null(-1).to_numpy(), level)
     cells.tie(keys, bridges, hashes)
-    keys = np.where(keys < 0, -1 - np.arange(len(keys)), keys)
-    if giant(keys) > giant(np.where(level < 0, -1 - np.arange(len(keys)), keys)):
-        warn(giant_warning(giant(keys), len(keys)))
+    alone = -1 - np.arange(len(keys))
+    keys = np.where(keys < 0, alone, keys)
+    if (largest := giant(keys)) > giant(np.where(level < 0, alone, keys)):
+        warn(giant_warning(largest, len(keys)))
     return settings
 
 

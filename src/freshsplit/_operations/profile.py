@@ -144,10 +144,11 @@ class Profile:
     @cached_property
     def kinds(self) -> dict[str, str]:
         """The columns that can hold near duplicates."""
+        if self.settings.near:
+            return dict(self.settings.near)
         able = [self._layout.index(each.name) for each in self.content if each.kind == CATEGORY]
         is_alone = len(self.content) == 1
-        found = near.near_columns(self.cells, self._layout, able, self._asks_near, is_alone)
-        return dict(self.settings.near) or found
+        return near.near_columns(self.cells, self._layout, able, self._asks_near, is_alone)
 
     @cached_property
     def pictures(self) -> tuple[pa.Array | None, dict[int, Path]]:
@@ -163,6 +164,7 @@ class Profile:
         texts = [self.columns[name] for name, kind in self.kinds.items() if kind == TEXT]
         return [equal(texts)] if texts else []
 
+    @cached_property
     def uneven(self) -> list[str]:
         """The columns that some part lacks, or has no value in."""
         columns = [*self.columns.values(), *filter(None, [self.label])]

@@ -1,7 +1,6 @@
 """The same example twice: by its id, by its content, or nearly."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -86,13 +85,12 @@ def duplicates(subject: Subject) -> Iterator[Fault]:
             content | {"duplicates": "exact"},
         )
     if profile.settings.duplicates == "near":
-        for fault in _near(subject, partner):
-            yield replace(fault, severity=severity)
+        yield from _near(subject, partner, severity)
         yield from _unread(subject)
     yield from _conflicts(subject, exact, names)
 
 
-def _near(subject: Subject, exact: Ints) -> Iterator[Fault]:
+def _near(subject: Subject, exact: Ints, severity: str) -> Iterator[Fault]:
     profile = subject.profile
     kinds = profile.kinds
     matches = profile.near_matches()
@@ -109,7 +107,7 @@ def _near(subject: Subject, exact: Ints) -> Iterator[Fault]:
         settings["similarity"] = str(similarity)
     yield Fault(
         "near_duplicates",
-        LEAK,
+        severity,
         int(found.sum()),
         message,
         list(kinds),

@@ -1,6 +1,7 @@
 """The command that splits the same rows again, without some faults."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ _NOT_FLAGS = ("bins", "near")
 
 
 def for_files(subject: Subject, given: Given) -> Writer:
+    base = cache(lambda: _of_files(subject))
+
     def write(faults: Sequence[Fault]) -> str | None:
-        if uneven := subject.profile.uneven():
+        if uneven := subject.profile.uneven:
             names = quoted_list(uneven)
             _note(
                 subject,
@@ -29,7 +32,7 @@ def for_files(subject: Subject, given: Given) -> Writer:
                 "and a new one would mix the rows. Drop the leaking rows from the lower split.",
             )
             return None
-        settings = _with_cures(_of_files(subject), subject, faults)
+        settings = _with_cures(base(), subject, faults)
         if given.paths:
             return calls.shell("split", given.paths, {"out": "resplit", **settings})
         frames = parse_splits(settings["splits"]).names if len(given.sources) > 1 else ["data"]

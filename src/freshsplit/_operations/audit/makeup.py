@@ -11,7 +11,7 @@ from freshsplit._model.findings import WARNING
 from freshsplit._model.plan import Flags, Ints, ValueCount
 from freshsplit._model.settings import EMBEDDING, MULTILABEL, PICTURE, REGRESSION
 from freshsplit._model.words import counted, listed, quoted, quoted_list
-from freshsplit._operations.audit.subject import Fault, Subject, singles
+from freshsplit._operations.audit.subject import EXAMPLES, Fault, Subject, singles
 from freshsplit._rules import odds
 from freshsplit._rules.drift import measure, sample_size
 from freshsplit._rules.profile.likeness import Column, shuffled
@@ -185,6 +185,5 @@ def _least_usual(column: Column, rows: Ints, base: Ints) -> Ints:
     """The rows that are furthest from those of the lowest split."""
     others = base[:50]
     apart = column.distances(np.array([np.repeat(rows, len(others)), np.tile(others, len(rows))]))
-    return rows[
-        np.argsort(-np.nan_to_num(apart).reshape(len(rows), -1).sum(axis=1), kind="stable")[:3]
-    ]
+    totals = np.nan_to_num(apart).reshape(len(rows), -1).sum(axis=1)
+    return rows[np.argsort(-totals, kind="stable")[:EXAMPLES]]

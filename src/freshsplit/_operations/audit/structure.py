@@ -59,19 +59,16 @@ def time(subject: Subject) -> Iterator[Fault]:
     for column in () if settings.cycle else profile.times:
         partner = _not_later(subject, column)
         found, name = partner >= 0, quoted(column.name)
-        overlap = f"by {name}, rows no later than one in a lower split: {subject.counted(found)}."
+        overlap = f"By {name}, rows no later than one in a lower split: {subject.counted(found)}."
         if settings.time and found.any():
             kind, severity = "time_overlap", LEAK
-            message, cure = (
-                f"The splits overlap in time. B{overlap[1:]}",
-                "Hold out the latest rows.",
-            )
+            message, cure = f"The splits overlap in time. {overlap}", "Hold out the latest rows."
         elif found.sum() < max(_MANY * subject.held_out, 1):
             subject.is_parted = True
             return
         elif sequence.depends_on(column, profile.label, profile.features):
             kind, severity = "undeclared_time", WARNING
-            message = f"The data changes with time, and the splits overlap in it. B{overlap[1:]}"
+            message = f"The data changes with time, and the splits overlap in it. {overlap}"
             cure = "If the model is to predict the future, hold out the latest rows."
         else:
             subject.notes.append(f"The splits overlap in {name}, but little depends on it.")

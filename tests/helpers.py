@@ -21,8 +21,10 @@ def examples(usual):
     return usual * int(os.environ.get("EXPLORE", "1"))
 
 
-def run(line, status=0):
-    result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+def run(line, status=0, given=None):
+    """`given` is the file for standard input."""
+    piped = given and given.read_bytes()
+    result = CliRunner().invoke(app, shlex.split(line), piped, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
@@ -85,6 +87,8 @@ def save(frame, name):
             frame.to_parquet(name, index=False)
         case ".jsonl":
             frame.to_json(name, orient="records", lines=True, double_precision=15)
+        case ".xlsx":
+            frame.to_excel(name, index=False, engine="xlsxwriter")
         case suffix:
             frame.to_csv(name, sep="\t" if suffix == ".tsv" else ",", index=False)
     return name

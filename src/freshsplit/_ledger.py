@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from freshsplit._inputs.names import named
 from freshsplit._model.arguments import (
+    AddArguments,
     Arguments,
     ChangeableArguments,
     ColumnArguments,
-    ReadingArguments,
 )
 from freshsplit._model.findings import Audit
+from freshsplit._model.reading import FileArguments, only_reading
 from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._operations import (
@@ -74,9 +75,10 @@ def init(
 ) -> Ledger | Change:
     """Split the first batch, and start a ledger that records it.
 
-    `data` is a file, a pandas, Polars or Arrow frame, or a list of those. Each setting takes what
-    the flag of its name takes, and None is its default:
+    `data` is a file, a folder, a pattern, a pandas, Polars or Arrow frame, or a list of those. Each
+    setting takes what the flag of its name takes, and None is its default:
 
+    - files: `encoding`, `separator`, `columns`, `sheet`
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
     - labels: `task`, `label_separator`, `no_stratify`
     - groups and duplicates: `missing_group`, `duplicates`, `similarity`
@@ -178,7 +180,7 @@ class Ledger:
         to: str | None = None,
         append: bool = False,
         dry_run: bool = False,
-        **settings: Unpack[ReadingArguments],
+        **settings: Unpack[AddArguments],
     ) -> Change:
         """Add a batch. Known rows are skipped, and with nothing new there is no new version.
 
@@ -219,6 +221,7 @@ class Ledger:
         slices: bool = False,
         trained_at: At = None,
         dry_run: bool = False,
+        **files: Unpack[FileArguments],
     ) -> Score:
         """Score on a held-out split, by default the lowest, and count the look.
 
@@ -237,7 +240,7 @@ class Ledger:
         trained = None if trained_at is None else read_history(self._path, trained_at).version
         request = Request(
             *(look.held_out(history, split), metric, positive, lower_is_better, features),
-            *(pass_mark, slices, trained, dry_run),
+            *(pass_mark, slices, trained, dry_run, only_reading(files)),
         )
         return score(history, named([predictions], None if name is None else [name]), request)[0][0]
 
@@ -253,6 +256,7 @@ class Ledger:
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
         dry_run: bool = False,
+        **files: Unpack[FileArguments],
     ) -> Comparison:
         """Score two models as `score` does, and say whether one is better on the same rows."""
         from freshsplit._operations.compare import compare
@@ -260,7 +264,15 @@ class Ledger:
 
         history = read_history(self._path)
         split = look.held_out(history, split)
-        request = Request(split, metric, positive, lower_is_better, features, dry_run=dry_run)
+        request = Request(
+            split,
+            metric,
+            positive,
+            lower_is_better,
+            features,
+            dry_run=dry_run,
+            reading=only_reading(files),
+        )
         return compare(history, named([first, second], names), request)
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:

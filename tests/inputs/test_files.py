@@ -1,12 +1,18 @@
+import bz2
+import gzip
+import io
 import json
+import lzma
+import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError
-from tests.helpers import contents, places, quiet, rows, save, start, write
+from tests.helpers import contents, places, quiet, rows, run, save, start, write
 
 CLEAN = "id,x,label\n" + "".join(f"{n},{n}.5,{'ab'[n % 2]}\n" for n in range(12))
 BODY = CLEAN.partition("\n")[2]
@@ -17,6 +23,8 @@ SAVED_AS = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 5),
     "old mac": CLEAN.replace("\n", "\r"),
     "spaces": CLEAN.replace(",", ", "),
@@ -35,7 +43,7 @@ def test_a_file_saved_another_way_holds_the_same_rows(text):
     assert not clean.add("other.csv").changed
 
 
-@pytest.mark.parametrize("title", ["Patients\n\n", "Patients,,\n,,\n", "sep=,\n"])
+@pytest.mark.parametrize("title", ["Patients\n\n", "Patients,,\n,,\n", "sep=,\n", "Made by,me\n"])
 def test_a_title_above_the_header_is_skipped_aloud(title):
     with pytest.warns(FreshsplitWarning, match="Skipped 1 line above the header"):
         ledger = start(write("titled.csv", title + CLEAN))
@@ -48,16 +56,18 @@ def test_a_title_above_the_header_is_skipped_aloud(title):
         ("a.csv", CLEAN + "12,0,a,extra\n", "Line 14 of a.csv has more cells"),
         ("a.csv", CLEAN + "12,0\n", "Line 14 of a.csv has fewer cells"),
         ("a.csv", CLEAN + '12,0,"a\n13,0,b\n', "Line 14 of a.csv has a stray quote"),
-        ("a.csv", "Made by,me\n" + CLEAN, "above the header"),
         ("a.csv", CLEAN + ",66,\n", "is empty in 1 row"),
-        ("a.csv", (CLEAN + "12,0,é\n").encode("cp1252"), "not UTF-8"),
+        ("a.csv", (CLEAN + "12,0,é\n").encode("cp1252"), "not UTF-8 text.\nName.*--encoding"),
         ("a.csv", (CLEAN + "1,1.5,b\n" * 30_000 + "12,0,é\n").encode("cp1252"), "not UTF-8"),
-        ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
+        ("a.csv", BODY, "--columns"),
+        ("a.csv", CLEAN.replace(",", "^"), "--separator"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cannot be unpacked"),
+        ("a.xlsx", CLEAN, "cannot be read as a workbook"),
         ("a.csv", "id,X,x,label\n1,2,3,a\n", "two columns of one name"),
         ("a.csv", CLEAN.replace("label", "lable"), 'Did you mean "lable"'),
         ("a.parquet", CLEAN, "a.parquet cannot be read"),
         ("a.jsonl", '{"id": 1, "label": "a"}\n{"id": 2,\n', "a.jsonl cannot be read"),
-        ("a.json", '[{"id": 1, "label": "a"}]', "not JSON Lines"),
+        ("a.json", "[1, 2]", "not JSON Lines"),
     ],
     ids=lambda value: str(value)[-24:],
 )
@@ -80,9 +90,125 @@ def test_a_line_end_inside_a_cell_survives_mixed_line_ends():
 
 
 @pytest.mark.parametrize("text", [BODY, "ham,hi\nspam,win\nham,bye\nham,ok\n"])
-def test_a_file_without_a_header_gets_a_warning(text):
-    with pytest.warns(FreshsplitWarning, match="looks like a row of values"):
+def test_a_file_without_a_header_needs_its_columns(text):
+    with pytest.raises(InputError, match=r"looks like values[^$]*--columns"):
         freshsplit.init(write("bare.csv", text))
+    names = list("abc")[: text.partition("\n")[0].count(",") + 1]
+    assert freshsplit.init("bare.csv", columns=names).status().rows == text.count("\n")
+
+
+def test_years_are_a_header():
+    ledger = freshsplit.init(write("a.csv", "town,2020,2021,2022\na,5,1,2\nb,2,1,7\nc,3,9,1\n"))
+    assert ledger.status().rows == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        (BODY, "--columns id,x,label"),
+        (CLEAN, "--columns 'ID, x, label'"),
+        (CLEAN.replace(",", "^"), "--separator ^"),
+        (CLEAN.replace(",", " "), "--separator space"),
+        (CLEAN.encode("cp037"), "--encoding cp037"),
+    ],
+    ids=lambda value: value if value[:2] == "--" else "",
+)
+def test_flags_settle_what_a_file_cannot_say(content, flags):
+    start(write("clean.csv", CLEAN))
+    assert "skipped 12 rows" in run(f"add {write('other.csv', content)} {flags}").stdout
+
+
+def test_too_few_names_for_the_columns_are_refused():
+    with pytest.raises(InputError, match=r"names 2 columns, but the first row of a\.csv has 3"):
+        start(write("a.csv", BODY), columns="id,label")
+
+
+def _zipped(content):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("export/rows.csv", content)
+        archive.writestr("__MACOSX/export/._rows.csv", "")
+    return packed.getvalue()
+
+
+PACKERS = {
+    ".gz": gzip.compress,
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+    ".zst": lambda content: pa.compress(content, "zstd", asbytes=True),
+    ".zip": _zipped,
+}
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_a_compressed_file_is_unpacked(suffix):
+    ledger = start(write(f"rows.csv{suffix}", PACKERS[suffix](CLEAN.encode())))
+    assert ledger.log()[0].batch == "rows"
+    assert not ledger.add(write("clean.csv", CLEAN)).changed
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".xlsx"])
+def test_standard_input_is_known_by_its_first_bytes(suffix):
+    run("init - --id id --label label --sealed none", given=Path(save(rows(a=9), f"a{suffix}")))
+    assert freshsplit.open().read(ALL).equals(rows(a=9))
+
+
+def test_a_json_array_is_read_like_lines():
+    assert start(write("a.json", rows(a=9).to_json(orient="records", indent=2))).status().rows == 9
+
+
+@pytest.mark.parametrize("given", ["week/*.csv", "**/w?.csv", "week"])
+def test_a_pattern_or_a_folder_of_tables_is_one_batch(given):
+    write("week/.DS_Store", "")
+    save(rows(a=5), "week/w1.csv"), save(rows(5, a=5), "week/w2.csv")
+    assert start(given).read(ALL).equals(rows(a=10))
+
+
+def test_parquet_parts_take_values_from_their_folders():
+    data = rows(a=6, b=6).assign(code=["007", "1/2"] * 6)
+    data.to_parquet("a=b/parts", partition_cols=["label", "code"])
+    write("a=b/parts/_SUCCESS", "")
+    found = start("a=b/parts").read(ALL).sort_values("id", ignore_index=True)
+    assert found.equals(data)
+
+
+def test_joined_files_lose_their_repeated_header():
+    with pytest.warns(FreshsplitWarning, match="1 repeat of the header"):
+        ledger = start(write("a.csv", CLEAN + "\ufeffid,x,label\n12,1,a\n"))
+    assert ledger.status().rows == 13
+
+
+def test_decimal_commas_are_numbers_and_go_out_as_written():
+    text = "id;y;code\n" + "".join(f"{n};{n},250;{n},1,2\n" for n in range(40))
+    ledger = start(write("a.csv", text), label="y")
+    assert ledger.status().settings["task"] == "regression"
+    assert ledger.read(ALL).iloc[3].tolist() == [3, 3.25, "3,1,2"]
+    ledger.export("out")
+    assert '3,"3,250","3,1,2"' in "".join(path.read_text() for path in Path("out").glob("*.csv"))
+
+
+def test_a_comma_that_may_part_thousands_or_labels_is_left_alone():
+    text = "id\tprice\ttags\n" + "".join(f"{n}\t{n + 1},250\t1,2\n" for n in range(9))
+    ledger = start(write("a.tsv", text), label="tags", label_separator=",")
+    assert ledger.read(ALL).iloc[0].tolist() == [0, "1,250", "1,2"]
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: write("a.csv", "id,label" + ",x" * 10_000 + "\n1,a\n"), "at most 10,000"),
+        (lambda: pa.table([[1]] * 10_001, names=[f"c{n}" for n in range(10_001)]), "at most"),
+        (lambda: write("a.csv", CLEAN + "12," + "x" * 2**24 + ",a\n"), "longer than 16 MiB"),
+        (lambda: rows(a=4).assign(x=["x" * (2**24 + 1), *"abc"]), "longer than 16 MiB"),
+    ],
+)
+def test_input_past_a_limit_is_refused(make, message):
+    with pytest.raises(InputError, match=message):
+        start(make())
+
+
+def test_a_very_long_cell_comes_out_whole():
+    data = rows(a=4).assign(x=["line\n" * 2**20, *"abc"])
+    assert start(save(data, "a.csv")).read(ALL).equals(data)
 
 
 def test_one_column_may_hold_separators():

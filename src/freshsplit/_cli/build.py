@@ -8,7 +8,7 @@ import freshsplit
 from freshsplit._cli import options, views
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import Arguments, ChangeableArguments, ReadingArguments
+from freshsplit._model.arguments import AddArguments, Arguments, ChangeableArguments
 
 
 @takes(Arguments)
@@ -27,7 +27,7 @@ def init(
     )
 
 
-@takes(ReadingArguments)
+@takes(AddArguments)
 def add(
     files: options.Files,
     name: options.Name = None,

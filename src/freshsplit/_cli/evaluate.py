@@ -1,13 +1,15 @@
 """Commands that use a held-out split."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import freshsplit
 from freshsplit._cli import options, score_views
 from freshsplit._cli.console import SAID_NO, show
+from freshsplit._cli.settings import takes
+from freshsplit._model.reading import FileArguments
 
 _PREDICTIONS = "The id, and prediction or probability_<class> columns."
 Split = Annotated[
@@ -22,6 +24,7 @@ DryRun = Annotated[
 ]
 
 
+@takes(FileArguments)
 def score(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     name: Annotated[
@@ -41,6 +44,7 @@ def score(
     ledger: options.Folder = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
+    **files: Any,
 ) -> None:
     """Score predictions on a held-out split, and count the look."""
     result = freshsplit.open(ledger).score(
@@ -53,12 +57,14 @@ def score(
         slices=slices,
         trained_at=trained_at,
         dry_run=dry_run,
+        **files,
     )
     show(result, as_json, score_views.score)
     if result.passed is False:
         raise typer.Exit(SAID_NO)
 
 
+@takes(FileArguments)
 def compare(
     first: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     second: Annotated[Path, typer.Argument(metavar="FILE", help="Those of another model.")],
@@ -71,10 +77,18 @@ def compare(
     ledger: options.Folder = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
+    **files: Any,
 ) -> None:
     """Say whether one model is better than another, on the same rows."""
     result = freshsplit.open(ledger).compare(
-        first, second, names=names, split=split, metric=metric, positive=positive, dry_run=dry_run
+        first,
+        second,
+        names=names,
+        split=split,
+        metric=metric,
+        positive=positive,
+        dry_run=dry_run,
+        **files,
     )
     show(result, as_json, score_views.comparison)
 

@@ -7,7 +7,10 @@ import typer
 
 Files = Annotated[
     list[Path],
-    typer.Argument(metavar="FILE...", help="CSV, TSV, Parquet or JSON Lines; together one batch."),
+    typer.Argument(
+        metavar="FILE...",
+        help="CSV, TSV, JSON Lines, Parquet or workbooks; folders; - for standard input.",
+    ),
 ]
 Folder = Annotated[
     Path | None,
@@ -22,5 +25,9 @@ At = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and write nothing.")]
 Format = Annotated[
-    str | None, typer.Option(help="csv, tsv, parquet or jsonl. By default the format that came in.")
+    str | None,
+    typer.Option(
+        help="csv, tsv, parquet, jsonl or xlsx; for a folder of files also links or copies. "
+        "By default what came in."
+    ),
 ]

@@ -12,6 +12,16 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 _ONE, _SEVERAL, _SWITCH = str | None, list[str] | None, bool | None
 
 _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
+    "Files": {
+        "encoding": (_ONE, "NAME", "Such as cp1252. By default UTF-8."),
+        "separator": (
+            _ONE,
+            "CHAR",
+            "What parts the cells. By default a comma, semicolon, tab or bar.",
+        ),
+        "columns": (_ONE, "A,B,C", "The columns' names, for a file without a header."),
+        "sheet": (_ONE, "NAME", "Which sheet of a workbook, by name or by number from 1."),
+    },
     "Labels and balance": {
         "id": (_SEVERAL, "COL", "What names a row; repeat for several. By default generated."),
         "label": (_ONE, "COL", "What is predicted; every split gets the same mix of it."),

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from freshsplit._inputs.sources import Hints
 from freshsplit._model.commit import ROW_ID, History
-from freshsplit._model.settings import Settings
+from freshsplit._model.settings import MULTILABEL, Settings
 from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
 from freshsplit.errors import InputError
 
@@ -44,6 +45,16 @@ class Layout:
         }
         single = {role: changes[role][0] if changes[role] else None for role in ("label", "time")}
         return replace(settings, **{**changes, **single})
+
+
+def hints_for(settings: Settings, history: History | None = None) -> Hints:
+    needed = [name for names in _roles(settings).values() for name in names]
+    if history and history.commits and not settings.id:
+        needed += history.commits[0].columns
+    codes = (*settings.id, *settings.group)
+    if settings.label and (settings.label_separator or settings.task == MULTILABEL):
+        codes += (settings.label,)
+    return Hints(tuple(needed), codes)
 
 
 def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
@@ -139,7 +150,7 @@ def _refuse_repeats(source: str, header: Sequence[str]) -> None:
                 f"{source} has two columns of one name: {quoted(seen[fold(name)])} and "
                 f"{quoted(name)}.",
                 "Rename one; case and spaces do not tell names apart. "
-                "If these are values, the file needs a header.",
+                "If these are values, name the columns with --columns a,b,c.",
             )
         seen[fold(name)] = name
 
@@ -148,10 +159,11 @@ def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]]) 
     present = set(map(fold, header))
     for name, role in needed:
         if fold(name) not in present:
-            raise InputError(
-                f"{source} has no column {quoted(name)} ({role}).",
-                suggestion(name, header, "columns in its header"),
-            )
+            cure = suggestion(name, header, "columns in its header")
+            if present.isdisjoint(fold(name) for name, _ in needed):
+                cure += " If the file has no header, name its columns with --columns a,b,c."
+                cure += " If these are several names, give --separator." * (len(header) == 1)
+            raise InputError(f"{source} has no column {quoted(name)} ({role}).", cure)
 
 
 def _note_differences(headers: _Headers, usual: Sequence[str]) -> None:

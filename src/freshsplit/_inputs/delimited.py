@@ -5,17 +5,22 @@ every row above that line for a title and drops them without a word.
 """
 
 import csv
-import io
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-from freshsplit._inputs.sources import READABLE, Source
-from freshsplit._model.words import counted, quoted, warn
+from freshsplit._inputs.sources import Source
+from freshsplit._inputs.unpacking import wrong_encoding
+from freshsplit._model.words import counted, fold, quoted, warn
 from freshsplit.errors import InputError
 
-_SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
-_SAMPLE = 130_000  # characters; under the csv module's limit for one cell, 131,072
+HEADER_LINES = 100
+"""How far down a header is looked for."""
+
+_SAMPLE = 130_000  # characters
+_Lines = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -28,21 +33,14 @@ class Dialect:
 
 def find_dialect(source: Source, path: Path) -> Dialect:
     """The separator is the one that cuts the most lines into the same number of cells."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            sample = file.read(_SAMPLE)
-    except UnicodeDecodeError as error:
-        raise not_utf8(source) from error
-    if len(sample) == _SAMPLE:  # a line cut short must have no vote
-        sample = sample.rpartition("\n")[0] or sample
-    readings = {
-        separator: list(csv.reader(io.StringIO(sample, newline=""), delimiter=separator))
-        for separator in _SEPARATORS[source.format]
-    }
+    usual = "\t,;|" if source.format == "tsv" else ",;\t|"
+    readings = {mark: _sample(source, path, mark) for mark in source.reading.separator or usual}
+    needed, named = set(map(fold, source.hints.needed)), source.reading.columns
 
-    def merit(candidate: str) -> tuple[int, bool, int]:
+    def merit(candidate: str) -> tuple[int, int, bool, int]:
         count, width = _agreement(readings[candidate])
-        return count, bool(count) and candidate == "\t", width  # cells hold commas, seldom tabs
+        fit = width == len(named) if named else max(_matches(readings[candidate], needed))
+        return fit, count, bool(count) and candidate == "\t", width  # cells seldom hold tabs
 
     separator = max(readings, key=merit)
     lines = readings[separator]
@@ -53,40 +51,79 @@ def find_dialect(source: Source, path: Path) -> Dialect:
     # A title has nothing beyond its first cell. In a file of one column, no line has.
     in_table = [index for index in filled if _has_text(lines[index][1:])]
     start = in_table[0] if _agreement(lines)[1] and in_table else filled[0]
+    if named:
+        start = next(index for index in filled if index == start or len(lines[index]) > 1)
+        dialect = _without_header(source, separator, lines[start], start)
+    else:
+        if any(matches := _matches(lines, needed)):
+            start = matches.index(max(matches))
+        elif _looks_like_values(lines[start], lines[start + 1 :]):
+            raise InputError(
+                f"The first row of {source.name} looks like values, not like a header: "
+                f"{quoted(separator.join(lines[start]))}.",
+                "If it has no header, name its columns with --columns a,b,c. "
+                "If that is the header, name one of its columns with --label or --id.",
+            )
+        dialect = Dialect(separator, tuple(lines[start]), skip=start + 1)
     if titles := filled.index(start):
         warn(
-            f"Skipped {counted(titles, 'line')} above the header of {source.name}, "
-            f"starting with {quoted(lines[filled[0]][0])}."
+            f"Skipped {counted(titles, 'line')} above the {'rows' if named else 'header'} of "
+            f"{source.name}, starting with {quoted(next(filter(str.strip, lines[filled[0]])))}."
         )
-    header = lines[start]
-    if _looks_like_values(header, lines[start + 1 :]):
-        warn(
-            f"The header of {source.name} looks like a row of values. "
-            "If the file has no header, add one: its first line is not stored as a row. "
-            "If the header is repeated further down, remove the repeats."
+    return dialect
+
+
+def _without_header(source: Source, separator: str, first: list[str], start: int) -> Dialect:
+    """A first row that repeats the given names is a header after all."""
+    names = source.reading.columns
+    if len(first) < len(names) or _has_text(first[len(names) :]):
+        raise InputError(
+            f"--columns names {counted(len(names), 'column')}, but the first row of "
+            f"{source.name} has {counted(len(first), 'cell')}: {quoted(separator.join(first))}.",
+            "Give a name for each, or say what parts the cells with --separator.",
         )
-    return Dialect(separator, tuple(header), skip=start + 1)
+    header = (*names, *[""] * (len(first) - len(names)))
+    return Dialect(separator, header, start + ([*map(fold, first)] == [*map(fold, header)]))
 
 
-def not_utf8(source: Source) -> InputError:
-    return InputError(
-        f"{source.name} is not UTF-8 text: it has another encoding, or is an archive or workbook.",
-        f"Save it again as UTF-8. {READABLE}",
-    )
+def _sample(source: Source, path: Path, separator: str) -> _Lines:
+    lines, size = [], 0
+    try:
+        # The csv module stops at a very long cell, which a stray quote also makes.
+        with path.open(encoding="utf-8-sig", newline="") as file, suppress(csv.Error):
+            for line in csv.reader(file, delimiter=separator):
+                lines.append(line)
+                size += sum(map(len, line)) + len(line) + 1
+                if size > _SAMPLE and len(lines) > 5:
+                    break
+    except UnicodeDecodeError as error:
+        raise wrong_encoding(source) from error
+    return lines
 
 
-def _agreement(lines: list[list[str]]) -> tuple[int, int]:
+def _matches(lines: _Lines, needed: set[str]) -> list[int]:
+    """For each line that could be the header, how many of the needed names it has."""
+    return [len(needed.intersection(map(fold, line))) for line in lines[:HEADER_LINES]] or [0]
+
+
+def _agreement(lines: _Lines) -> tuple[int, int]:
     """How many lines share the commonest width, and that width; nothing if it is one cell."""
     widths = Counter(len(line) for line in lines if _has_text(line))
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
     return (count, width) if width > 1 else (0, 0)
 
 
-def _looks_like_values(header: list[str], rows: list[list[str]]) -> bool:
-    """Whether the names are mostly numbers, or one turns up again in its own column."""
-    return 2 * sum(map(_is_number, header)) >= len(header) or any(
-        name and name == cell for row in rows for name, cell in zip(header, row, strict=False)
-    )
+def _looks_like_values(header: list[str], rows: _Lines) -> bool:
+    """Whether the names are mostly numbers, or one turns up again in its own column.
+
+    Numbers that rise evenly, or for long, are names: years, or wavelengths.
+    """
+    numbers = [float(cell.replace(",", ".")) for cell in header if _is_number(cell)]
+    steps = [high - low for low, high in pairwise(numbers)]
+    if len(steps) > 1 and min(steps) > 0 and (len(set(steps)) == 1 or len(steps) > 8):
+        return False
+    pairs = (pair for row in rows if row != header for pair in zip(header, row, strict=False))
+    return 2 * len(numbers) >= len(header) or any(name and name == cell for name, cell in pairs)
 
 
 def _has_text(cells: list[str]) -> bool:
@@ -94,4 +131,4 @@ def _has_text(cells: list[str]) -> bool:
 
 
 def _is_number(cell: str) -> bool:
-    return cell.strip().removeprefix("-").replace(".", "", 1).isdecimal()
+    return cell.strip().removeprefix("-").replace(",", ".").replace(".", "", 1).isdecimal()

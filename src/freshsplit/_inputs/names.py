@@ -1,9 +1,9 @@
 """What to call the models whose predictions are scored."""
 
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
+from os import PathLike, fspath
 
+from freshsplit._inputs.formats import stem
 from freshsplit.errors import UsageError
 
 
@@ -25,5 +25,5 @@ def named(given: Sequence[object], names: Sequence[str] | None) -> dict[str, obj
 
 def _name(given: object) -> str:
     if isinstance(given, str | PathLike):
-        return Path(given).stem
+        return stem(fspath(given))
     return str(getattr(given, "__name__", type(given).__name__))

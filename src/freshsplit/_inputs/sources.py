@@ -1,32 +1,34 @@
-"""What the user gave as a batch: files, or frames."""
+"""What the user gave as a batch: files, folders, patterns, standard input, or frames."""
 
 from __future__ import annotations
 
+import glob
 import os
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from freshsplit._inputs import folders, formats
 from freshsplit._inputs.frames import to_arrow
+from freshsplit._model.reading import Reading
 from freshsplit.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMATS = ("csv", "tsv", "parquet", "jsonl")
-FRAME = "the frame"
-READABLE = "freshsplit reads CSV, TSV and JSON Lines in UTF-8, and Parquet."
+FRAME, STDIN = "the frame", "standard input"
 
-_BY_SUFFIX = {
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-}
+
+@dataclass(frozen=True)
+class Hints:
+    """What the settings tell about a file before it is read."""
+
+    needed: tuple[str, ...] = ()
+    """Columns that it should have. They point to its header and its sheet."""
+    codes: tuple[str, ...] = ()
+    """Columns in which a comma is never a decimal mark."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +36,44 @@ class Source:
     name: str
     format: str
     """Frames count as Parquet, the one format that keeps their types."""
-    content: Path | pa.Table
+    content: Path | bytes | pa.Table
+    """A path is a file, or a folder of Parquet parts."""
+    reading: Reading = field(default_factory=Reading)
+    hints: Hints = field(default_factory=Hints)
+
+    @property
+    def stem(self) -> str | None:
+        return None if self.name in (FRAME, STDIN) else formats.stem(self.name)
 
     def no_rows(self) -> InputError:
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
 
 
-def resolve_sources(data: object, is_stored: bool = True) -> list[Source]:
+def resolve_sources(
+    data: object, reading: Reading, hints: Hints, is_stored: bool = True
+) -> list[Source]:
     """One source, or a list of them."""
-    items = _items(data)
-    if not items:
+    found = []
+    for item in _items(data):
+        if not isinstance(item, str | os.PathLike):
+            found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
+        elif os.fspath(item) == "-":
+            content = sys.stdin.buffer.read()
+            found.append(Source(STDIN, formats.by_content(content), content))
+            if not content:
+                raise found[-1].no_rows()
+        else:
+            found += [source for path in _paths(Path(item)) for source in _at(path)]
+    if not found:
         raise InputError("No file or frame was given.")
-    return [
-        _file(Path(item))
-        if isinstance(item, str | os.PathLike)
-        else Source(FRAME, "parquet", to_arrow(item, is_stored))
-        for item in items
-    ]
+    return [replace(source, reading=reading, hints=hints) for source in found]
+
+
+def one_source(data: object, reading: Reading, hints: Hints, is_stored: bool = True) -> Source:
+    first, *others = resolve_sources(data, reading, hints, is_stored)
+    if others:
+        raise InputError(f"{data} is {len(others) + 1} files, where one is needed.", "Name one.")
+    return first
 
 
 def paths_of(data: object) -> list[str] | None:
@@ -64,14 +87,40 @@ def _items(data: object) -> Sequence[object]:
     return data if isinstance(data, list | tuple) else [data]
 
 
-def _file(path: Path) -> Source:
+def _paths(path: Path) -> list[Path]:
+    """A name is a pattern only if nothing has that name."""
     path = path.expanduser()
-    if path.is_dir():
-        problem = "is a folder" if any(path.iterdir()) else "is an empty folder, with no rows"
-        raise InputError(f"{path} {problem}.", f"Name the files themselves. {READABLE}")
-    if not path.is_file():
+    if path.exists():
+        return [path]
+    if not (found := sorted(glob.glob(str(path), recursive=True))):  # noqa: PTH207 (absolute)
         raise InputError(f"There is no file {path}.", "Check the path.")
-    source = Source(path.name, _BY_SUFFIX.get(path.suffix.lower(), "csv"), path.absolute())
-    if not path.stat().st_size:
+    return list(map(Path, found))
+
+
+def _at(path: Path) -> list[Source]:
+    path = Path(os.path.normpath(path.absolute()))
+    if path.is_dir():
+        return _in_folder(path)
+    # A pipe can be read only once.
+    content = path if path.is_file() else path.read_bytes()
+    format = formats.by_content(content) if isinstance(content, bytes) else formats.by_name(path)
+    source = Source(path.name, format, content)
+    if not content or (path.is_file() and not path.stat().st_size):
         raise source.no_rows()
-    return source
+    return [source]
+
+
+def _in_folder(folder: Path) -> list[Source]:
+    if (folder / "_delta_log").is_dir():
+        raise InputError(
+            f"{folder.name} is a Delta table, whose parts may hold deleted rows.",
+            "Read it into a frame, or export it as Parquet.",
+        )
+    files = folders.files_in(folder)
+    if not files:
+        raise InputError(f"{folder.name} is an empty folder, with no rows.", "Check the path.")
+    if all(formats.is_parquet(path) for path in files):
+        return [Source(folder.name, "parquet", folder)]
+    if all(path.parent == folder and formats.is_table(path) for path in files):
+        return [source for path in files for source in _at(path)]
+    return [Source(folder.name, formats.LINKS, folders.catalogue(folder, files))]

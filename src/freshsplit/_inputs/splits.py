@@ -1,18 +1,18 @@
 """Splits that someone else made: their names, and their order from low to high."""
 
-import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from freshsplit._inputs.sources import Source, paths_of, resolve_sources
+from freshsplit._inputs.formats import stem
+from freshsplit._inputs.sources import Hints, Source, one_source, paths_of
 from freshsplit._model.plan import Ints
+from freshsplit._model.reading import Reading
+from freshsplit._model.splits import usual_level
 from freshsplit._model.words import counted, fold, quoted, quoted_list
 from freshsplit.errors import InputError, UsageError
 
-_USUAL = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
 _BY_COUNT = {2: ("train", "test"), 3: ("train", "validation", "test")}
 
 
@@ -22,7 +22,9 @@ class Given(NamedTuple):
     paths: list[str] | None
 
 
-def named_sources(splits: Sequence[Any], one_will_do: bool) -> Given:
+def named_sources(
+    splits: Sequence[Any], reading: Reading, hints: Hints, one_will_do: bool
+) -> Given:
     """Names such as `train` tell the order, since `*.csv` puts test first. Else it is as given."""
     if len(splits) == 1 and isinstance(splits[0], list | tuple):
         splits = splits[0]
@@ -39,12 +41,14 @@ def named_sources(splits: Sequence[Any], one_will_do: bool) -> Given:
     if is_named:
         names = list(map(str, splits[0]))
     elif paths:
-        stems = [Path(path).stem for path in paths]
+        stems = [stem(path) for path in paths]
         names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
     order = _order(names) or range(len(names))
     typed = paths and [paths[at] for at in order]
     return Given(
-        [names[at] for at in order], resolve_sources([items[at] for at in order], False), typed
+        [names[at] for at in order],
+        [one_source(items[at], reading, hints, False) for at in order],
+        typed,
     )
 
 
@@ -66,17 +70,5 @@ def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:
 
 
 def _order(names: Sequence[str]) -> list[int] | None:
-    """
-    >>> _order(["X_test", "dev", "train-2024"]), _order(["old", "test"])
-    ([2, 1, 0], None)
-    """
-    levels = []
-    for name in names:
-        words = re.findall(r"[a-z]+", name.lower())
-        found = [
-            at for at, usual in enumerate(_USUAL) if any(re.fullmatch(usual, w) for w in words)
-        ]
-        if len(found) != 1:
-            return None
-        levels += found
-    return sorted(range(len(names)), key=levels.__getitem__)
+    levels = [level for name in names if (level := usual_level(name)) is not None]
+    return sorted(range(len(names)), key=levels.__getitem__) if len(levels) == len(names) else None

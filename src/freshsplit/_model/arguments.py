@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import note_idle, refuse_conflicts
+from freshsplit._model.reading import FileArguments
 from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import SplitsArgument, parse_splits
@@ -51,7 +52,11 @@ class ChangeableArguments(ReadingArguments, total=False):
     refresh_on_look: bool | None
 
 
-class Arguments(ChangeableArguments, total=False):
+class AddArguments(ReadingArguments, FileArguments, total=False):
+    pass
+
+
+class Arguments(ChangeableArguments, FileArguments, total=False):
     id: Columns | None
     label: str | None
     task: str | None
@@ -69,7 +74,7 @@ class Arguments(ChangeableArguments, total=False):
     seed: int | None
 
 
-class ReplayArguments(TypedDict, total=False):
+class ReplayArguments(FileArguments, total=False):
     """What bears on a comparison of the workflows."""
 
     id: Columns | None
@@ -90,7 +95,7 @@ class ReplayArguments(TypedDict, total=False):
     seed: int | None
 
 
-class ColumnArguments(TypedDict, total=False):
+class ColumnArguments(FileArguments, total=False):
     """What the columns are, for `audit` and `advise`."""
 
     id: Columns | None

@@ -30,6 +30,7 @@ class Column:
     type: str
     """The Arrow type that it is stored in: `string` for all that came from CSV."""
     kind: Kind
+    decimal_comma: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
 TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
+PATH, DIGEST = "path", "digest"
+"""The columns that a folder of files has."""
 USUAL_SHARE = Decimal("0.5")
 
 

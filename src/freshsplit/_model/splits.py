@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
+from freshsplit._model.limits import MOST_SPLITS
 from freshsplit._model.times import Duration, parse_duration
 from freshsplit._model.words import quoted
 from freshsplit.errors import UsageError
@@ -14,12 +15,14 @@ RESERVE = "reserve"
 ASIDE = "aside"
 NEW = "new"
 """Where a row is before its batch is placed."""
+REMOVED = "removed"
 
 Size = Amount | Duration | None
 """None for the split that takes the rest."""
 
 SplitsArgument = str | Mapping[str, int | float | str | None]
 
+_SPELLINGS = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
 _USUAL = ("train", "validation", "test")
 _NAME = re.compile(r"[^\W\d_][\w-]{0,63}")
 _FLOAT_SLACK = Decimal("1e-9")  # lets three Python floats of 1/3 add up
@@ -69,6 +72,19 @@ def parse_splits(value: SplitsArgument) -> Splits:
     return _by_name([(name.strip(), size if equals else None) for name, equals, size in pairs])
 
 
+def usual_level(name: str) -> int | None:
+    """0, 1 or 2, if a name has one of the words for train, validation or test.
+
+    >>> [usual_level(name) for name in ("X_test", "dev", "train-2024", "old", "train-test")]
+    [2, 1, 0, None, None]
+    """
+    words = re.findall(r"[a-z]+", name.lower())
+    found = [
+        at for at, usual in enumerate(_SPELLINGS) if any(re.fullmatch(usual, w) for w in words)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def _by_position(text: str) -> Splits:
     shares = [parse_number(part, "A share in --splits") for part in text.split("/")]
     total = sum(shares, Decimal(0))
@@ -104,12 +120,16 @@ def _parse_size(size: object, what: str) -> Size:
 
 
 def _check_names(names: tuple[str, ...]) -> None:
+    if len(names) > MOST_SPLITS:
+        raise UsageError(
+            f"--splits asks for {len(names):,} splits; there can be {MOST_SPLITS}.", _EXAMPLES
+        )
     folded = [name.casefold() for name in names]
     for name in names:
-        if not _NAME.fullmatch(name) or name.casefold() in (RESERVE, ASIDE, NEW):
+        if not _NAME.fullmatch(name) or name.casefold() in (RESERVE, ASIDE, NEW, REMOVED):
             raise UsageError(
                 f"{quoted(name)} cannot name a split: a name starts with a letter, has only "
-                "letters, digits, - and _, and is not reserve, aside or new.",
+                "letters, digits, - and _, and is not reserve, aside, new or removed.",
                 _EXAMPLES,
             )
         if folded.count(name.casefold()) > 1:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from freshsplit._model.arguments import ReadingArguments, updated
+from freshsplit._model.arguments import AddArguments, updated
 from freshsplit._model.commit import History
 from freshsplit._model.plan import BatchKind
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.words import quoted
 from freshsplit._operations.intake import Request, take_in
@@ -22,7 +23,7 @@ def add(
     given: Mapping[str, Any],
     dry_run: bool,
 ) -> Change:
-    settings = updated(history.head.settings, given, ReadingArguments)
+    settings = updated(history.head.settings, given, AddArguments)
     lowest = settings.splits.names[0]
     if to is not None and to != lowest:
         raise UsageError(
@@ -37,4 +38,6 @@ def add(
             "Leave it out: here, ids tell new rows from known ones.",
         )
     kind: BatchKind = "targeted" if targeted else "sample" if to is None else "train"
-    return take_in(history, data, Request(settings, name, kind, append), dry_run)
+    return take_in(
+        history, data, Request(settings, name, kind, append, reading=parse_reading(given)), dry_run
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Engine
-from freshsplit._inputs.sources import FORMATS
+from freshsplit._inputs.formats import FORMATS
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export

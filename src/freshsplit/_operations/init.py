@@ -6,6 +6,7 @@ from typing import Any
 
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._operations.intake import Request, take_in
@@ -17,4 +18,6 @@ def init(
 ) -> Change:
     settings = updated(Settings(), given)
     check_vacant(folder)
-    return take_in(History(folder), data, Request(settings, name), dry_run)
+    return take_in(
+        History(folder), data, Request(settings, name, reading=parse_reading(given)), dry_run
+    )

@@ -1,16 +1,16 @@
 """Take in a batch: the work that `init`, `add` and `split` share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Arrival, Engine, Placer
-from freshsplit._inputs.columns import Layout, lay_out
+from freshsplit._inputs.columns import Layout, hints_for, lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.commit import Batch, Commit, History, Part
 from freshsplit._model.plan import BatchKind, Wear
+from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change, Drift
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
@@ -32,6 +32,7 @@ class Request:
     kind: BatchKind = "sample"
     append: bool = False
     tells_drift: bool = True
+    reading: Reading = field(default_factory=Reading)
 
 
 class Placed(NamedTuple):
@@ -41,7 +42,7 @@ class Placed(NamedTuple):
 
 
 def take_in(history: History, data: object, request: Request, dry_run: bool) -> Change:
-    sources = resolve_sources(data)
+    sources = resolve_sources(data, request.reading, hints_for(request.settings, history))
     with open_engine(history) as engine:
         arrival, placed = place(engine, history, sources, request)
         if placed is None:
@@ -133,8 +134,8 @@ def _name(history: History, name: str | None, sources: Sequence[Source]) -> str:
                 f"The batch name {quoted(str(name))} {problem}.", "Give another --name."
             )
         return str(name)
-    first, version = sources[0].content, history.version + 1
-    name = first.stem if isinstance(first, Path) else f"batch-{version}"
+    version = history.version + 1
+    name = sources[0].stem or f"batch-{version}"
     while name in taken:  # the same export, fetched again with more rows
         name = f"{name}-v{version}"
     return name

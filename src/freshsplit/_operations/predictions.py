@@ -11,9 +11,10 @@ from freshsplit._engines.protocol import Engine
 from freshsplit._inputs import models
 from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.models import PREDICTION, PROBABILITY, Features
-from freshsplit._inputs.sources import resolve_sources
+from freshsplit._inputs.sources import Hints, one_source
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Flags, Floats
+from freshsplit._model.reading import Reading
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list, warn
 from freshsplit._operations.classes import Classes
@@ -33,6 +34,7 @@ class Marker:
     split: str
     classes: Classes
     metric: Metric
+    reading: Reading
 
     def sheet(self, given: object, features: Features) -> Sheet:
         answers, task = self.engine.answers(self.split), self.history.head.settings.task
@@ -75,7 +77,8 @@ class Marker:
                 f"Predictions of type {type(given).__name__} have no ids to match them by.",
                 f"Give a file or frame with {listed(ids)} and {PREDICTION}, or the model itself.",
             )
-        (source,) = resolve_sources(given)
+        codes = (*ids, PREDICTION) if settings.task == MULTILABEL else ids
+        source = one_source(given, self.reading, Hints((*ids, PREDICTION), codes))
         names, called = self.engine.load(source), called or source.name
         index = {fold(name): number for number, name in enumerate(names)}
         prefixed = [n for name, n in index.items() if name.startswith(PROBABILITY)]
@@ -88,7 +91,8 @@ class Marker:
             raise InputError(
                 f"The predictions of {called} have no column {' or '.join(lacking)}; they have "
                 f"{quoted_list(names)}.",
-                f"Give {listed(ids)} and {PREDICTION}{others}.",
+                f"Give {listed(ids)} and {PREDICTION}{others}. "
+                "If the file has no header, name its columns with --columns.",
             )
         key = [index[fold(name)] for name in ids]
         rows = self.engine.predictions(key, index.get(PREDICTION), numbers).to_pandas()

@@ -120,7 +120,7 @@ def _papers(
         metric, mark = terms(settings, request, classes)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
-            marker = Marker(engine, history, split, classes, metric)
+            marker = Marker(engine, history, split, classes, metric, request.reading)
             whole = marker.sheet(predictions, request.features)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):

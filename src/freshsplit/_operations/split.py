@@ -7,9 +7,11 @@ from typing import Any
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
+from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.sources import resolve_sources
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
@@ -28,7 +30,9 @@ def split(
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
     data = frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike)
-    sources = resolve_sources(data, is_stored=not is_one_frame)
+    sources = resolve_sources(
+        data, parse_reading(given), hints_for(request.settings), is_stored=not is_one_frame
+    )
     with open_engine(history) as engine:
         _, placed = place(engine, history, sources, request)
         assert placed, "a first batch has new rows, or is refused"

@@ -1,11 +1,12 @@
 """On what terms a split is scored: by which metric and mark, and whether at all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from freshsplit._inputs.models import Features
 from freshsplit._model.looks import Look
+from freshsplit._model.reading import Reading
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL, check_metric, parse_mark, parse_metric
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
@@ -27,6 +28,7 @@ class Request:
     slices: bool = False
     trained_at: int | None = None
     dry_run: bool = False
+    reading: Reading = field(default_factory=Reading)
 
 
 def ledger_metric(settings: Settings, classes: Classes) -> Metric:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from freshsplit._inputs.folders import sha256
 from freshsplit._model.commit import Commit, File, History
 from freshsplit._store import files, format
 from freshsplit._store.history import version_files
@@ -31,7 +32,7 @@ class Draft:
         files.flush(path)
         files.flush(path.parent)
         name = path.relative_to(self._folder).as_posix()
-        return File(name, path.stat().st_size, files.sha256(path))
+        return File(name, path.stat().st_size, sha256(path))
 
     def commit(self, commit: Commit) -> None:
         path = format.version_path(self._folder, self._version)

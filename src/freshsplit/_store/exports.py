@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from freshsplit._inputs.folders import sha256
 from freshsplit._model.commit import History
 from freshsplit._store import files, format
 from freshsplit.errors import LedgerError
@@ -24,7 +25,7 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
         with tempfile.TemporaryDirectory(prefix=".freshsplit-", dir=folder) as scratch:
             staging = Path(scratch).absolute()
             yield staging
-            digests = {name: files.sha256(staging / name) for name in names}
+            digests = {name: sha256(staging / name) for name in names}
             origin = {"version": history.version, "digest": history.digest} if history else {}
             record = {**origin, "files": digests}
             (staging / MANIFEST).write_bytes(format.to_json(record))
@@ -40,7 +41,7 @@ def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
     earlier = _read_manifest(folder)
     for name in {*names, *earlier}:
         path = folder / name
-        if path.exists() and (not path.is_file() or files.sha256(path) != earlier.get(name)):
+        if path.exists() and (not path.is_file() or sha256(path) != earlier.get(name)):
             how = "has been changed since it was exported" if name in earlier else "exists"
             raise LedgerError(
                 f"{path} {how}, and freshsplit replaces only what it wrote.",

@@ -1,6 +1,5 @@
 """Write files so that they are whole, lasting and never replaced."""
 
-import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -30,11 +29,6 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def _batch(record: dict[str, Any]) -> Batch:
         Part(
             part["source"],
             part["format"],
-            tuple(Column(int(c["index"]), c["type"], c["kind"]) for c in part["columns"]),
+            tuple(Column(**{**c, "index": int(c["index"])}) for c in part["columns"]),
             _file(part["values"], VALUES),
         )
         for part in record["parts"]

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
-from freshsplit._inputs.columns import lay_over
+from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.arguments import ReplayArguments, updated
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Ints
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.words import counted, fold, quoted, suggestion, warn
@@ -51,7 +52,7 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
     settings, history = updated(Settings(), given, ReplayArguments), History(Path())
     if settings.label is None:
         raise UsageError("A replay fits models, so it needs a label.", "Name it with --label.")
-    sources = resolve_sources(frames.in_memory(data))
+    sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
     if batch_by is None and len(sources) < 2:
         raise UsageError(
             "One file is one batch, so there is nothing to replay.",

@@ -86,7 +86,7 @@ def stage(
             f"CREATE VIEW source{number} AS "
             f"SELECT rowid + {offset} AS line, {renamed} FROM {table.table}"
         )
-        staged.append(tuple(Column(index, field.type, field.kind) for field, index in pairs))
+        staged.append(tuple(field.as_column(index) for field, index in pairs))
     return staged
 
 

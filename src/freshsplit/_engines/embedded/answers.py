@@ -9,7 +9,7 @@ from freshsplit._engines.embedded.forms import as_id, as_text
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.traits import labels_in
-from freshsplit._model.commit import Column, History
+from freshsplit._model.commit import History
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 
 
@@ -44,7 +44,7 @@ def predictions(
     numbers: Sequence[int],
 ) -> pa.Table:
     def text(index: int) -> str:
-        return as_text(Column(index, loaded.fields[index].type, loaded.fields[index].kind))
+        return as_text(loaded.fields[index].as_column(index))
 
     cells = [f"{as_id(list(map(text, ids)))} AS id"]
     if prediction is not None:

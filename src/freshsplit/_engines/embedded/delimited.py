@@ -2,23 +2,33 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._inputs.delimited import Dialect, find_dialect, not_utf8
+from freshsplit._inputs.delimited import Dialect
 from freshsplit._inputs.sources import Source
-from freshsplit._model.words import counted, quoted
+from freshsplit._inputs.unpacking import wrong_encoding
+from freshsplit._model.limits import LONGEST_CELL
+from freshsplit._model.words import counted, quoted, warn
 from freshsplit.errors import InputError
 
-_LONGEST_LINE = 16 * 2**20
+_TELLING = 20  # columns enough to know a header by
 _QUOTED_OR_LINE_END = re.compile(rb'("[^"]*")|\r\n?')
-_RAGGED = "Check that line for a stray separator, and remove any lines above the header."
+_RAGGED = (
+    "Check that line for a stray or missing separator, and remove any notes below the table. "
+    "If another character parts the cells, give it to --separator."
+)
 _FAULTS = {
     "MISSING COLUMNS": ("has fewer cells than the header", _RAGGED),
     "TOO MANY COLUMNS": ("has more cells than the header", _RAGGED),
+    "LINE SIZE OVER MAXIMUM": (
+        f"is longer than {LONGEST_CELL // 2**20} MiB",
+        "Keep large values in files of their own, and give their paths.",
+    ),
     "UNQUOTED VALUE": (
         "has a stray quote",
         'Put the cell in quotes, and write each " in it as "".',
@@ -26,18 +36,35 @@ _FAULTS = {
 }
 
 
-def read_delimited(connection: Connection, source: Source, path: Path, table: str) -> list[str]:
-    """Returns the header."""
-    dialect = find_dialect(source, path)
+def read_delimited(
+    connection: Connection, source: Source, path: Path, table: str, dialect: Dialect
+) -> None:
     try:
         _read(connection, source, path, table, dialect)
     except duckdb.InvalidInputException:
         # DuckDB takes mixed line ends only in its lenient mode, which drops cells unannounced.
         with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
-            even = Path(scratch, source.name)
+            even = Path(scratch, "even")
             even.write_bytes(_QUOTED_OR_LINE_END.sub(lambda m: m[1] or b"\n", path.read_bytes()))
             _read(connection, source, even, table, dialect)
-    return list(dialect.header)
+    if len(dialect.header) > 1:
+        _drop_headers(connection, source, table, dialect.header)
+
+
+def _drop_headers(
+    connection: Connection, source: Source, table: str, header: Sequence[str]
+) -> None:
+    """Files that were joined end to end have their header again further down."""
+    cells = f"[{', '.join(sql.keys(header)[:_TELLING])}]"
+    bare = f"list_transform({cells}, lambda cell: coalesce(ltrim(cell, chr(65279)), ''))"
+    is_header = f"suffix(coalesce(k1, ''), {sql.literal(header[1])}) AND {bare} = "
+    is_header += sql.literals(header[:_TELLING])
+    (found,) = sql.one_row(connection, f"SELECT count(*) FROM {table} WHERE {is_header}")
+    if found:
+        connection.execute(
+            f"CREATE OR REPLACE TABLE {table} AS FROM {table} WHERE NOT ({is_header})"
+        )
+        warn(f"Skipped {counted(found, 'repeat')} of the header of {source.name}.")
 
 
 def _read(connection: Connection, source: Source, path: Path, table: str, dialect: Dialect) -> None:
@@ -51,7 +78,7 @@ def _read(connection: Connection, source: Source, path: Path, table: str, dialec
             CREATE OR REPLACE TABLE {table} AS FROM read_csv(
                 {sql.file_list([path])}, auto_detect = false, header = false, skip = {dialect.skip},
                 delim = {sql.literal(dialect.separator)}, quote = '{quote}', escape = '{quote}',
-                columns = {{{columns}}}, max_line_size = {_LONGEST_LINE}, store_rejects = true,
+                columns = {{{columns}}}, max_line_size = {LONGEST_CELL}, store_rejects = true,
                 compression = 'none', hive_partitioning = false)
             WHERE {filled}""")
         faults = connection.execute(r"""
@@ -64,7 +91,7 @@ def _read(connection: Connection, source: Source, path: Path, table: str, dialec
         if fault != "UNQUOTED VALUE":
             break
     if fault == "INVALID ENCODING":
-        raise not_utf8(source)
+        raise wrong_encoding(source)
     cause, cure = _FAULTS.get(fault, (f"cannot be read ({fault.lower()})", "Check that line."))
     others = f" {counted(count, 'line')} in all cannot be read." if count > 1 else ""
     raise InputError(f"Line {line:,} of {source.name} {cause}: {quoted(text)}.{others}", cure)

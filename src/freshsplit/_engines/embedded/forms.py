@@ -69,7 +69,12 @@ def fold_unicode(texts: pa.Array) -> pa.Array:
 
 
 def as_text(column: Column) -> str:
-    """A stored column as text. Text stays as it was written."""
+    """A stored column as text, with a point for a decimal comma."""
+    text = as_written(column)
+    return f"replace({text}, ',', '.')" if column.decimal_comma else text
+
+
+def as_written(column: Column) -> str:
     name = f"c{column.index}"
     if column.type == "string":
         return name

@@ -1,4 +1,4 @@
-"""Read JSON Lines."""
+"""Read JSON Lines, or one JSON array of objects."""
 
 import json
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import Any
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.sources import Source
+from freshsplit._model.limits import LONGEST_CELL
 from freshsplit.errors import InputError
 
+_ENOUGH = 4096
 _MOST_FIELDS = 200  # an object with more keys than this is a map, and is kept as JSON text
 _JSON_NUMBERS = ("UBIGINT", "BIGINT", "HUGEINT", "DOUBLE")
 
@@ -17,7 +19,10 @@ def read_json_lines(
     connection: Connection, source: Source, path: Path, table: str
 ) -> tuple[list[str], list[bool]]:
     """Types come from the JSON alone: left to itself, DuckDB would turn some strings into dates."""
-    file = f"{sql.file_list([path])}, format = 'newline_delimited', hive_partitioning = false"
+    with path.open("rb") as text:
+        layout = "array" if text.read(_ENOUGH).lstrip().startswith(b"[") else "unstructured"
+    file = f"""{sql.file_list([path])}, format = '{layout}', hive_partitioning = false,
+        compression = 'uncompressed', maximum_object_size = {LONGEST_CELL}"""
     (structure,) = sql.one_row(
         connection, f"SELECT json_group_structure(json) FROM read_json_objects({file})"
     )

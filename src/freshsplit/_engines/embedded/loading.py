@@ -1,18 +1,23 @@
 """Read a source into a table with the columns k0, k1 and so on."""
 
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.delimited import read_delimited
 from freshsplit._engines.embedded.json_lines import read_json_lines
+from freshsplit._engines.embedded.parquet import read_parquet
 from freshsplit._engines.embedded.profile import Field, profile
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._inputs.sources import READABLE, Source
+from freshsplit._inputs.delimited import find_dialect
+from freshsplit._inputs.formats import READABLE
+from freshsplit._inputs.sources import Source
+from freshsplit._inputs.unpacking import in_utf8, unpacked
+from freshsplit._model.limits import MOST_COLUMNS
 from freshsplit.errors import InputError
 
 
@@ -23,34 +28,49 @@ class Loaded:
     fields: tuple[Field, ...]
 
 
-def load(connection: Connection, source: Source, table: str) -> Loaded:
-    try:
-        names, spelled = _read(connection, source, table)
-        (rows,) = sql.one_row(connection, f"SELECT count(*) FROM {table}")
-        if not rows:
-            raise source.no_rows()
-        return Loaded(table, rows, profile(connection, source, table, names, spelled))
-    except (duckdb.Error, pa.ArrowException, OSError) as error:
-        cause = sql.reason(error).replace(str(source.content), source.name)
-        raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
+def load(db: Connection, source: Source, table: str) -> Loaded:
+    with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
+        try:
+            names, spelled, separator = _read(db, source, table, Path(scratch))
+            (rows,) = sql.one_row(db, f"SELECT count(*) FROM {table}")
+            if not rows:
+                raise source.no_rows()
+            return Loaded(table, rows, profile(db, source, table, names, spelled, separator))
+        except sql.TooWideError as error:
+            raise InputError(
+                f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
+                "Put the measurements in one column of lists, or keep only ids and labels here.",
+            ) from error
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            cause = sql.reason(error)
+            for path in (source.content, *Path(scratch).iterdir()):
+                cause = cause.replace(str(path), source.name) if isinstance(path, Path) else cause
+            raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
 
 
-def _read(connection: Connection, source: Source, table: str) -> tuple[list[str], list[bool]]:
-    """Returns the names, and whether each column is text that may spell out numbers."""
-    content = source.content
-    if not isinstance(content, Path):
-        names = content.column_names
-        if not names:
+def _read(
+    db: Connection, source: Source, table: str, scratch: Path
+) -> tuple[list[str], list[bool], str | None]:
+    """Returns the names, whether each column is text that may spell numbers, and any separator."""
+    if not isinstance(source.content, Path | bytes):
+        if not (names := source.content.column_names):
             raise source.no_rows()
-        connection.register("frame", content.rename_columns(sql.keys(names)))
-        sql.create_table(connection, table, "frame", names)
-        connection.unregister("frame")
-    elif source.format == "parquet":
-        names = pq.read_schema(content).names
-        sql.create_table(connection, table, sql.read_parquet([content]), names)
-    elif source.format == "jsonl":
-        return read_json_lines(connection, source, content, table)
+        sql.create_from_arrow(db, table, source.content)
+        return names, [False] * len(names), None
+    source, path = unpacked(source, scratch)
+    if source.format == "parquet":
+        return *read_parquet(db, path, table), None
+    if source.format == "jsonl":
+        return *read_json_lines(db, source, in_utf8(source, path, scratch), table), None
+    if source.format == "xlsx":
+        from freshsplit._inputs.workbooks import sheet_as_csv
+
+        dialect, dates = sheet_as_csv(source, path, path := scratch / "sheet")
     else:
-        names = read_delimited(connection, source, content, table)
-        return names, [True] * len(names)
-    return names, [False] * len(names)
+        path = in_utf8(source, path, scratch)
+        dialect, dates = find_dialect(source, path), {}
+    read_delimited(db, source, path, table, dialect)
+    for index, has_time in dates.items():
+        db.execute(f"ALTER TABLE {table} ALTER k{index} TYPE {'TIMESTAMP' if has_time else 'DATE'}")
+    spelled = [index not in dates for index in range(len(dialect.header))]
+    return list(dialect.header), spelled, dialect.separator

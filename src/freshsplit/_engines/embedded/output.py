@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from freshsplit._engines.embedded import sql
-from freshsplit._engines.embedded.forms import as_text
+from freshsplit._engines.embedded.forms import as_text, as_written
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.stored import Shelf
 from freshsplit._inputs.kinds import common_kind
@@ -103,7 +103,7 @@ def _unifiable(connection: Connection, tables: list[str], name: str) -> bool:
 
 def _converted(column: Column | None, common: str | None) -> str:
     if column and common == _AS_TEXT:
-        return as_text(column)
+        return as_written(column)
     if column is None or column.kind == "empty":
         return f"NULL::{common}" if common else "NULL"
     if common is None:

@@ -8,9 +8,14 @@ from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import Kind
-from freshsplit._model.words import listed, quoted, warn
+from freshsplit._model.commit import Column, Kind
+from freshsplit._model.limits import LONGEST_CELL
+from freshsplit._model.words import fold, listed, quoted, quoted_list, warn
 from freshsplit.errors import InputError
+
+_COMMA = r"-?(0|[1-9]\d*)(,\d+)?([eE][-+]?\d+)?"
+_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
+_FIRST_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -20,22 +25,39 @@ class Field:
     name: str
     type: str
     kind: Kind
+    decimal_comma: bool
+
+    def as_column(self, index: int) -> Column:
+        return Column(index, self.type, self.kind, self.decimal_comma)
 
 
 def profile(
-    connection: Connection, source: Source, table: str, names: list[str], spelled: list[bool]
+    connection: Connection,
+    source: Source,
+    table: str,
+    names: list[str],
+    spelled: list[bool],
+    separator: str | None,
 ) -> tuple[Field, ...]:
     schema = connection.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
     # One query for all spelled columns: planning the test anew for each is slow on wide tables.
     texts = [field.name for field, is_text in zip(schema, spelled, strict=True) if is_text]
     found: dict[str, list[Kind]] = {}
     if texts:
-        found.update(
-            connection.execute(f"""
-            SELECT key, list(DISTINCT kind_of_text(trim(cell, ' ')))
-            FROM (SELECT {", ".join(texts)} FROM {table})
-            UNPIVOT (cell FOR key IN ({", ".join(texts)})) GROUP BY key""").fetchall()
-        )
+        query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {_cells(table, texts)}"
+        found.update(connection.execute(f"{query} GROUP BY key").fetchall())
+    commas = {}
+    if separator:
+        codes, named = set(map(fold, source.hints.codes)), zip(schema.names, names, strict=True)
+        able = {
+            k: name for k, name in named if "text" in found.get(k, ()) and fold(name) not in codes
+        }
+        commas = _decimal_commas(connection, table, list(able), separator) if able else {}
+        if commas and separator != ";":
+            columns = quoted_list(able[key] for key in able if key in commas)
+            warn(f"In {source.name}, commas are read as decimal marks in {columns}.")
+    found |= commas
+    _refuse_long_cells(connection, source, table, schema, names, spelled)
     # A typed column's kinds widen in the order of the alphabet. DISTINCT is slow on wide tables.
     probes = {
         field.name: f"[coalesce(max({_kind(source, name, field)}), 'empty')]"
@@ -53,13 +75,68 @@ def profile(
                 continue
             name = f"column{number}"
             unnamed.append(name)
-        fields.append(Field(field.name, name, str(field.type), kind))
+        fields.append(Field(field.name, name, str(field.type), kind, field.name in commas))
     if unnamed:
         warn(
             f"The header of {source.name} has gaps, so columns were named {listed(unnamed)}. "
             "If lines stand above the real header, remove them."
         )
     return tuple(fields)
+
+
+def _cells(table: str, keys: list[str]) -> str:
+    return f"""(
+        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
+        UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
+
+
+def _decimal_commas(
+    connection: Connection, table: str, keys: list[str], separator: str
+) -> dict[str, list[Kind]]:
+    """The columns of numbers with decimal commas, and their kinds.
+
+    1,234 could also be a thousand and more, so some other cell, or semicolons, must settle it.
+    """
+
+    def survey(rows: str, keys: list[str]) -> list[tuple[str, list[Kind], bool, bool]]:
+        return connection.execute(f"""
+            SELECT key, list(DISTINCT kind_of_text(replace(cell, ',', '.'))),
+                bool_or(contains(cell, ',')),
+                bool_or(contains(cell, ',') AND NOT regexp_full_match(cell, '{_THOUSANDS}'))
+            FROM {_cells(rows, keys)} GROUP BY key
+            HAVING bool_and(is_missing(cell) OR regexp_full_match(cell, '{_COMMA}'))""").fetchall()
+
+    likely = [key for key, *_ in survey(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)]
+    found = survey(table, likely) if likely else []
+    is_settled = separator == ";" or any(is_plain for *_, is_plain in found)
+    return {key: kinds for key, kinds, has_comma, _ in found if has_comma and is_settled}
+
+
+def _refuse_long_cells(
+    connection: Connection,
+    source: Source,
+    table: str,
+    schema: pa.Schema,
+    names: list[str],
+    spelled: list[bool],
+) -> None:
+    """The readers of text have refused theirs."""
+    measures = {pa.string(): "strlen", pa.binary(): "octet_length"}
+    sizes = {
+        name: f"coalesce(max({measures[field.type]}({field.name})), 0)"
+        for name, field, is_text in zip(names, schema, spelled, strict=True)
+        if field.type in measures and not is_text
+    }
+    found = (
+        sql.one_row(connection, f"SELECT {', '.join(sizes.values())} FROM {table}") if sizes else ()
+    )
+    for name, size in zip(sizes, found, strict=True):
+        if size > LONGEST_CELL:
+            raise InputError(
+                f"A cell in column {quoted(name)} of {source.name} is longer than "
+                f"{LONGEST_CELL // 2**20} MiB.",
+                "Keep large values in files of their own, and give their paths.",
+            )
 
 
 def _kind(source: Source, name: str, field: pa.Field) -> str:

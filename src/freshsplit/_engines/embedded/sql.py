@@ -9,8 +9,10 @@ from typing import Any
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 
 from freshsplit._engines.embedded.forms import MACROS
+from freshsplit._model.limits import MOST_COLUMNS
 from freshsplit._model.plan import Ints
 from freshsplit.errors import LedgerError
 
@@ -22,6 +24,10 @@ _WRITERS = {
     "jsonl": "FORMAT json",
     "parquet": "FORMAT parquet",
 }
+
+
+class TooWideError(Exception):
+    """With the number of columns."""
 
 
 @contextmanager
@@ -65,11 +71,19 @@ def copy(connection: Connection, query: str, path: Path, format: str) -> None:
 
 def keys(names: Sequence[str]) -> list[str]:
     """What a source's columns are called in queries, whatever the user calls them."""
+    if len(names) > MOST_COLUMNS:
+        raise TooWideError(len(names))
     return [f"k{index}" for index in range(len(names))]
 
 
 def create_table(connection: Connection, table: str, reader: str, names: Sequence[str]) -> None:
     connection.execute(f"CREATE TABLE {table} AS FROM {reader} AS given({', '.join(keys(names))})")
+
+
+def create_from_arrow(connection: Connection, table: str, frame: pa.Table) -> None:
+    connection.register("frame", frame.rename_columns(keys(frame.column_names)))
+    create_table(connection, table, "frame", frame.column_names)
+    connection.unregister("frame")
 
 
 def literal(text: str) -> str:

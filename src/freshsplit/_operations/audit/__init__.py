@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from freshsplit._engines import open_engine
-from freshsplit._inputs.columns import lay_over
+from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.splits import Given, by_column, named_sources
 from freshsplit._model.arguments import ColumnArguments, parse_margin, updated
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.findings import LEAK, Audit, Finding
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.audit import copies, cures, makeup, structure
@@ -29,7 +30,9 @@ def audit_files(
     splits: Sequence[object], given: Mapping[str, Any], column: str | None, margin: object
 ) -> Audit:
     settings, wanted = _settings(Settings(), given), _margin(margin)
-    names, sources, paths = named_sources(splits, one_will_do=column is not None)
+    names, sources, paths = named_sources(
+        splits, parse_reading(given), hints_for(settings), one_will_do=column is not None
+    )
     with open_engine(History(Path())) as engine:
         headers = [(source.name, engine.load(source)) for source in sources]
         if not settings.id and all(ROW_ID in map(fold, header) for _, header in headers):

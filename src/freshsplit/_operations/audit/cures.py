@@ -10,6 +10,7 @@ from freshsplit._inputs.sources import FRAME
 from freshsplit._inputs.splits import Given
 from freshsplit._model import calls
 from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.reading import file_arguments
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.words import quoted_list
@@ -34,7 +35,11 @@ def for_files(subject: Subject, given: Given) -> Writer:
             return None
         settings = _with_cures(base(), subject, faults)
         if given.paths:
-            return calls.shell("split", given.paths, {"out": "resplit", **settings})
+            return calls.shell(
+                "split",
+                given.paths,
+                {"out": "resplit", **settings, **file_arguments(subject.given)},
+            )
         frames = parse_splits(settings["splits"]).names if len(given.sources) > 1 else ["data"]
         return calls.python("split", f"[{', '.join(frames)}]", settings)
 

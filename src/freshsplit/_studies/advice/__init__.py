@@ -9,12 +9,13 @@ from typing import Any
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
-from freshsplit._inputs.columns import lay_over
+from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, paths_of, resolve_sources
 from freshsplit._model import calls
 from freshsplit._model.arguments import ColumnArguments, parse_choice, parse_margin, updated
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.findings import GOALS, NEW_ROWS, Advice
+from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.intake import Request, place
@@ -42,7 +43,7 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
     goal = parse_choice(str(question.goal or NEW_ROWS).replace("_", "-"), GOALS, "--goal")
     needed = None if question.margin is None else odds.rows_for(parse_margin(question.margin))
     settings = updated(Settings(), given, ColumnArguments)
-    sources = resolve_sources(frames.in_memory(data))
+    sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
     with open_engine(History(Path())) as engine:
         headers = [(source.name, engine.load(source)) for source in sources]
         layout = lay_over(headers, settings)
@@ -55,7 +56,9 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
             plan.warnings.append("No --goal was given, so this is the advice for new-rows.")
         commit = _try_out(plan, sources)
         seasons.check(plan, commit)
-        return _advice(plan, commit, question, _command(data, plan.settings))
+        return _advice(
+            plan, commit, question, _command(data, plan.settings | file_arguments(given))
+        )
 
 
 def _try_out(plan: Strategy, sources: list[Source]) -> Commit:

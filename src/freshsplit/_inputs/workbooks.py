@@ -1,0 +1,83 @@
+"""A workbook's sheet as CSV, so that titles, empty rows and headers are found in one way.
+
+It is read cell by cell, since readers that give whole columns round the numbers of a mixed one.
+"""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from freshsplit._inputs.delimited import HEADER_LINES, Dialect, find_dialect
+from freshsplit._inputs.sources import Source
+from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
+from freshsplit.errors import InputError
+
+_Rows = Sequence[Sequence[object]]
+
+
+def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[int, bool]]:
+    """Also returns the columns that hold only date cells, and whether any has a time of day."""
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            rows = _rows(source, book)
+    except CalamineError as error:
+        raise InputError(
+            f"{source.name} cannot be read as a workbook: {error}",
+            "Open it, and save it again as .xlsx, without a password.",
+        ) from error
+    with out.open("w", encoding="utf-8", newline="") as text:
+        csv.writer(text).writerows(map(_text, row) for row in rows)
+    reading = replace(source.reading, separator=",")
+    dialect = find_dialect(replace(source, reading=reading), out)
+    columns = zip(*rows[dialect.skip :], strict=True)
+    types = [{type(cell) for cell in column if cell != ""} for column in columns]
+    dates = {at: datetime in found for at, found in enumerate(types) if found <= {date, datetime}}
+    return dialect, {at: timed for at, timed in dates.items() if types[at]}
+
+
+def _rows(source: Source, book: CalamineWorkbook) -> _Rows:
+    def cells(name: str, most: int | None = None) -> _Rows:
+        return book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if source.reading.sheet is not None:
+        return cells(_named(source, [each.name for each in sheets], source.reading.sheet))
+    names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    if len(names) == 1:
+        return cells(names[0])
+    tops = {name: cells(name, HEADER_LINES) for name in names}
+    texts = {name: {fold(str(cell)) for row in tops[name] for cell in row} for name in names}
+    filled = [name for name in names if texts[name] - {""}]
+    fitting = [name for name in filled if set(map(fold, source.hints.needed)) <= texts[name]]
+    if not filled:
+        raise source.no_rows()
+    if len(filled) > 1:
+        if len(fitting) != 1:
+            raise InputError(
+                f"{source.name} has several sheets: {quoted_list(fitting or filled)}.",
+                "Name one with --sheet.",
+            )
+        warn(f"Of the sheets of {source.name}, only {quoted(fitting[0])} has the columns needed.")
+    return cells((fitting or filled)[0])
+
+
+def _named(source: Source, names: Sequence[str], sheet: str) -> str:
+    """By its name, or else by its number from 1."""
+    known = {str(number): name for number, name in enumerate(names, start=1)}
+    known |= {fold(name): name for name in names}
+    if fold(sheet) not in known:
+        raise InputError(
+            f"{source.name} has no sheet {quoted(sheet)}.", suggestion(sheet, names, "sheets")
+        )
+    return known[fold(sheet)]
+
+
+def _text(cell: object) -> str:
+    """A workbook holds every number as a float."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

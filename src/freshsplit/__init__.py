@@ -2,7 +2,16 @@
 
 from freshsplit._ledger import Ledger, audit, init, open, split
 from freshsplit._model.findings import Advice, Audit
-from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
+from freshsplit._model.results import (
+    Change,
+    Diff,
+    Export,
+    Restoration,
+    Status,
+    Tag,
+    Verification,
+    Why,
+)
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.studies import Replay, Simulation
 from freshsplit._studies import advise, replay, simulate
@@ -29,11 +38,13 @@ __all__ = [
     "Ledger",
     "LedgerError",
     "Replay",
+    "Restoration",
     "Score",
     "Simulation",
     "Status",
     "Tag",
     "UsageError",
+    "Verification",
     "Why",
     "advise",
     "audit",

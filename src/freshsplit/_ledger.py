@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
@@ -16,7 +17,16 @@ from freshsplit._model.arguments import (
 )
 from freshsplit._model.findings import Audit
 from freshsplit._model.reading import FileArguments, only_reading
-from freshsplit._model.results import Change, Diff, Export, Status, Tag, Why
+from freshsplit._model.results import (
+    Change,
+    Diff,
+    Export,
+    Restoration,
+    Status,
+    Tag,
+    Verification,
+    Why,
+)
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._operations import (
     add,
@@ -27,14 +37,19 @@ from freshsplit._operations import (
     look,
     read,
     refresh,
+    remove,
+    restore,
     status,
     tag,
+    verify,
     why,
 )
 from freshsplit._operations.init import init as init_ledger
+from freshsplit._operations.repair import repair as repair_ledger
 from freshsplit._operations.set import set_settings
 from freshsplit._operations.split import split as split_once
-from freshsplit._store.history import At, read_history
+from freshsplit._store.files import in_turn
+from freshsplit._store.history import At, check_known, read_chain, read_history
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,6 +96,7 @@ def init(
     - files: `encoding`, `separator`, `columns`, `sheet`
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
     - labels: `task`, `label_separator`, `no_stratify`
+    - adopting a split: `split_column`, `repair`
     - groups and duplicates: `missing_group`, `duplicates`, `similarity`
     - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
     - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
@@ -157,7 +173,7 @@ class Ledger:
 
     def __init__(self, ledger: PathLike | None = None) -> None:
         self._path = _folder(ledger)
-        read_history(self._path)
+        check_known(self._path)
 
     def __repr__(self) -> str:
         return f"Ledger({str(self._path)!r})"
@@ -179,6 +195,9 @@ class Ledger:
         targeted: bool = False,
         to: str | None = None,
         append: bool = False,
+        update: bool = False,
+        sync: bool = False,
+        force: bool = False,
         dry_run: bool = False,
         **settings: Unpack[AddArguments],
     ) -> Change:
@@ -186,18 +205,62 @@ class Ledger:
 
         `targeted` marks rows collected where the model fails, which are split by themselves.
         `to="train"` is for rows that must never be held out. Where ids are generated, `append`
-        keeps rows that equal known ones. `missing_group`, `time_format` and `missing_time` change
-        those settings, from this batch on.
+        keeps rows that equal known ones. `update` corrects known rows that have other values.
+        `sync` also removes the rows that are not given, unless so many that it takes `force`.
+        `missing_group`, `time_format` and `missing_time` change those settings, from this batch on.
         """
-        history = read_history(self._path)
-        return add.add(history, data, name, targeted, to, append, settings, dry_run)
+        flags = add.Flags(name, targeted, to, append, update, sync, force)
+        with in_turn(self._path):
+            return add.add(read_history(self._path), data, flags, settings, dry_run)
+
+    def remove(
+        self,
+        ids: object = None,
+        *,
+        file: _Source | None = None,
+        group: object = None,
+        batch: str | Iterable[str] | None = None,
+        purge: bool = False,
+        dry_run: bool = False,
+        **files: Unpack[FileArguments],
+    ) -> Change:
+        """Take rows out. Should they come back, they go no higher than they have been.
+
+        Name them by one id or several, by a `file` or frame with the id columns, by values of the
+        `group` column (a dict, if there are several), or by `batch`. Earlier versions keep them,
+        unless `purge` erases their values there too.
+        """
+        request = remove.Request(ids, file, only_reading(files), group, batch, purge)
+        with in_turn(self._path):
+            return remove.remove(read_history(self._path), request, dry_run)
+
+    def restore(
+        self, data: Data | None = None, *, dry_run: bool = False, **files: Unpack[FileArguments]
+    ) -> Restoration:
+        """Bring back values that are missing or damaged, from the files or frames that were added.
+
+        It also repeats here the purges that were made in another copy of the ledger.
+        """
+        with in_turn(self._path):
+            return restore.restore(read_chain(self._path), data, only_reading(files), dry_run)
+
+    def verify(self, *, repair: bool = False, dry_run: bool = False) -> Verification:
+        """Check every file's digest, the history and the guarantees.
+
+        `repair` first mends a history that forked, or else the leaks of an adopted split, by
+        moving rows down.
+        """
+        with in_turn(self._path):
+            change = repair_ledger(self._path, dry_run) if repair else None
+            return replace(verify.verify(self._path), repair=change)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
         """Replace rows of the highest split from the reserve; as many go on down to train.
 
         By default it replaces the rows that looks are owed, or else one look's worth.
         """
-        return refresh.refresh(read_history(self._path), rows, dry_run)
+        with in_turn(self._path):
+            return refresh.refresh(read_history(self._path), rows, dry_run)
 
     def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
         """Change settings for the batches and refreshes to come. No row moves now.
@@ -205,7 +268,8 @@ class Ledger:
         These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
         `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring.
         """
-        return set_settings(read_history(self._path), settings, dry_run)
+        with in_turn(self._path):
+            return set_settings(read_history(self._path), settings, dry_run)
 
     def score(
         self,
@@ -350,7 +414,8 @@ class Ledger:
     ) -> Export:
         """Write a file for each split, in place of any earlier export to that folder.
 
-        `format` is `csv`, `tsv`, `parquet` or `jsonl`; by default that of the first batch.
+        `format` is `csv`, `tsv`, `parquet`, `jsonl` or `xlsx`; by default that of the first batch.
+        Rows that came as a folder of files can go out as class folders of `links` or `copies`.
         Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
         `with_reserve` adds a file of the reserve's rows, never with their labels.
         """

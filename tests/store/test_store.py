@@ -30,7 +30,7 @@ def test_each_version_has_the_digests_of_its_parent_and_its_files(ledger):
         assert (record["format"], record["rules"], record["parent"]) == (1, 1, parent)
         parent = hashlib.sha256(path.read_bytes()).hexdigest()
         if record["batch"]:
-            for file in [record["moves_file"], record["batch"]["parts"][0]["values"]]:
+            for file in [record["moves_file"], record["parts"][0]["values"]["file"]]:
                 named.add(ledger.path / file["path"])
                 content = (ledger.path / file["path"]).read_bytes()
                 assert hashlib.sha256(content).hexdigest() == file["sha256"]
@@ -75,7 +75,7 @@ def _edit(path, old, new):
 def test_damage_is_reported(ledger, damage, message):
     damage()
     with pytest.raises(LedgerError, match=message):
-        freshsplit.open()
+        freshsplit.open().log()
 
 
 def test_init_never_starts_on_top_of_something(ledger):
@@ -126,7 +126,7 @@ def test_an_interrupt_just_after_the_commit_keeps_its_files(ledger):
     assert len(places(ledger)) == 60
 
 
-def test_of_two_writers_one_lands_and_the_other_is_told_to_retry(ledger):
+def test_without_locks_of_two_writers_one_lands_and_the_other_is_told_to_retry(ledger):
     commit = Draft.commit
 
     def overtaken(draft, record):
@@ -134,9 +134,13 @@ def test_of_two_writers_one_lands_and_the_other_is_told_to_retry(ledger):
             ledger.add(rows(100, secret=8), name="quick")
         commit(draft, record)
 
-    with mock.patch.object(Draft, "commit", overtaken), pytest.raises(LedgerError, match="again"):
+    with (
+        mock.patch("fcntl.flock", side_effect=OSError(37, "No locks available")),
+        mock.patch.object(Draft, "commit", overtaken),
+        pytest.raises(LedgerError, match="again"),
+    ):
         ledger.add(rows(200, secret=8), name="slow")
-    assert len(list(ledger.path.rglob("000004-*"))) == 2
+    assert len(list(ledger.path.rglob("000004-*.parquet"))) == 2
     ledger.add(rows(200, secret=8), name="slow")
     assert [change.batch for change in ledger.log()[3:]] == ["quick", "slow"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from freshsplit._cli import build, demo, evaluate, inspect, read, split, studies
+from freshsplit._cli import build, demo, evaluate, inspect, read, split, studies, upkeep
 from freshsplit._cli.console import reporting
 
 app = typer.Typer(
@@ -22,8 +22,17 @@ def _register(panel: str, *commands: Callable[..., None]) -> None:
         app.command(rich_help_panel=panel)(reporting(command))
 
 
-_register("Build", build.init, build.add, build.refresh, build.set, build.tag)
+_register(
+    "Build",
+    build.init,
+    build.add,
+    build.refresh,
+    upkeep.remove,
+    upkeep.restore,
+    build.set,
+    build.tag,
+)
 _register("Read", read.status, read.log, read.diff, read.why, read.assignments, read.export)
 _register("Evaluate", evaluate.score, evaluate.compare, evaluate.look, evaluate.leaderboard)
-_register("Inspect", inspect.audit, inspect.advise)
+_register("Inspect", upkeep.verify, inspect.audit, inspect.advise)
 _register("Without a ledger", split.split, studies.simulate, studies.replay, demo.demo)

@@ -41,6 +41,15 @@ def add(
     append: Annotated[
         bool, typer.Option("--append", help="With generated ids, keep rows that equal known ones.")
     ] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Correct known rows; they stay in their splits.")
+    ] = False,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Mirror a full export: add, correct and remove rows.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="With --sync, take an export that looks truncated.")
+    ] = False,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
@@ -48,7 +57,16 @@ def add(
 ) -> None:
     """Add a batch: new rows come in, and old ones trickle down."""
     change = freshsplit.open(ledger).add(
-        files, name=name, targeted=targeted, to=to, append=append, dry_run=dry_run, **settings
+        files,
+        name=name,
+        targeted=targeted,
+        to=to,
+        append=append,
+        update=update,
+        sync=sync,
+        force=force,
+        dry_run=dry_run,
+        **settings,
     )
     show(change, as_json, views.change)
 

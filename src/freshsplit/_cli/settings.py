@@ -30,6 +30,14 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         "no_stratify": (bool, None, "Do not balance the label."),
         "stratify": (_SEVERAL, "COL", "A further column to balance; repeat for several."),
     },
+    "Adopting a split": {
+        "split_column": (
+            _ONE,
+            "COL",
+            "What says train, validation or test; empty cells are dealt.",
+        ),
+        "repair": (bool, None, "Cure its leaks, by moving rows down."),
+    },
     "Rows that stay together": {
         "group": (_SEVERAL, "COL", "No value of it is in two splits; repeat for several."),
         "missing_group": (_ONE, "HOW", "For an empty group: refuse (default), or own."),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from freshsplit._cli.console import table
 from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
 from freshsplit._model.settings import REGRESSION, flag
-from freshsplit._model.splits import ASIDE, NEW, RESERVE
+from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
 from freshsplit._model.words import counted, listed
 
@@ -39,13 +39,18 @@ def flows(result: Change | Diff) -> list[str]:
     places = {
         name: flow
         for name, flow in {ASIDE: aside, **result.splits, RESERVE: reserve}.items()
-        if name in result.splits or flow.rows or flow.passed_down
+        if name in result.splits or flow.rows or flow.passed_down or flow.removed
     }
     lines = [
         [name, f"{flow.rows:,}", *map(_signed, (flow.new, flow.from_above, -flow.passed_down))]
         for name, flow in reversed(places.items())
     ]
-    return table([["", "rows", "new", "from above", "passed down"], *lines])
+    header = ["", "rows", "new", "from above", "passed down"]
+    if any(flow.removed for flow in places.values()):
+        header.append("removed")
+        for line, flow in zip(lines, reversed(places.values()), strict=True):
+            line.append(_signed(-flow.removed))
+    return table([header, *lines])
 
 
 def _drift(result: Change) -> Iterator[str]:
@@ -76,7 +81,7 @@ def log(changes: Sequence[Change]) -> list[str]:
             *(f"{flow.rows:,}" for flow in entry.splits.values()),
             *[f"{entry.reserve:,}"] * reserve,
             *[f"{entry.aside:,}"] * aside,
-            f"{sum(move.rows for move in entry.moves if move.source != NEW):,}",
+            f"{sum(move.rows for move in entry.moves if move.source != NEW) - entry.removed:,}",
         ]
         for entry in changes
     ]
@@ -96,7 +101,8 @@ def diff(result: Diff) -> Iterator[str]:
 
 
 def why(result: Why) -> Iterator[str]:
-    yield f"Row {result.id}, of batch {result.batch}, is in {result.split}"
+    where = "was removed" if result.split == REMOVED else f"is in {result.split}"
+    yield f"Row {result.id}, of batch {result.batch}, {where}"
     steps = [[f"version {step.version}", step.split, step.reason] for step in result.steps]
     yield from ("", *table(steps, text_columns=3))
 
@@ -115,28 +121,46 @@ def tag(result: Tag) -> Iterator[str]:
 
 
 def _headline(result: Change) -> str:
-    done, would = {
-        "init": ("Started a ledger with", "Would start a ledger with"),
-        "add": ("Added", "Would add"),
-        "refresh": ("Refreshed", "Would refresh"),
-        "set": ("Changed", "Would change"),
-    }[result.operation]
-    if result.operation == "set":
-        what = "the settings"
+    """Such as `Added week-2: 9 rows, and corrected 1 row`."""
+    deeds = []
+    if result.batch:
+        verb = (
+            ("started a ledger with", "start a ledger with")
+            if result.version == 1
+            else ("added", "add")
+        )
+        deeds.append((*verb, f"{result.batch}: {counted(result.added)}"))
+    elif result.operation == "set":
+        deeds.append(("changed", "change", "the settings"))
     elif result.operation == "refresh":
         highest, flow = list(result.splits.items())[-1]
-        what = f"{highest}: {counted(flow.from_above)} replaced"
-    else:
-        known = f", and skipped {result.skipped:,} already known" if result.skipped else ""
-        what = f"{result.batch}: {counted(result.added)}{known}"
-    return f"{would if result.dry_run else done} {what}"
+        deeds.append(("refreshed", "refresh", f"{highest}: {counted(flow.from_above)} replaced"))
+    elif result.operation == "repair":
+        moved = counted(sum(move.rows for move in result.moves))
+        deeds.append(("repaired", "repair", f"the ledger: {moved} moved"))
+    deeds += [
+        (done, would, what)
+        for rows, done, would, what in (
+            (result.corrected, "corrected", "correct", counted(result.corrected)),
+            (result.removed, "removed", "remove", counted(result.removed)),
+            (result.purged, "erased", "erase", f"the values of {counted(result.purged)}"),
+            (result.skipped, "skipped", "skip", f"{result.skipped:,} already known"),
+        )
+        if rows
+    ]
+    *others, last = (f"{would if result.dry_run else done} {what}" for done, would, what in deeds)
+    text = "would " * result.dry_run + ", ".join([*others, f"and {last}" if others else last])
+    return text[0].upper() + text[1:]
 
 
 def _summary(entry: Change) -> str:
-    if entry.batch:
-        return f"{entry.operation} {entry.batch} ({counted(entry.added)})"
-    changed = [f"{flag(name)} {now}" for name, (_, now) in entry.settings.items()]
-    return " ".join([entry.operation, *changed])
+    words = [entry.operation, *[f"{entry.batch} ({counted(entry.added)})"] * bool(entry.batch)]
+    edits = {"corrected": entry.corrected, "removed": entry.removed, "purged": entry.purged}
+    if counts := [f"{rows:,} {what}" for what, rows in edits.items() if rows]:
+        words.append(f"({', '.join(counts)})")
+    elif not entry.batch:
+        words += [f"{flag(name)} {now}" for name, (_, now) in entry.settings.items()]
+    return " ".join(words)
 
 
 def _settings(result: Change | Diff) -> list[str]:
@@ -153,6 +177,8 @@ def _settled(result: Change) -> list[str]:
         edges = now.get("bins", {}).get(now["label"]) if now["task"] == REGRESSION else None
         bins = "" if edges is None else f", balanced in {counted(len(edges) + 1, 'bin')}"
         lines.append(f"The task is {now['task']}{bins}.")
+    if "split_column" in now:
+        lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")
     if now.get("time_format") in DATE_ORDERS:
         lines.append(f"Dates are read {now['time_format']}.")
     return lines

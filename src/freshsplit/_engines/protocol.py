@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from freshsplit._engines.facts import (
+    Arrival,
+    Checks,
+    Clock,
+    Disputes,
+    Found,
+    Mark,
+    Matching,
+    Removal,
+    Selection,
+    TimeSurvey,
+    Trace,
+    Traits,
+)
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import Column, History
+from freshsplit._model.commit import Column, History, Part
 from freshsplit._model.plan import (
     BatchKind,
     Census,
@@ -31,86 +44,52 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-@dataclass(frozen=True)
-class Clash:
-    """Rows that share an id but not their values, with one example."""
-
-    rows: int
-    id: str
-    column: int
-    was: str | None
-    now: str | None
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """What a batch turned out to hold. The counts after a fault mean nothing."""
-
-    without_id: int = 0
-    clash_within: Clash | None = None
-    clash_with_ledger: Clash | None = None
-    clash_with_sealed: bool = False
-    repeated: int = 0
-    known: int = 0
-    known_with_more: int = 0
-    """Known rows that now have a value in a column that they arrived without."""
-    unlabelled: int = 0
-    new: tuple[int, ...] = ()
-    """New rows by source."""
-    columns: tuple[tuple[Column, ...], ...] = ()
-    """By source."""
-
-
-class Found(NamedTuple):
-    """Rows that something is wrong with."""
-
-    rows: int
-    example: str | None
-
-
-@dataclass(frozen=True)
-class TimeSurvey:
-    all_numbers: bool
-    examples: tuple[str, ...]
-    """One of each shape that is not ISO 8601."""
-
-
-@dataclass(frozen=True)
-class Clock:
-    """How to read a batch's times."""
-
-    format: str
-    patterns: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Traits:
-    strata: int
-    with_content: int
-    contents: int
-    """How many of those are different."""
-    without_group: tuple[Found, ...]
-    """By group column."""
-    without_time: Found
-
-
-class Disputes(NamedTuple):
-    sets: int
-    ids: list[str]
-    """Of one of them."""
-    sealed: bool
-    """Whether there are others, which involve a label that is kept back."""
-
-
-class Trace(NamedTuple):
-    version: int
-    batch: int
-    place: str
-    reason: str | None
-
-
 class Placer(Protocol):
     """The stored and the new rows, while one change finds their places."""
+
+    def take_arrivals(self, sync: bool) -> None:
+        """Give corrected rows their new traits. With `sync`, remove the samples not given."""
+
+    def remove(self, selection: Selection, purge: bool) -> Removal: ...
+
+    def learn(self, other: History) -> None:
+        """Remember how low a fork has brought its ids and keys."""
+
+    def adopt(self, levels: Mapping[Mark, int]) -> Found:
+        """Put the marked rows in their places. Returns the ids that are marked for several."""
+
+    def latest_adopted(self) -> dict[int, float]:
+        """The last time that is marked for each level."""
+
+    def displaced(self) -> Found:
+        """The marked rows that are no longer where their marks put them."""
+
+    def keep_leaks(self) -> None:
+        """Let the rows of an adopted split stay apart, though they share a key."""
+
+    def too_high(self, all_rows: bool) -> Found:
+        """The placed rows above the rest of their unit, or above a remembered id or key of it.
+
+        Without `all_rows`, only the ids and keys of corrected rows are looked up.
+        """
+
+    def fall(self) -> None:
+        """Move the rows that `too_high` found down."""
+
+    def set_aside_seen(self) -> None:
+        """In a split by time, rows do not fall, but wait for their period."""
+
+    def recall(self) -> None:
+        """Put new rows where their ids or keys have been before."""
+
+    def count_returning(self) -> int:
+        """The new rows whose ids have been removed before."""
+
+    def count_new(self) -> int:
+        """The rows that have no place yet."""
+
+    def count_leaving(self) -> tuple[int, int]:
+        """The rows that are being removed, and the stored samples that are not."""
 
     def disputed(self) -> Disputes:
         """Find the sets of duplicates that have a new row, and differ in their labels."""
@@ -151,6 +130,11 @@ class Placer(Protocol):
     def write_moves(self, path: Path) -> None:
         """Store where the rows are going."""
 
+    def ends_editions(self) -> bool: ...
+
+    def write_ended(self, path: Path) -> tuple[int, ...]:
+        """Store the editions that end. Returns the versions that have none left."""
+
 
 class Cells(Protocol):
     """Whole columns of some rows, always in the same order. An empty cell is null or NaN."""
@@ -190,11 +174,23 @@ class Engine(Protocol):
     def load(self, source: Source) -> list[str]:
         """Read the batch's next source, and return its column names."""
 
-    def admit(self, layout: Layout, append: bool, twins: Sequence[int]) -> Arrival:
-        """Give the loaded rows their ids, and keep the unknown ones.
+    def admit(self, layout: Layout, matching: Matching) -> Arrival:
+        """Give the loaded rows their ids, and keep the unknown and the corrected ones."""
 
-        With `append` no row is known, unless the whole batch equals one of the batches `twins`.
-        """
+    def readmit(self, layout: Layout, append: bool) -> Arrival:
+        """In place of `admit`, keep the rows that the next version of the history wrote."""
+
+    def loaded_texts(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
+        """Some columns of the source loaded last."""
+
+    def count_marks(self, layout: Layout) -> dict[Mark, int]:
+        """Count the new rows by what their split column says."""
+
+    def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
+        """The classes of the described and the stored rows, and whether the former have each."""
+
+    def padded_classes(self, label: int) -> list[str]:
+        """The ways in which the new rows write some class, if these differ in outer spaces."""
 
     def survey(self, column: int) -> Survey:
         """What the new rows hold in a column."""
@@ -235,11 +231,26 @@ class Engine(Protocol):
         They are marked with their content `key`, `level` (-1 if new), source `part` and `pictures`.
         """
 
-    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
-        """Begin a change. `kinds` includes the new batch, if there is one."""
+    def placer(
+        self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear | None
+    ) -> Placer:
+        """Begin a change. `kinds` includes any new batch. Without `wear`, no values are read."""
 
-    def write_values(self, source: int, path: Path) -> None:
-        """Store the new rows of one source."""
+    def write_values(self, piece: int, path: Path) -> None: ...
+
+    def digest(self, piece: int, columns: Sequence[Column], unchecked: Sequence[int]) -> str:
+        """Of what `write_values` stores, without the `unchecked` columns."""
+
+    def write_rest(
+        self, ended: Path, old: Path, part: Part, unchecked: Sequence[int], new: Path
+    ) -> str | None:
+        """Copy a values file without the editions that `ended` erases, and give its digest.
+
+        If no row is left, nothing is written.
+        """
+
+    def check(self) -> Checks:
+        """Look for rows that break a guarantee."""
 
     def census(self, strata: bool) -> Census:
         """Count the stored rows. Without strata, no values file is read."""
@@ -259,14 +270,17 @@ class Engine(Protocol):
         Those of a `sealed` split have no label, and come by time and id instead.
         """
 
-    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> None:
-        """Write what `rows` gives to a file."""
+    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
+        """Write what `rows` gives to a file, and count them."""
 
     def answers(self, split: str) -> pa.Table:
         """The `id`, `batch`, `label`, `stratum` and `unit` of a split's labelled rows, by id.
 
         A unit is named by its lowest draw.
         """
+
+    def last_written(self, split: str) -> int:
+        """The latest version that wrote values of a split's rows."""
 
     def classes(self) -> dict[str, bool]:
         """The ledger's classes in order, and whether each is in an open split."""

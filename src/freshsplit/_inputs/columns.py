@@ -6,9 +6,12 @@ from typing import Any
 
 from freshsplit._inputs.sources import Hints
 from freshsplit._model.commit import ROW_ID, History
-from freshsplit._model.settings import MULTILABEL, Settings
+from freshsplit._model.settings import DIGEST, MULTILABEL, PATH, Settings
 from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
 from freshsplit.errors import InputError
+
+GIVEN_ID = -1
+"""Stands for a source's `row_id`, which is no column of the ledger."""
 
 _Headers = Sequence[tuple[str, Sequence[str]]]
 
@@ -28,6 +31,18 @@ class Layout:
     """What makes two rows duplicates, in the same order."""
     passed_over: tuple[int, ...] = ()
     """What an audit leaves alone: the column that names the splits, and any that one lacks."""
+    split: int | None = None
+    """The column that an adopted split came in."""
+    path: int | None = None
+    """Where the rows are files, the column that says where they are on this machine."""
+
+    @property
+    def by_row_id(self) -> bool:
+        return GIVEN_ID in self.sources[0]
+
+    def ignored(self, update: bool) -> list[int]:
+        """The columns in which two rows of one id may differ."""
+        return [at for at in (self.split, None if update else self.path) if at is not None]
 
     @property
     def compared(self) -> list[int]:
@@ -50,25 +65,35 @@ class Layout:
 def hints_for(settings: Settings, history: History | None = None) -> Hints:
     needed = [name for names in _roles(settings).values() for name in names]
     if history and history.commits and not settings.id:
-        needed += history.commits[0].columns
+        needed += [name for name in history.commits[0].columns if name != settings.split_column]
     codes = (*settings.id, *settings.group)
     if settings.label and (settings.label_separator or settings.task == MULTILABEL):
         codes += (settings.label,)
     return Hints(tuple(needed), codes)
 
 
-def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
-    """Fit each source, given as its name and header, to the ledger's columns."""
+def lay_out(
+    headers: _Headers, settings: Settings, history: History, update: bool = False
+) -> Layout:
+    """Fit each source, given as its name and header, to the ledger's columns.
+
+    An `update` may name its rows by the generated ids of an export.
+    """
     first = history.commits[0].columns if history.commits else ()
     known = history.head.columns if history.commits else ()
     for source, header in headers:
         _refuse_repeats(source, header)
     names = _names(headers, known)
+    by_row_id = update and not settings.id and all(ROW_ID in map(fold, h) for _, h in headers)
+    if by_row_id:
+        del names[ROW_ID]
 
     label = None if settings.label is None else fold(settings.label)
     roles, original = _roles(settings), set(map(fold, first or names))
+    split = fold(settings.split_column or "")
+    original = {DIGEST} if settings.files else original - {split}
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
-    digested = [] if settings.id else sorted(original - {label})
+    digested = [] if settings.id or by_row_id else sorted(original - {label})
     needed += [(names[folded], "part of the generated id") for folded in digested]
     apart = {fold(name) for role in ("id", "label", "group", "time") for name in roles[role]}
     content = sorted(set(map(fold, settings.content)) or original - apart)
@@ -77,10 +102,19 @@ def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
     if not settings.id and ROW_ID in names:
         raise InputError(
             f"The data has a column {ROW_ID}, which is also the name of a generated id.",
-            "Drop or rename that column." if known else f"To use it as the id, add --id {ROW_ID}.",
+            "To correct exported rows, add --update; else drop that column."
+            if known
+            else f"To use it as the id, add --id {ROW_ID}.",
         )
-    _note_differences(headers, known or headers[0][1])
-    return _numbered(names, headers, settings, content, digested=digested)
+    held = {known[column.index] for part in history.parts for column in part.columns}
+    usual = [name for name in known if name in held] or headers[0][1]
+    _note_differences(headers, usual, [split, ROW_ID], update)
+    layout = _numbered(names, headers, settings, content, digested=digested)
+    return replace(
+        layout,
+        split=layout.index(split) if split in names else None,
+        path=layout.index(PATH) if settings.files else None,
+    )
 
 
 def lay_over(headers: _Headers, settings: Settings, split: str | None = None) -> Layout:
@@ -119,6 +153,7 @@ def _numbered(
 ) -> Layout:
     """The columns of each role are given by their folded names."""
     position = {folded: index for index, folded in enumerate(names)}
+    position.setdefault(ROW_ID, GIVEN_ID)
     return Layout(
         names=tuple(names.values()),
         sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
@@ -166,12 +201,15 @@ def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]]) 
             raise InputError(f"{source} has no column {quoted(name)} ({role}).", cure)
 
 
-def _note_differences(headers: _Headers, usual: Sequence[str]) -> None:
+def _note_differences(
+    headers: _Headers, usual: Sequence[str], unsaid: Sequence[str], update: bool
+) -> None:
     for source, header in headers:
-        if new := _not_in(header, usual):
+        if new := _not_in(header, [*usual, *unsaid]):
             warn(f"{source} brings new columns, which are empty for other rows: {new}.")
-        if lacking := _not_in(usual, header):
-            warn(f"{source} lacks columns, which are empty for its rows: {lacking}.")
+        if lacking := _not_in(usual, [*header, *unsaid]):
+            rows = "any new rows, and stay as they were for known ones" if update else "its rows"
+            warn(f"{source} lacks columns, which are empty for {rows}: {lacking}.")
 
 
 def _not_in(names: Sequence[str], others: Sequence[str]) -> str:

@@ -72,6 +72,8 @@ class Arguments(ChangeableArguments, FileArguments, total=False):
     duplicates: str | None
     similarity: float | str | None
     seed: int | None
+    split_column: str | None
+    repair: bool
 
 
 class ReplayArguments(FileArguments, total=False):
@@ -167,7 +169,7 @@ def _with_named_splits(settings: Settings, given: Mapping[str, Any]) -> Settings
 def restored(plain: Mapping[str, Any]) -> Settings:
     """The settings of which `plain` was made."""
     bins = {name: tuple(edges) for name, edges in plain["bins"].items()}
-    return replace(_parsed(Settings(), plain), bins=bins, near=plain["near"])
+    return replace(_parsed(Settings(), plain), bins=bins, near=plain["near"], files=plain["files"])
 
 
 def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
@@ -257,6 +259,7 @@ def _as_stored(number: Decimal) -> Decimal:
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     "id": _parse_columns,
     "label": _parse_column,
+    "split_column": _parse_column,
     "task": _one_of("--task", CLASSIFICATION, REGRESSION, MULTILABEL),
     "label_separator": _parse_separator,
     "no_stratify": bool,

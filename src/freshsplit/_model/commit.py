@@ -1,13 +1,16 @@
 """The record of one version, and the run of them that leads to a version."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from freshsplit._model.plan import BatchKind, Carry
+from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
-from freshsplit._model.settings import Settings
+from freshsplit._model.settings import PATH, Settings
+from freshsplit._model.splits import REMOVED
 
 ROW_ID = "row_id"
 
@@ -34,13 +37,21 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Values:
+    file: File
+    digest: str
+    """Of the rows, whatever bytes they are written in."""
+
+
+@dataclass(frozen=True)
 class Part:
-    """The new rows of one file or frame."""
+    """The new and corrected rows of one file or frame that have the same columns."""
 
     source: str
     format: str
+    reading: Reading
     columns: tuple[Column, ...]
-    values: File
+    values: Values
 
 
 @dataclass(frozen=True)
@@ -48,14 +59,15 @@ class Batch:
     name: str
     kind: BatchKind
     rows: int
-    skipped: int
-    parts: tuple[Part, ...]
+    appended: bool = False
     dump_share: float | None = None
     """What `auto` chose."""
 
 
 @dataclass(frozen=True)
 class Commit:
+    """A row has an edition for each version that wrote its values."""
+
     version: int
     parent: str | None
     """The digest of the version before."""
@@ -64,9 +76,6 @@ class Commit:
     operation: str
     settings: Settings
     columns: tuple[str, ...]
-    batch: Batch | None
-    moves_file: File | None
-    moves: tuple[Move, ...]
     sizes: dict[str, int]
     """Rows in each place, once the moves are made."""
     carry: Carry
@@ -74,6 +83,30 @@ class Commit:
     """In a split by time, where the held-out splits and then the reserve begin."""
     salt: str
     """Goes into every fingerprint, so that no two ledgers share one."""
+    batch: Batch | None = None
+    skipped: int = 0
+    corrected: int = 0
+    purged: int = 0
+    moves: tuple[Move, ...] = ()
+    parts: tuple[Part, ...] = ()
+    moves_file: File | None = None
+    ended_file: File | None = None
+    """The editions that this version ends, and how low they had come."""
+    spent: tuple[int, ...] = ()
+    """The versions whose last standing edition it ends."""
+    replaced: Mapping[str, Values | None] = field(default_factory=dict)
+    """By the path of a values file, what a purge left of it."""
+    merged: tuple[str, ...] = ()
+    """The digests of the versions of a fork that it takes account of."""
+
+    @property
+    def removed(self) -> int:
+        return sum(move.rows for move in self.moves if move.target == REMOVED)
+
+    @property
+    def local_columns(self) -> list[int]:
+        """Those that differ from copy to copy, and which no digest covers: where the files are."""
+        return [self.columns.index(PATH)] if self.settings.files else []
 
 
 @dataclass(frozen=True)
@@ -86,6 +119,8 @@ class History:
     """Of the last commit."""
     later: tuple[Commit, ...] = ()
     """The versions after it, where it is not the latest."""
+    is_partial: bool = False
+    """Whether to make do with the values files that are there."""
 
     @property
     def head(self) -> Commit:
@@ -94,6 +129,12 @@ class History:
     @property
     def version(self) -> int:
         return len(self.commits)
+
+    def at(self, version: int) -> "History":
+        """As of an earlier version."""
+        every = self.commits + self.later
+        digest = every[version].parent if version < self.version else self.digest
+        return replace(self, commits=every[:version], digest=digest, later=every[version:])
 
     @property
     def hidden(self) -> tuple[str, ...]:
@@ -109,10 +150,33 @@ class History:
     def kinds(self) -> dict[int, BatchKind]:
         return {version: batch.kind for version, batch in self.batches.items()}
 
-    @property
+    @cached_property
+    def written(self) -> dict[int, list[Part]]:
+        """Each version's parts, as all purges have left them."""
+        found = {commit.version: list(commit.parts) for commit in self.commits if commit.parts}
+        for purge in (commit for commit in self.commits + self.later if commit.replaced):
+            for parts in found.values():
+                left = [purge.replaced.get(part.values.file.path, part.values) for part in parts]
+                parts[:] = [replace(p, values=v) for p, v in zip(parts, left, strict=True) if v]
+        return found
+
+    @cached_property
     def parts(self) -> list[Part]:
-        return [part for batch in self.batches.values() for part in batch.parts]
+        """Those that may hold a row of this version."""
+        spent = {version for commit in self.commits for version in commit.spent}
+        return [part for at, parts in self.written.items() if at not in spent for part in parts]
+
+    def path_of(self, part: Part) -> Path:
+        return self.folder / part.values.file.path
+
+    @property
+    def has_values(self) -> bool:
+        return all(self.path_of(part).exists() for part in self.parts)
 
     @property
     def moves_files(self) -> list[File]:
         return [commit.moves_file for commit in self.commits if commit.moves_file]
+
+    @property
+    def ended_files(self) -> list[File]:
+        return [commit.ended_file for commit in self.commits if commit.ended_file]

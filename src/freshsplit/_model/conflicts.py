@@ -47,6 +47,10 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
         raise UsageError(
             "--similarity needs --duplicates near.", "Give both, or leave out --similarity."
         )
+    if settings.split_column and settings.cycle:
+        raise UsageError(
+            "--cycle and --split-column would both place the rows.", "Leave out one of them."
+        )
     if settings.splits.has_durations and (not settings.time or settings.cycle):
         raise UsageError(
             "Durations in --splits need --time, and no --cycle.",
@@ -85,6 +89,12 @@ def _check_roles(settings: Settings) -> None:
             "no class could be in two splits.",
             "Group by what rows share apart from their label, such as a patient or an author. "
             "To hold out whole classes, leave out --label.",
+        )
+    roles = (*settings.id, *settings.group, *settings.content, settings.label, settings.time)
+    if settings.split_column and fold(settings.split_column) in map(fold, filter(None, roles)):
+        raise UsageError(
+            f"{quoted(settings.split_column)} names the splits, so it can have no other role.",
+            "Give it to --split-column alone.",
         )
     for name in settings.stratify:
         if fold(name) in (label, *map(fold, settings.group)):

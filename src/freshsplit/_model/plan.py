@@ -22,8 +22,8 @@ BatchKind = Literal["sample", "targeted", "train"]
 
 BRIDGE, GAP, SEEN, UNDATED = "bridge", "gap", "seen", "undated"
 """Why a row is aside."""
-JOINED = "joined"
-"""Why a new row is where it is, if its unit was there first."""
+JOINED, RETURNED, ADOPTED, FELL = "joined", "returned", "adopted", "fell"
+"""Why a row is in its split, if no rule put it there."""
 
 
 class Cell(NamedTuple):

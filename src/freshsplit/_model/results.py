@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from freshsplit._model.scores import Freshness
-from freshsplit._model.splits import NEW
+from freshsplit._model.splits import NEW, REMOVED
 
 
 @dataclass(frozen=True)
 class Move:
-    """Rows that went from one place to another. The source of arrivals is `new`."""
+    """Rows that went from one place to another. They may come from `new`, or go to `removed`."""
 
     source: str
     target: str
@@ -25,6 +25,7 @@ class Flow:
     new: int
     from_above: int
     passed_down: int
+    removed: int
 
     @classmethod
     def of(cls, place: str, rows: int, moves: Sequence[Move]) -> "Flow":
@@ -32,7 +33,8 @@ class Flow:
             rows=rows,
             new=sum(m.rows for m in moves if m.target == place and m.source == NEW),
             from_above=sum(m.rows for m in moves if m.target == place and m.source != NEW),
-            passed_down=sum(m.rows for m in moves if m.source == place),
+            passed_down=sum(m.rows for m in moves if m.source == place and m.target != REMOVED),
+            removed=sum(m.rows for m in moves if m.source == place and m.target == REMOVED),
         )
 
 
@@ -48,7 +50,7 @@ class Drift:
 
 @dataclass(frozen=True)
 class Change:
-    """What one `init`, `add`, `refresh` or `set` did, or would do."""
+    """What one version did, or would do."""
 
     version: int
     operation: str
@@ -60,6 +62,10 @@ class Change:
     added: int
     skipped: int
     """Rows given that the ledger already held."""
+    corrected: int
+    removed: int
+    purged: int
+    """Rows whose values were erased, those removed earlier included."""
     rows: int
     splits: dict[str, Flow]
     reserve: int
@@ -162,6 +168,34 @@ class Export:
     rows: dict[str, int]
     sealed: tuple[str, ...]
     """The files that leave the label out."""
+
+
+@dataclass(frozen=True)
+class Restoration:
+    restored: tuple[str, ...]
+    """The sources whose rows came back."""
+    missing: tuple[str, ...]
+    """Those that the latest version still lacks."""
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    message: str
+    cure: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    ok: bool
+    version: int | None
+    """None where the versions cannot be read."""
+    files: int
+    """How many were held to their digests."""
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    repair: Change | None = None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ class Settings:
     label: str | None = None
     task: str | None = None
     label_separator: str | None = None
+    files: bool = False
+    """Whether the rows are the files of folders."""
+    split_column: str | None = None
     no_stratify: bool = False
     stratify: tuple[str, ...] = ()
     bins: Mapping[str, tuple[float, ...]] = field(default_factory=dict)

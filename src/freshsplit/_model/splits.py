@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
 from freshsplit._model.limits import MOST_SPLITS
@@ -23,7 +24,7 @@ Size = Amount | Duration | None
 SplitsArgument = str | Mapping[str, int | float | str | None]
 
 _SPELLINGS = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
-_USUAL = ("train", "validation", "test")
+USUAL = ("train", "validation", "test")
 _NAME = re.compile(r"[^\W\d_][\w-]{0,63}")
 _FLOAT_SLACK = Decimal("1e-9")  # lets three Python floats of 1/3 add up
 _EXAMPLES = "Write it like 80/10/10, or train,validation=10%,test=5000."
@@ -65,7 +66,7 @@ def parse_splits(value: SplitsArgument) -> Splits:
     if not isinstance(value, str):
         raise UsageError(f"--splits cannot be a {type(value).__name__}.", _EXAMPLES)
     if value.strip().lower() == "auto":
-        return Splits(_USUAL, None)
+        return Splits(USUAL, None)
     if "/" in value and "=" not in value:
         return _by_position(value)
     pairs = (part.partition("=") for part in value.split(","))
@@ -85,6 +86,21 @@ def usual_level(name: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
+def shares_of(rows: Mapping[str, int]) -> str:
+    """Splits in the fewest digits that give back these sizes.
+
+    >>> shares_of({"train": 80, "test": 20}), shares_of({"train": 10_003, "test": 3080})
+    ('train=80%,test=20%', 'train=76.46%,test=23.54%')
+    """
+    total, (lowest, *held_out) = sum(rows.values()), rows
+    for digits in count():
+        shares = {name: round(Decimal(100 * rows[name]) / total, digits) for name in held_out}
+        shares = {lowest: 100 - sum(shares.values(), Decimal(0)), **shares}
+        if all(abs(shares[name] * total / 100 - rows[name]) < 0.5 for name in rows):
+            break
+    return ",".join(f"{name}={share}%" for name, share in shares.items())
+
+
 def _by_position(text: str) -> Splits:
     shares = [parse_number(part, "A share in --splits") for part in text.split("/")]
     total = sum(shares, Decimal(0))
@@ -95,7 +111,7 @@ def _by_position(text: str) -> Splits:
             f"The shares in --splits {text} add up to {total}, not {whole}.", _EXAMPLES
         )
     further = tuple(f"test{number}" for number in range(2, len(shares) - 1))
-    names = ("train", "test") if len(shares) == 2 else _USUAL + further
+    names = ("train", "test") if len(shares) == 2 else USUAL + further
     return _by_name(
         [(name, f"{share / whole:.18f}") for name, share in zip(names, shares, strict=True)]
     )
@@ -136,8 +152,8 @@ def _check_names(names: tuple[str, ...]) -> None:
             raise UsageError(f"--splits names {name} twice.", _EXAMPLES)
     if len(names) < 2:
         raise UsageError("--splits needs two splits or more.", _EXAMPLES)
-    usual = [name for name in folded if name in _USUAL]
-    if "train" in folded[1:] or usual != sorted(usual, key=_USUAL.index):
+    usual = [name for name in folded if name in USUAL]
+    if "train" in folded[1:] or usual != sorted(usual, key=USUAL.index):
         raise UsageError(
             f"--splits lists {', '.join(names)}, but rows move toward the first split.",
             "List them from low to high: train, validation, test.",

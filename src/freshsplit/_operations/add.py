@@ -1,43 +1,66 @@
 """Add a batch to a ledger."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from freshsplit._inputs.columns import hints_for
+from freshsplit._inputs.sources import resolve_sources
 from freshsplit._model.arguments import AddArguments, updated
 from freshsplit._model.commit import History
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
+from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
 from freshsplit._operations.intake import Request, take_in
 from freshsplit.errors import UsageError
 
 
+class Flags(NamedTuple):
+    name: str | None
+    targeted: bool
+    to: str | None
+    append: bool
+    update: bool
+    sync: bool
+    force: bool
+
+
 def add(
-    history: History,
-    data: object,
-    name: str | None,
-    targeted: bool,
-    to: str | None,
-    append: bool,
-    given: Mapping[str, Any],
-    dry_run: bool,
+    history: History, data: object, flags: Flags, given: Mapping[str, Any], dry_run: bool
 ) -> Change:
     settings = updated(history.head.settings, given, AddArguments)
+    _refuse_conflicts(flags, settings)
+    kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
+    request = Request(settings, given, flags.name, kind, flags.append, flags.update or flags.sync)
+    sources = resolve_sources(data, parse_reading(given), hints_for(settings, history))
+    return take_in(history, sources, replace(request, sync=flags.sync, force=flags.force), dry_run)
+
+
+def _refuse_conflicts(flags: Flags, settings: Settings) -> None:
     lowest = settings.splits.names[0]
-    if to is not None and to != lowest:
+    if flags.to is not None and flags.to != lowest:
         raise UsageError(
-            f"--to cannot be {quoted(str(to))}: rows chosen by hand would bias a held-out split.",
+            f"--to cannot be {quoted(str(flags.to))}: rows chosen by hand would bias a held-out "
+            "split.",
             f"Use --to {lowest}, or --targeted for rows collected where the model fails.",
         )
-    if to is not None and targeted:
+    if flags.to is not None and flags.targeted:
         raise UsageError("--targeted holds some rows out, and --to holds none out.", "Choose one.")
-    if append and settings.id:
+    if flags.append and settings.id:
         raise UsageError(
             "--append is for ledgers without an id column.",
             "Leave it out: here, ids tell new rows from known ones.",
         )
-    kind: BatchKind = "targeted" if targeted else "sample" if to is None else "train"
-    return take_in(
-        history, data, Request(settings, name, kind, append, reading=parse_reading(given)), dry_run
-    )
+    if flags.append and (flags.update or flags.sync):
+        raise UsageError(
+            "--append takes every row as new, so there is none to correct.", "Choose one."
+        )
+    if flags.sync and (flags.targeted or flags.to):
+        raise UsageError(
+            "--sync mirrors the ordinary batches, not targeted ones or those for training alone.",
+            "Use --update, and `freshsplit remove`.",
+        )
+    if flags.force and not flags.sync:
+        raise UsageError("--force needs --sync.", "To accept corrections, add --update.")

@@ -1,13 +1,18 @@
 """What to tell the user about the rows of a batch."""
 
-from freshsplit._engines.protocol import Arrival, Clash
+from collections import defaultdict
+from collections.abc import Iterable
+
+from freshsplit._engines.facts import Arrival, Clash
+from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._model.commit import History
-from freshsplit._model.words import counted, listed, quoted, warn
+from freshsplit._model.settings import CLASSIFICATION, REGRESSION, Settings
+from freshsplit._model.words import counted, fold, listed, quoted, warn
 from freshsplit.errors import InputError
 
-_NO_UPDATE = "Corrections (--update) are not supported yet: restore the values or drop those rows."
+_UPDATE = "To accept the corrections, add --update. The rows stay in their splits."
 
 
 def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
@@ -16,6 +21,12 @@ def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
         raise InputError(
             f"In {source}, the id column {columns} is empty in {counted(arrival.without_id)}.",
             "Give every row an id, and remove any row of totals, units or notes.",
+        )
+    if found := arrival.unknown_row_ids:
+        raise InputError(
+            f"In {source}, {counted(found.rows)} have a row_id that the ledger does not hold, "
+            f"such as {quoted(found.example)}.",
+            "Correct rows of a recent export, and add new rows in a file without row_id.",
         )
     if clash := arrival.clash_within:
         raise InputError(
@@ -28,17 +39,19 @@ def refuse_faults(arrival: Arrival, layout: Layout, source: str) -> None:
         raise InputError(
             f"In {source}, the ledger knows {counted(clash.rows)} by id, but with other values "
             f"({example}).",
-            _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
+            _UPDATE if layout.id else f"If these are further rows, add --append. {_UPDATE}",
         )
     if arrival.clash_with_sealed:
         raise InputError(
             f"In {source}, a sealed row that the ledger knows by id has another label. "
             "Naming the row would give its label away.",
-            _NO_UPDATE if layout.id else f"If these are further rows, add --append. {_NO_UPDATE}",
+            _UPDATE if layout.id else f"If these are further rows, add --append. {_UPDATE}",
         )
 
 
-def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -> None:
+def note_oddities(
+    arrival: Arrival, layout: Layout, source: str, append: bool, update: bool
+) -> None:
     if arrival.repeated:
         warn(
             f"In {source}, rows are repeated whole, id included. Each counts once: "
@@ -46,7 +59,7 @@ def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -
         )
     if arrival.known and append:
         warn(f"The rows of {source} are already a batch. To append them again, give a new --name.")
-    elif arrival.known and not layout.id:
+    elif arrival.known and not layout.id and not update:
         warn(
             f"Skipped {counted(arrival.known)} of {source} that the ledger already holds. "
             "Without ids, a true repeat looks the same: to keep such rows, use --append."
@@ -54,7 +67,7 @@ def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -
     if arrival.known_with_more:
         warn(
             f"For {counted(arrival.known_with_more)} that the ledger already holds, {source} has "
-            "values in further columns. Those values were not stored."
+            "values in further columns. To store those, add --update."
         )
     if arrival.unlabelled:
         warn(
@@ -66,7 +79,9 @@ def note_oddities(arrival: Arrival, layout: Layout, source: str, append: bool) -
 def note_widening(arrival: Arrival, layout: Layout, source: str, history: History) -> None:
     stored = [column for part in history.parts for column in part.columns]
     before = kinds_by_column(stored)
-    after = kinds_by_column([*stored, *(column for part in arrival.columns for column in part)])
+    after = kinds_by_column(
+        [*stored, *(column for piece in arrival.pieces for column in piece.columns)]
+    )
     widened = [
         quoted(layout.names[index])
         for index, kind in sorted(before.items())
@@ -74,6 +89,28 @@ def note_widening(arrival: Arrival, layout: Layout, source: str, history: Histor
     ]
     if widened:
         warn(f"{source} has other types than before; now read as text: {listed(widened)}.")
+
+
+def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: str) -> None:
+    if layout.label is None or settings.task == REGRESSION:
+        return
+    alike: dict[str, dict[str, bool]] = defaultdict(dict)
+    for name, is_new in engine.spellings(settings):
+        alike["".join(fold(name).split())][name] = is_new
+    if sets := [names for names in alike.values() if len(names) > 1 and any(names.values())]:
+        warn(
+            f"Classes differ only by case or spaces: {listed([*map(_either, sets)], most=3)}. "
+            f"Each counts as a class; to join them, correct {source} and use `add --update`."
+        )
+    if settings.task == CLASSIFICATION and (padded := engine.padded_classes(layout.label)):
+        warn(
+            f"In {source}, classes differ only by the spaces around them, such as "
+            f"{_either(padded)}. They count as one, and come out as they were written."
+        )
+
+
+def _either(names: Iterable[str]) -> str:
+    return " and ".join(map(quoted, names))
 
 
 def _example(clash: Clash, layout: Layout, sentence: str) -> str:

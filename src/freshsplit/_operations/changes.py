@@ -9,7 +9,7 @@ from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change, Flow, Move
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import ASIDE, NEW, RESERVE
+from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import show_time
 from freshsplit._rules import RULES_VERSION
 
@@ -25,9 +25,6 @@ def blank_commit(history: History, operation: str, settings: Settings) -> Commit
         operation=operation,
         settings=settings,
         columns=before.columns if before else (),
-        batch=None,
-        moves_file=None,
-        moves=(),
         sizes=before.sizes if before else dict.fromkeys((*settings.places, ASIDE), 0),
         carry=before.carry if before else {},
         boundaries=before.boundaries if before else (),
@@ -39,7 +36,8 @@ def planned(commit: Commit, plan: Plan, moves: Sequence[Move]) -> Commit:
     """The version that a plan and its moves lead to."""
     sizes = dict(commit.sizes)
     for move in moves:
-        sizes[move.target] += move.rows
+        if move.target != REMOVED:
+            sizes[move.target] += move.rows
         if move.source != NEW:
             sizes[move.source] -= move.rows
     return replace(
@@ -47,7 +45,7 @@ def planned(commit: Commit, plan: Plan, moves: Sequence[Move]) -> Commit:
         moves=top_down(moves, commit.settings),
         sizes=sizes,
         carry={**commit.carry, **plan.carry},
-        boundaries=plan.boundaries,
+        boundaries=plan.boundaries or commit.boundaries,
     )
 
 
@@ -62,7 +60,10 @@ def describe(
         dry_run=dry_run,
         batch=commit.batch.name if commit.batch else None,
         added=commit.batch.rows if commit.batch else 0,
-        skipped=commit.batch.skipped if commit.batch else 0,
+        skipped=commit.skipped,
+        corrected=commit.corrected,
+        removed=commit.removed,
+        purged=commit.purged,
         rows=sum(commit.sizes.values()),
         splits=flows(commit.sizes, commit.moves),
         reserve=commit.sizes[RESERVE],
@@ -96,5 +97,5 @@ def flows(sizes: Mapping[str, int], moves: Sequence[Move]) -> dict[str, Flow]:
 
 
 def top_down(moves: Iterable[Move], settings: Settings) -> tuple[Move, ...]:
-    level = (ASIDE, *settings.places, NEW).index
+    level = (REMOVED, ASIDE, *settings.places, NEW).index
     return tuple(sorted(moves, key=lambda move: (-level(move.source), -level(move.target))))

@@ -1,16 +1,22 @@
-"""Write each split to a file."""
+"""Write each split to a file, or to a folder of files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Engine
-from freshsplit._inputs.formats import FORMATS
+from freshsplit._inputs.formats import COPIES, FORMATS, LINKS
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
-from freshsplit._operations import look
+from freshsplit._model.settings import Settings
+from freshsplit._model.words import listed, warn
+from freshsplit._operations import class_folders, look
 from freshsplit._store.exports import replacing_export
+from freshsplit.errors import UsageError
+
+_Writer = Callable[[Path], int]
 
 
 def export(
@@ -18,16 +24,15 @@ def export(
 ) -> Export:
     settings = history.head.settings
     places = settings.places if with_reserve else settings.splits.names
-    sizes = {place: history.head.sizes[place] for place in places}
+    format = format or history.commits[0].parts[0].format
     with open_engine(history) as engine:
-        return write_files(
-            engine, sizes, folder, format or history.parts[0].format, history, unseal
-        )
+        return write_files(engine, settings, places, folder, format, history, unseal)
 
 
 def write_files(
     engine: Engine,
-    sizes: Mapping[str, int],
+    settings: Settings,
+    places: Sequence[str],
     folder: Path,
     format: str,
     history: History | None = None,
@@ -35,20 +40,62 @@ def write_files(
 ) -> Export:
     """Without a ledger, nothing is sealed."""
     format = parse_choice(format, FORMATS, "--format")
-    names = {place: f"{place}.{format}" for place in sizes}
-    sealed, opened = look.seals(history, list(sizes), unseal) if history else ([], [])
-    with replacing_export(folder, list(names.values()), history) as staging:
-        for place, name in names.items():
-            engine.export(place, staging / name, format, sealed)
+    sealed, opened = look.seals(history, places, unseal) if history else ([], [])
+    writers: dict[str, _Writer] = {}
+    if format in (LINKS, COPIES):
+        if not settings.files:
+            raise UsageError(
+                f"--format {format} is for rows that came in as a folder of files.",
+                "Choose a format for tables, such as csv or parquet.",
+            )
+        heads, names = {place: place for place in places}, []
+        for place in places:
+            written, writers[place] = _as_folder(engine, settings, place, format, sealed)
+            names += written
+    else:
+        heads = {place: f"{place}.{format}" for place in places}
+        names = list(heads.values())
+        writers = {place: partial(_as_file, engine, place, format, sealed) for place in places}
+        if settings.files and sealed:
+            warn(f"The paths in {listed(sealed)} tell the labels. --format links keeps them back.")
+    with replacing_export(folder, names, history) as staging:
+        rows = {place: write(staging) for place, write in writers.items()}
         if history and opened:
             look.unseal(history, engine.count_entries(), opened)
     if history:
         look.pay(history, opened)
+        if purged := sum(history.head.sizes[place] for place in places) - sum(rows.values()):
+            warn(f"Version {history.version} had {purged:,} more, which have been purged.")
     return Export(
         version=history.version if history else None,
         folder=str(folder),
         format=format,
-        files={place: str(folder / name) for place, name in names.items()},
-        rows=dict(sizes),
+        files={place: str(folder / name) for place, name in heads.items()},
+        rows=rows,
         sealed=tuple(sealed),
     )
+
+
+def _as_file(engine: Engine, place: str, format: str, sealed: Sequence[str], staging: Path) -> int:
+    path = staging / f"{place}.{format}"
+    if format != "xlsx":
+        return engine.export(place, path, format, sealed)
+    from freshsplit._store.workbooks import write_workbook
+
+    write_workbook(rows := engine.rows([place], sealed), path)
+    return len(rows)
+
+
+def _as_folder(
+    engine: Engine, settings: Settings, place: str, format: str, sealed: Sequence[str]
+) -> tuple[list[str], _Writer]:
+    """A link shows its target, so a sealed split's files are always copies."""
+    rows = engine.rows([place], sealed)
+    entries = class_folders.lay_out(place, rows, settings.label, place in sealed)
+
+    def write(staging: Path) -> int:
+        link = format == LINKS and place not in sealed
+        class_folders.write(staging, place, rows.column_names, entries, link)
+        return len(entries)
+
+    return [f"{place}.csv", *(entry.name for entry in entries)], write

@@ -1,26 +1,30 @@
 """Take in a batch: the work that `init`, `add` and `split` share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from freshsplit._engines import open_engine
-from freshsplit._engines.protocol import Arrival, Engine, Placer
+from freshsplit._engines.facts import Arrival, Matching
+from freshsplit._engines.protocol import Engine, Placer
 from freshsplit._inputs.columns import Layout, hints_for, lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
-from freshsplit._model.commit import Batch, Commit, History, Part
+from freshsplit._model.arguments import updated
+from freshsplit._model.commit import Batch, Commit, History, Part, Values
 from freshsplit._model.plan import BatchKind, Wear
-from freshsplit._model.reading import Reading
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change, Drift
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed, quoted, warn
-from freshsplit._operations import arrivals, outcomes
+from freshsplit._operations import arrivals, outcomes, sync
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
+from freshsplit._operations.folders import settings_for
+from freshsplit._operations.landing import with_moves
 from freshsplit._operations.traits import read_traits
 from freshsplit._rules.wear import automatic_reserve, wear
 from freshsplit._store.draft import drafting
-from freshsplit._store.format import MOVES, VALUES
+from freshsplit._store.format import VALUES
 from freshsplit._store.looks import read_looks
 from freshsplit.errors import UsageError
 
@@ -28,11 +32,15 @@ from freshsplit.errors import UsageError
 @dataclass(frozen=True)
 class Request:
     settings: Settings
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords that the settings came from."""
     name: str | None = None
     kind: BatchKind = "sample"
     append: bool = False
+    update: bool = False
+    sync: bool = False
+    force: bool = False
     tells_drift: bool = True
-    reading: Reading = field(default_factory=Reading)
 
 
 class Placed(NamedTuple):
@@ -41,79 +49,122 @@ class Placed(NamedTuple):
     drift: Drift | None
 
 
-def take_in(history: History, data: object, request: Request, dry_run: bool) -> Change:
-    sources = resolve_sources(data, request.reading, hints_for(request.settings, history))
+def first_batch(
+    data: object, given: Mapping[str, Any], is_stored: bool = True
+) -> tuple[list[Source], Request]:
+    """A folder of files brings settings of its own, such as its label."""
+    settings = updated(Settings(), given)
+    if given.get("repair") and not settings.split_column:
+        raise UsageError(
+            "--repair needs --split-column.", "A split that is made here has no leaks."
+        )
+    sources = resolve_sources(data, parse_reading(given), hints_for(settings), is_stored)
+    return sources, Request(*settings_for(sources, settings, given))
+
+
+def take_in(history: History, sources: Sequence[Source], request: Request, dry_run: bool) -> Change:
     with open_engine(history) as engine:
         arrival, placed = place(engine, history, sources, request)
         if placed is None:
             return nothing_to_do(history, "add", dry_run, arrival.known)
         commit, placer, drift = placed
-        if not dry_run and commit.batch:
+        if not dry_run:
             with drafting(history) as draft:
                 parts = []
-                for number, source in enumerate(sources):
-                    if arrival.new[number]:
-                        engine.write_values(number, path := draft.new_file(VALUES))
-                        columns = arrival.columns[number]
-                        parts.append(Part(source.name, source.format, columns, draft.finish(path)))
-                placer.write_moves(path := draft.new_file(MOVES))
-                batch = replace(commit.batch, parts=tuple(parts))
-                draft.commit(replace(commit, batch=batch, moves_file=draft.finish(path)))
+                for number, (index, columns) in enumerate(arrival.pieces):
+                    engine.write_values(number, path := draft.new_file(VALUES))
+                    digest, source = (
+                        engine.digest(number, columns, commit.local_columns),
+                        sources[index],
+                    )
+                    values = Values(draft.finish(path), digest)
+                    parts.append(Part(source.name, source.format, source.reading, columns, values))
+                draft.commit(with_moves(draft, replace(commit, parts=tuple(parts)), placer))
     return replace(describe(commit, history.commits, dry_run), drift=drift)
 
 
 def place(
     engine: Engine, history: History, sources: Sequence[Source], request: Request
 ) -> tuple[Arrival, Placed | None]:
-    """Find where the new rows go, if there are any. Nothing is written."""
+    """Find where the rows go, if there is anything to change. Nothing is written."""
+    from freshsplit._operations.adoption import read_marks
     from freshsplit._operations.placing import place_batch
-    from freshsplit._rules.drift import dump_share
 
     headers = [(source.name, engine.load(source)) for source in sources]
-    layout = lay_out(headers, request.settings, history)
+    layout = lay_out(headers, request.settings, history, request.update)
     twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]
-    arrival = engine.admit(layout, request.append, twins)
+    arrival = engine.admit(layout, Matching(request.append, twins, request.update))
     called, rows = listed([source.name for source in sources], most=3), sum(arrival.new)
     arrivals.refuse_faults(arrival, layout, called)
-    arrivals.note_oddities(arrival, layout, called, request.append)
-    if not rows:
+    arrivals.note_oddities(arrival, layout, called, request.append, request.update)
+    if not (rows or arrival.corrected or request.sync):
         return arrival, None
 
-    commit = blank_commit(history, "add" if history.commits else "init", request.settings)
-    batch = Batch(_name(history, request.name, sources), request.kind, rows, arrival.known, ())
-    settings = read_traits(
-        engine, layout, request.settings, commit.salt, called, commit.version == 1
-    )
+    settings, adoption = request.settings, None
+    if settings.split_column and not history.commits:
+        has_column = [layout.split in indexes for indexes in layout.sources]
+        marks = engine.count_marks(layout)
+        adoption = read_marks(marks, sources, has_column, settings, request.given)
+        settings = adoption.settings
+    elif rows and any(layout.split in indexes for indexes in layout.sources):
+        warn(
+            f"Only init adopts a split: {quoted(settings.split_column)} places no row of {called}."
+        )
+    commit = blank_commit(history, "add" if history.commits else "init", settings)
+    batch = None
+    if rows:
+        batch = Batch(_name(history, request.name, sources), request.kind, rows, request.append)
+    settings = read_traits(engine, layout, settings, commit.salt, called, commit.version == 1)
     if settings.duplicates == "near":
         from freshsplit._operations.near import tie_near
 
         settings = tie_near(engine, layout, settings, sources)
-    kinds = history.kinds | {commit.version: request.kind}
-    looks = read_looks(history) if history.commits and request.kind == "sample" else []
-    worn, sized = wear(history.commits, looks), settings
-    by_drift = settings.dump_share == "auto" and request.kind == "sample" and not settings.time
-    drift = _drift(engine, history, layout) if by_drift or request.tells_drift else None
-    if by_drift and history.commits:
-        share = dump_share(drift, rows, history.head.sizes[settings.splits.names[-1]])
-        sized, batch = replace(sized, dump_share=share), replace(batch, dump_share=float(share))
-    if settings.reserve == "auto":
-        kept = history.head.sizes[RESERVE] if history.commits else 0
-        if request.kind == "sample":
-            samples = (at for at, kind in history.kinds.items() if kind == "sample")
-            kept = automatic_reserve(settings, looks, max(samples, default=0), rows)
-        sized = replace(sized, reserve=kept)
-    placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
-    plan = place_batch(placer, history, sized, kinds, rows, worn.owed)
     commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
+    commit = replace(commit, skipped=arrival.known, corrected=arrival.corrected)
+
+    commit, sized, worn, drift = _size(engine, history, layout, commit, request)
+    kinds = history.kinds | {commit.version: request.kind}
+    placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
+    placer.take_arrivals(request.sync)
+    if request.sync and not request.force:
+        sync.refuse_truncated(placer, arrival, sources[-1], called)
+    if not rows and not placer.ends_editions():
+        return arrival, None
+    plan = place_batch(placer, history, commit, sized, kinds, worn.owed, adoption)
     commit = planned(commit, plan, placer.moves())
-    if settings.time:
-        outcomes.check_periods(commit, set(kinds.values()) == {"sample"})
+    outcomes.check(placer, history, commit, set(kinds.values()) == {"sample"})
     arrivals.note_widening(arrival, layout, called, history)
+    arrivals.note_spellings(engine, layout, settings, called)
     outcomes.note_disputes(placer, commit)
     outcomes.note_aside(placer, commit)
     for message in plan.warnings:
         warn(message)
     return arrival, Placed(commit, placer, drift)
+
+
+def _size(
+    engine: Engine, history: History, layout: Layout, commit: Commit, request: Request
+) -> tuple[Commit, Settings, Wear, Drift | None]:
+    """Work out what the settings leave to each batch: an automatic dump share and reserve."""
+    from freshsplit._rules.drift import dump_share
+
+    settings = sized = commit.settings
+    batch = commit.batch
+    is_sample = batch is not None and batch.kind == "sample"
+    looks = read_looks(history) if history.commits and is_sample else []
+    by_drift = settings.dump_share == "auto" and is_sample and not settings.time
+    drift = _drift(engine, history, layout) if batch and (by_drift or request.tells_drift) else None
+    if batch and by_drift and history.commits:
+        share = dump_share(drift, batch.rows, history.head.sizes[settings.splits.names[-1]])
+        sized = replace(sized, dump_share=share)
+        commit = replace(commit, batch=replace(batch, dump_share=float(share)))
+    if settings.reserve == "auto":
+        kept = history.head.sizes[RESERVE] if history.commits else 0
+        if batch and is_sample:
+            samples = (at for at, kind in history.kinds.items() if kind == "sample")
+            kept = automatic_reserve(settings, looks, max(samples, default=0), batch.rows)
+        sized = replace(sized, reserve=kept)
+    return commit, sized, wear(history.commits, looks), drift
 
 
 def _drift(engine: Engine, history: History, layout: Layout) -> Drift | None:

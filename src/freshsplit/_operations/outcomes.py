@@ -1,11 +1,11 @@
 """What to tell the user about where a change put the rows."""
 
 from freshsplit._engines.protocol import Placer
-from freshsplit._model.commit import Commit
+from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
 from freshsplit._model.words import counted, listed, warn
 from freshsplit._rules.sizes import missed_sizes
-from freshsplit.errors import InputError
+from freshsplit.errors import InputError, LedgerError
 
 _ASIDE = {
     BRIDGE: "Set aside {rows} that would tie two splits together through a {tie}.",
@@ -37,7 +37,45 @@ def note_aside(placer: Placer, commit: Commit) -> None:
             warn(_ASIDE[reason].format(rows=counted(rows), tie=" or ".join(ties)))
 
 
-def check_periods(commit: Commit, all_samples: bool) -> None:
+def check(placer: Placer, history: History, commit: Commit, all_samples: bool) -> None:
+    """Refuse, or warn of, what a batch has done to the splits as a whole."""
+    settings = commit.settings
+    if commit.removed:
+        check_remainder(placer, commit)
+    if returning := placer.count_returning():
+        warn(
+            f"The batch brings back {counted(returning)} that had been removed, each no higher "
+            "than it was. To keep such rows out, take them out of the source too."
+        )
+    if commit.removed or commit.corrected:
+        note_emptied(history, commit)
+    elif settings.time:
+        _check_periods(commit, all_samples)
+    elif not history.commits and (empty := _empty(commit)):
+        raise InputError(
+            f"No row is left for {listed(empty)}: all that could be there are tied to lower rows.",
+            "Leave out --split-column, to split the rows afresh.",
+        )
+
+
+def check_remainder(placer: Placer, commit: Commit) -> None:
+    if not placer.count_leaving()[1] and not commit.batch:
+        raise LedgerError(
+            "That would remove every row of the ledger's ordinary batches.",
+            "Add the right rows first. To start again, delete the ledger's folder.",
+        )
+
+
+def note_emptied(history: History, commit: Commit) -> None:
+    if emptied := [name for name in _empty(commit) if history.head.sizes[name]]:
+        warn(f"No row is left in {listed(emptied)}. Later batches will refill it.")
+
+
+def _empty(commit: Commit) -> list[str]:
+    return [name for name in commit.settings.splits.names if not commit.sizes[name]]
+
+
+def _check_periods(commit: Commit, all_samples: bool) -> None:
     """Periods are drawn first and filled after, so only now is it known what they hold."""
     settings = commit.settings
     sizes = [commit.sizes[name] for name in settings.splits.names]
@@ -48,10 +86,11 @@ def check_periods(commit: Commit, all_samples: bool) -> None:
                 f"{cause}: its part of the {settings.cycle or 'time'} has none, or all are aside.",
                 "Give a longer run of rows, or change --cuts, --gap or --group.",
             )
-        warn(f"{cause}: late rows have put its groups in a lower split. Newer groups will fill it.")
+        warn(f"{cause}: its rows are gone, or their groups are lower. Newer rows will fill it.")
     elif (
         all_samples
         and not settings.cycle
+        and not (settings.split_column and commit.version == 1)
         and (missed := missed_sizes(settings.splits, sizes, True))
     ):
         warn(

@@ -22,3 +22,4 @@ class Paper:
     sample: Sheet
     """Without the rows of targeted batches."""
     fingerprint: str
+    rows_digest: str

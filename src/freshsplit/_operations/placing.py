@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from freshsplit._engines.protocol import Placer
-from freshsplit._model.commit import History
+from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import BatchKind, Plan
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE
+from freshsplit._model.words import counted, warn
+from freshsplit._operations.adoption import Adoption, adopt
 from freshsplit._rules import crossing
 from freshsplit._rules.lots import Lots
 from freshsplit._rules.time import boundaries, cycles
@@ -15,12 +17,18 @@ from freshsplit._rules.time import boundaries, cycles
 def place_batch(
     placer: Placer,
     history: History,
+    commit: Commit,
     settings: Settings,
     kinds: Mapping[int, BatchKind],
-    rows: int,
     owed: Mapping[str, int],
+    adoption: Adoption | None,
 ) -> Plan:
-    version, plan = history.version + 1, Plan()
+    """`settings` are the commit's, with numbers for what is `auto`."""
+    version, plan = commit.version, Plan()
+    if adoption and (whole := adopt(placer, adoption, settings)):
+        return whole
+    if commit.corrected and not settings.time:
+        _follow_corrections(placer, settings)
     if kinds[version] == "train":
         placer.keep_from(settings.places[1:])
     if settings.cycle:
@@ -30,15 +38,25 @@ def place_batch(
         plan = boundaries.plan_batch(placer.timeline(), settings, old)
     elif kinds[version] == "train":
         placer.put_new(settings.places[0])
-    else:
+    elif commit.batch:
         from freshsplit._rules.units import plans
 
         if settings.ties > 1:
-            _cut_bridges(placer, history, settings, rows, kinds[version])
+            _cut_bridges(placer, history, settings, commit.batch.rows, kinds[version])
+        placer.recall()
         carry = history.head.carry if history.commits else {}
         plan = plans.plan_batch(placer.units(), kinds, settings, carry, version, owed)
     placer.follow(plan)
     return plan
+
+
+def _follow_corrections(placer: Placer, settings: Settings) -> None:
+    if settings.ties and (found := placer.too_high(all_rows=False)).rows:
+        placer.fall()
+        warn(
+            f"The corrections tie {counted(found.rows)} to a lower split, through a group or "
+            f"duplicate, such as id {found.example}. Those rows move down."
+        )
 
 
 def place_refresh(placer: Placer, history: History, rows: int) -> Plan:
@@ -60,12 +78,13 @@ def _cut_bridges(
     """Where keys cross, as users and items do, choosing the bridges also decides the sizes."""
     held = [history.head.sizes[place] if history.commits else 0 for place in settings.places]
     lots = Lots(settings.seed, f"{history.version + 1}/links")
-    if not history.commits:
+    is_dealt = not settings.split_column
+    if is_dealt and not history.commits:
         shares = crossing.place_shares(settings, rows)
         fill = crossing.fill(placer.largest_units(len(shares)), rows, shares)
         if fill < crossing.COLLAPSED:
             placer.cut(crossing.in_shares(placer.links(False), held, settings, lots, uncut=fill))
-    elif history.commits[0].sizes[ASIDE] and kind == "sample":
+    elif is_dealt and history.commits[0].sizes[ASIDE] and kind == "sample":
         placer.cut(crossing.in_shares(placer.links(False), held, settings, lots))
     elif len((links := placer.links(True)).rows):
         placer.cut(crossing.fewest_aside(links, len(held)))

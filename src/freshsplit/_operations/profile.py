@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from freshsplit._engines.protocol import Clock, Engine
+from freshsplit._engines.facts import Clock
+from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.plan import Ints

@@ -1,7 +1,5 @@
 """Replace rows of the highest split from the reserve, which pays what looks owe."""
 
-from dataclasses import replace
-
 from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
 from freshsplit._model.plan import of_kind, rows_in
@@ -9,11 +7,11 @@ from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted, warn
 from freshsplit._operations.changes import blank_commit, describe, planned
+from freshsplit._operations.landing import with_moves
 from freshsplit._operations.outcomes import note_aside
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._rules.wear import wear
 from freshsplit._store.draft import drafting
-from freshsplit._store.format import MOVES
 from freshsplit._store.looks import read_looks
 from freshsplit.errors import LedgerError, UsageError
 
@@ -35,6 +33,7 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
         wanted = int(rows or owed or rows_to_replace(size, settings.tolerance))
         possible = min(wanted, waiting, size or wanted)
         placer = engine.placer(settings, history.kinds, worn)
+        placer.keep_leaks()
         plan = place_refresh(placer, history, possible)
         commit = planned(blank_commit(history, "refresh", settings), plan, placer.moves())
         entered = sum(move.rows for move in commit.moves if move.source == RESERVE)
@@ -44,8 +43,7 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
         note_aside(placer, commit)
         if not dry_run:
             with drafting(history) as draft:
-                placer.write_moves(path := draft.new_file(MOVES))
-                draft.commit(replace(commit, moves_file=draft.finish(path)))
+                draft.commit(with_moves(draft, commit, placer))
     return describe(commit, history.commits, dry_run)
 
 

@@ -129,9 +129,21 @@ def _papers(
             asked: list[object] = [split, name, metric.name, metric.positive, feedback]
             # Two functions can share a name, and a pass-fail result holds only for its mark.
             asked += [metric.range == "any" and metric(sample), feedback == PASS_FAIL and mark]
+            asked += [edition := engine.last_written(split)]  # a correction makes other rows
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
             papers.append(
-                Paper(name, history, entries, census, metric, mark, whole, sample, fingerprint)
+                Paper(
+                    name,
+                    history,
+                    entries,
+                    census,
+                    metric,
+                    mark,
+                    whole,
+                    sample,
+                    fingerprint,
+                    _digest(sample.ids.tolist(), edition),
+                )
             )
     return papers
 
@@ -171,7 +183,7 @@ def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
     return replace(
         new,
         score=told(blank, found, metric, best),
-        rows_digest=_digest(paper.sample.ids.tolist()),
+        rows_digest=paper.rows_digest,
         fingerprint=paper.fingerprint,
     )
 

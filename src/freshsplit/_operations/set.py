@@ -27,7 +27,8 @@ def set_settings(history: History, given: Mapping[str, Any], dry_run: bool) -> C
                 "Give a size for each of them, in that order.",
             )
         sampled = sum(batch.rows for batch in history.batches.values() if batch.kind == "sample")
-        check_room(splits, sampled - sizes[RESERVE] - sizes[ASIDE])
+        in_splits = sum(sizes[name] for name in splits.names)
+        check_room(splits, min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits))
     settings = updated(before, given, ChangeableArguments)
     if not settings.changes_from(before):
         return nothing_to_do(history, "set", dry_run)

@@ -7,17 +7,12 @@ from typing import Any
 
 from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
-from freshsplit._inputs.columns import hints_for
-from freshsplit._inputs.sources import resolve_sources
-from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
-from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Export
-from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted, warn
 from freshsplit._operations.export import write_files
-from freshsplit._operations.intake import Request, place
+from freshsplit._operations.intake import first_batch, place
 from freshsplit.errors import UsageError
 
 
@@ -25,21 +20,19 @@ def split(
     data: object, given: Mapping[str, Any], out: Path | None, format: str | None
 ) -> Export | tuple[Any, ...]:
     """Files also go to the rows in no split, since nothing else records them."""
-    request, history = Request(updated(Settings(), given)), History(Path())
+    history = History(Path())
     if format is not None and out is None:
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
     data = frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike)
-    sources = resolve_sources(
-        data, parse_reading(given), hints_for(request.settings), is_stored=not is_one_frame
-    )
+    sources, request = first_batch(data, given, is_stored=not is_one_frame)
     with open_engine(history) as engine:
         _, placed = place(engine, history, sources, request)
         assert placed, "a first batch has new rows, or is refused"
         commit, placer, _ = placed
         if out is not None:
-            sizes = {name: rows for name, rows in commit.sizes.items() if rows}
-            return write_files(engine, sizes, out, format or sources[0].format)
+            places = [name for name, rows in commit.sizes.items() if rows]
+            return write_files(engine, commit.settings, places, out, format or sources[0].format)
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
         names = commit.settings.splits.names

@@ -20,9 +20,8 @@ from freshsplit._store.tags import read_tags
 def status(history: History) -> Status:
     settings, sizes = history.head.settings, history.head.sizes
     names = settings.splits.names
-    by_class = bool(settings.balanced) and all(
-        (history.folder / part.values.path).exists() for part in history.parts
-    )
+    is_purged = any(commit.purged for commit in history.later)
+    by_class = bool(settings.balanced) and history.has_values and not is_purged
     with open_engine(history) as engine:
         census = engine.census(strata=by_class)
         groups = {name: engine.count_groups(index) for index, name in enumerate(settings.group)}
@@ -44,7 +43,7 @@ def status(history: History) -> Status:
         splits={
             name: SplitStatus(
                 rows=sizes[name],
-                share=sizes[name] / rows_in(census, names),
+                share=sizes[name] / max(rows_in(census, names), 1),
                 target=None
                 if by_calendar
                 else round(float(target + sizes[name] - rows_in(sample, [name])), 2),
@@ -66,10 +65,11 @@ def status(history: History) -> Status:
                 batch.name,
                 version,
                 batch.kind,
-                batch.rows,
+                places[version].total(),
                 {place: places[version][place] for place in sizes},
             )
             for version, batch in history.batches.items()
+            if version in places
         ),
         settings=settings.plain(),
         tags={name: at for name, at in read_tags(history.folder).items() if at <= history.version},

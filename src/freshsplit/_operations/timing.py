@@ -1,6 +1,7 @@
 """Settle how a batch writes its times. Nothing that could mean two things is guessed."""
 
-from freshsplit._engines.protocol import Clock, Engine, Found
+from freshsplit._engines.facts import Clock, Found
+from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.dates import patterns_for
 from freshsplit._model.times import DATE_ORDERS, ISO, NUMBER
 from freshsplit._model.words import counted, quoted

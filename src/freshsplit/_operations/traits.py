@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from freshsplit._engines.protocol import Engine, Traits
+from freshsplit._engines.facts import Traits
+from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES

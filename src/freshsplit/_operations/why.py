@@ -4,40 +4,40 @@ import json
 from contextlib import suppress
 
 from freshsplit._engines import open_engine
-from freshsplit._engines.protocol import Trace
-from freshsplit._model.commit import Batch, Commit, History
-from freshsplit._model.plan import BRIDGE, GAP, JOINED, SEEN, UNDATED
+from freshsplit._engines.facts import Trace
+from freshsplit._model.commit import History
+from freshsplit._model.plan import ADOPTED, BRIDGE, FELL, GAP, JOINED, RETURNED, SEEN, UNDATED
 from freshsplit._model.results import Step, Why
-from freshsplit._model.splits import RESERVE
+from freshsplit._model.splits import REMOVED, RESERVE
 from freshsplit._model.words import quoted
 from freshsplit.errors import LedgerError, UsageError
 
 _REASONS = {
     BRIDGE: "it would tie two splits together through a group or duplicate",
     GAP: "its time is just before a boundary",
-    SEEN: "its group or a duplicate is already in a lower split",
+    SEEN: "it, its group or a duplicate has been in a lower split",
     UNDATED: "it has no time",
     JOINED: "it shares a group or its content with rows that were here first",
+    RETURNED: "it, its group or its content was here before a removal, correction or fork",
+    ADOPTED: "the split that was given had it here",
+    FELL: "a group or duplicate ties it to a row that had come this low",
 }
 
 
 def why(history: History, id: object) -> Why:
     with open_engine(history) as engine:
-        key, moves = engine.trace(_id_values(id, history.head.settings.id))
+        key, moves = engine.trace(id_values(id, history.head.settings.id))
     if not moves:
         raise LedgerError(
             f"No row has the id {quoted(key)} at version {history.version}.",
             "`freshsplit assignments` lists the ids.",
         )
-    batch = history.batches[moves[0].batch]
-    steps = tuple(
-        Step(move.version, move.place, _reason(history.commits[move.version - 1], move, batch))
-        for move in moves
-    )
+    batch = history.batches[moves[-1].batch]
+    steps = tuple(Step(move.version, move.place, _reason(history, move)) for move in moves)
     return Why(key, batch.name, steps[-1].split, steps)
 
 
-def _id_values(id: object, columns: tuple[str, ...]) -> list[object]:
+def id_values(id: object, columns: tuple[str, ...]) -> list[object]:
     """A composite id may come as its values, or as the JSON array that `assignments` prints."""
     values = list(id) if isinstance(id, list | tuple) else [id]
     if len(columns) > 1 and len(values) == 1:
@@ -51,8 +51,16 @@ def _id_values(id: object, columns: tuple[str, ...]) -> list[object]:
     return values
 
 
-def _reason(commit: Commit, move: Trace, batch: Batch) -> str:
+def _reason(history: History, move: Trace) -> str:
+    commit, batch = history.commits[move.version - 1], history.batches[move.batch]
     arrived, place = move.version == move.batch, move.place
+    if place == REMOVED:
+        return "a full export lacked it" if commit.operation == "add" else "removed by name"
+    if move.version == move.edition and not arrived:
+        more = f"; {move.reason}: {_REASONS[move.reason]}" if move.reason else ""
+        return f"its values were corrected{more}"
+    if move.reason == FELL and commit.merged:
+        return f"{FELL}: it, or a row of its unit, had come this low in a forked history"
     if move.reason == GAP and batch.kind == "train":
         return f"{GAP}: it may never be held out, and its period has not reached the lowest split"
     if move.reason:
@@ -60,7 +68,7 @@ def _reason(commit: Commit, move: Trace, batch: Batch) -> str:
     if commit.settings.time and arrived:
         return "its time belongs here"
     if commit.batch is None:
-        return "moved down by a refresh"
+        return "moved down by a refresh" if commit.operation == "refresh" else "its period moved"
     if not arrived:
         return f"moved down when {commit.batch.name} arrived"
     if commit.batch.kind == "train":

@@ -36,7 +36,9 @@ class Tally:
         lines: dict[str, dict[Cohort, list[int]]] = {stratum: {} for stratum in self.strata}
         for cell, rows in sorted(census.items()):
             level = self.places.index(cell.place)
-            cohort = Cohort(cell.batch, cell.looks, level if cell.looks else None)
+            # Adopted and returning rows must not change places with the new rows of their batch.
+            is_apart = cell.looks or (cell.batch == version and cell.place != NEW)
+            cohort = Cohort(cell.batch, cell.looks, level if is_apart else None)
             lines[cell.stratum].setdefault(cohort, [0] * len(self.places))[level] = rows
         self.lines = list(lines.values())
         """For each stratum, each cohort's rows by level; the oldest batch first."""

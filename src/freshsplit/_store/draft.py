@@ -7,8 +7,8 @@ from pathlib import Path
 
 from freshsplit._inputs.folders import sha256
 from freshsplit._model.commit import Commit, File, History
-from freshsplit._store import files, format
-from freshsplit._store.history import version_files
+from freshsplit._model.words import warn
+from freshsplit._store import files, format, receipts
 from freshsplit.errors import LedgerError
 
 _SUBFOLDERS = (format.VERSIONS, format.MOVES, format.VALUES)
@@ -24,6 +24,7 @@ class Draft:
 
     def new_file(self, subfolder: str) -> Path:
         name = f"{self._version:06}-{uuid.uuid4().hex[:12]}.parquet"
+        self._make(self._folder / subfolder)
         self._made.append(self._folder / subfolder / name)
         return self._made[-1]
 
@@ -44,14 +45,21 @@ class Draft:
                 f"Another writer made version {self._version} first, so nothing was changed.",
                 "Run the command again.",
             ) from error
-        files.flush(path.parent)
+        try:
+            files.flush(path.parent)
+            receipts.write(self._folder, self._version, self._content)
+        except OSError as error:  # to report a failure now would have the change made twice
+            warn(f"Version {self._version} was made, but then the disk failed: {error.strerror}.")
 
     def prepare(self) -> None:
-        above = reversed([self._folder, *self._folder.parents])
-        for folder in (*above, *(self._folder / name for name in _SUBFOLDERS)):
-            if not folder.is_dir():
-                folder.mkdir(exist_ok=True)
-                self._made.append(folder)
+        for folder in (
+            *reversed(self._folder.parents),
+            self._folder,
+            self._folder / format.VERSIONS,
+        ):
+            self._make(folder)
+        if last := self._version - 1:  # its writer may have been killed before the receipt
+            receipts.write(self._folder, last, format.version_path(self._folder, last).read_bytes())
         for name, text in format.GIT_FILES.items():
             if not (self._folder / name).exists():
                 self._made.append(self._folder / name)
@@ -71,6 +79,12 @@ class Draft:
                 elif not taken:
                     made.rmdir() if made.is_dir() else made.unlink()
 
+    def _make(self, folder: Path) -> None:
+        if not folder.is_dir():
+            folder.mkdir(exist_ok=True)
+            self._made.append(folder)
+            files.flush(folder.parent)
+
 
 @contextmanager
 def drafting(history: History) -> Iterator[Draft]:
@@ -86,7 +100,7 @@ def drafting(history: History) -> Iterator[Draft]:
 
 def check_vacant(folder: Path) -> None:
     """Refuse to start a ledger anywhere but in a new or empty folder, or a killed init's."""
-    if version_files(folder):
+    if format.version_files(folder) or receipts.digests(folder):
         raise LedgerError(
             f"There is already a ledger at {folder}.",
             "To grow it, use `freshsplit add`. To start another, choose a folder with --ledger.",

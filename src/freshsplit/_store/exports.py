@@ -3,15 +3,15 @@
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
 
-from freshsplit._inputs.folders import sha256
+from freshsplit._inputs.folders import EXPORT_MANIFEST, sha256
 from freshsplit._model.commit import History
 from freshsplit._store import files, format
 from freshsplit.errors import LedgerError
 
-MANIFEST = ".freshsplit-export.json"
+_CURE = "Move or delete it, or export to another folder."
 
 
 @contextmanager
@@ -25,38 +25,60 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
         with tempfile.TemporaryDirectory(prefix=".freshsplit-", dir=folder) as scratch:
             staging = Path(scratch).absolute()
             yield staging
-            digests = {name: sha256(staging / name) for name in names}
+            digests = {name: _digest(staging / name) for name in names}
             origin = {"version": history.version, "digest": history.digest} if history else {}
             record = {**origin, "files": digests}
-            (staging / MANIFEST).write_bytes(format.to_json(record))
+            (staging / EXPORT_MANIFEST).write_bytes(format.to_json(record))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:
                 (folder / name).unlink(missing_ok=True)
-            for name in (MANIFEST, *names):
+            for inner in sorted(_folders(earlier), reverse=True):
+                with suppress(OSError):  # it holds someone else's files
+                    (folder / inner).rmdir()
+            for name in (EXPORT_MANIFEST, *names):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (staging / name).replace(folder / name)
 
 
 def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
     """Returns the files of the earlier export, with their digests."""
     earlier = _read_manifest(folder)
+    ours = _folders(earlier)
+    for inner in sorted(_folders([*names, *earlier])):
+        path = folder / inner
+        # Filling a folder of the user's own would mix the splits with whatever is there.
+        is_theirs = path.exists() and inner not in ours and (path.is_file() or any(path.iterdir()))
+        if path.is_symlink() or is_theirs:
+            raise LedgerError(f"{path} exists, and freshsplit did not make it.", _CURE)
     for name in {*names, *earlier}:
         path = folder / name
-        if path.exists() and (not path.is_file() or sha256(path) != earlier.get(name)):
+        if (path.exists() or path.is_symlink()) and _digest(path) != earlier.get(name, ""):
             how = "has been changed since it was exported" if name in earlier else "exists"
-            raise LedgerError(
-                f"{path} {how}, and freshsplit replaces only what it wrote.",
-                "Move or delete that file, or export to another folder.",
-            )
+            raise LedgerError(f"{path} {how}, and freshsplit replaces only what it wrote.", _CURE)
     return earlier
 
 
+def _digest(path: Path) -> str | None:
+    if path.is_symlink():
+        return f"link to {path.readlink()}"
+    return sha256(path) if path.is_file() else None
+
+
+def _folders(names: Sequence[str] | dict[str, str]) -> set[PurePath]:
+    return {inner for name in names for inner in PurePath(name).parents[:-1]}
+
+
 def _read_manifest(folder: Path) -> dict[str, str]:
-    path = folder / MANIFEST
+    path = folder / EXPORT_MANIFEST
     if not path.exists():
         return {}
     try:
-        listed = json.loads(path.read_bytes())["files"]
-        return {name: digest for name, digest in listed.items() if Path(name).name == name}
+        listed = json.loads(path.read_bytes())["files"].items()
+        return {
+            name: digest
+            for name, digest in listed
+            if not PurePath(name).anchor and ".." not in PurePath(name).parts
+        }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise LedgerError(
             f"{path} is damaged, so the files of the last export are not known.",

@@ -1,9 +1,9 @@
-"""Write files so that they are whole, lasting and never replaced."""
+"""Write files so that they are whole and lasting."""
 
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from freshsplit.errors import LedgerError
@@ -11,13 +11,45 @@ from freshsplit.errors import LedgerError
 
 def create(path: Path, content: bytes) -> None:
     """Make a file appear whole, or raise FileExistsError. A rename would overwrite."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = _beside(path)
     try:
         draft.write_bytes(content)
         flush(draft)
         os.link(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft, which takes the file's place at once if it has been written."""
+    draft = _beside(path)
+    try:
+        yield draft
+        if draft.exists():
+            flush(draft)
+            draft.replace(path)
+            flush(path.parent)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def in_turn(folder: Path) -> Iterator[None]:
+    """Wait for other writers. Where a folder cannot be locked, the commit still parts them."""
+    with ExitStack() as stack:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.tmp")
 
 
 def flush(path: Path) -> None:

@@ -1,18 +1,22 @@
 """The layout of the folder, and a version as JSON."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from freshsplit._model.arguments import restored
-from freshsplit._model.commit import Batch, Column, Commit, File, Part
+from freshsplit._model.commit import Batch, Column, Commit, File, Part, Values
+from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
 from freshsplit._rules import RULES_VERSION
-from freshsplit.errors import LedgerError
+from freshsplit.errors import LedgerError, UsageError
 
 FORMAT = 1
-VERSIONS, MOVES, VALUES, TAGS, LOOKS = "versions", "moves", "values", "tags", "looks"
+VERSIONS, RECEIPTS, MOVES, VALUES = "versions", "receipts", "moves", "values"
+TAGS, LOOKS = "tags", "looks"
+DAMAGE = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, UsageError)
 
 GIT_FILES = {
     ".gitignore": f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n",
@@ -24,6 +28,10 @@ def version_path(folder: Path, version: int) -> Path:
     return folder / VERSIONS / f"{version:06}.json"
 
 
+def version_files(folder: Path) -> list[Path]:
+    return [path for path in (folder / VERSIONS).glob("*.json") if path.stem.isdecimal()]
+
+
 def encode(commit: Commit) -> bytes:
     record = {"format": FORMAT, **asdict(commit), "settings": commit.settings.plain()}
     return to_json(record)
@@ -33,7 +41,12 @@ def to_json(record: dict[str, Any]) -> bytes:
     return json.dumps(record, indent=1).encode() + b"\n"
 
 
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def decode(content: bytes) -> Commit:
+    """Raises one of `DAMAGE` if this is no version."""
     record = json.loads(content)
     for what, known in (("format", FORMAT), ("rules", RULES_VERSION)):
         if record[what] > known:
@@ -41,39 +54,42 @@ def decode(content: bytes) -> Commit:
                 f"This ledger has {what} version {record[what]}; this freshsplit knows {known}.",
                 "Upgrade freshsplit.",
             )
-    return Commit(
-        version=record["version"],
-        parent=record["parent"],
-        rules=record["rules"],
-        time=record["time"],
-        operation=record["operation"],
-        settings=restored(record["settings"]),
-        columns=tuple(record["columns"]),
-        batch=record["batch"] and _batch(record["batch"]),
-        moves_file=record["moves_file"] and _file(record["moves_file"], MOVES),
-        moves=tuple(Move(**move) for move in record["moves"]),
-        sizes=record["sizes"],
-        carry={name: tuple(remainders) for name, remainders in record["carry"].items()},
-        boundaries=tuple(map(float, record["boundaries"])),
-        salt=record["salt"],
-    )
+    del record["format"]
+    record |= {
+        "settings": restored(record["settings"]),
+        "columns": tuple(record["columns"]),
+        "carry": {name: tuple(remainders) for name, remainders in record["carry"].items()},
+        "boundaries": tuple(map(float, record["boundaries"])),
+        "batch": record["batch"] and Batch(**record["batch"]),
+        "moves": tuple(Move(**move) for move in record["moves"]),
+        "parts": tuple(map(_part, record["parts"])),
+        "moves_file": record["moves_file"] and _file(record["moves_file"], MOVES),
+        "ended_file": record["ended_file"] and _file(record["ended_file"], MOVES),
+        "spent": tuple(record["spent"]),
+        "replaced": {
+            _inside(path, VALUES): rest and _values(rest)
+            for path, rest in record["replaced"].items()
+        },
+        "merged": tuple(record["merged"]),
+    }
+    return Commit(**record)
 
 
-def _batch(record: dict[str, Any]) -> Batch:
-    parts = tuple(
-        Part(
-            part["source"],
-            part["format"],
-            tuple(Column(**{**c, "index": int(c["index"])}) for c in part["columns"]),
-            _file(part["values"], VALUES),
-        )
-        for part in record["parts"]
-    )
-    return Batch(**{**record, "parts": parts})
+def _part(record: dict[str, Any]) -> Part:
+    reading = Reading(**{**record["reading"], "columns": tuple(record["reading"]["columns"])})
+    columns = tuple(Column(**{**each, "index": int(each["index"])}) for each in record["columns"])
+    return Part(record["source"], record["format"], reading, columns, _values(record["values"]))
+
+
+def _values(record: dict[str, Any]) -> Values:
+    return Values(_file(record["file"], VALUES), record["digest"])
 
 
 def _file(record: dict[str, Any], subfolder: str) -> File:
-    file = File(**record)
-    if Path(file.path).parent != Path(subfolder):
-        raise ValueError(f"{file.path} is not in {subfolder}")
-    return file
+    return File(**{**record, "path": _inside(record["path"], subfolder)})
+
+
+def _inside(path: str, subfolder: str) -> str:
+    if Path(path).parent != Path(subfolder):
+        raise ValueError(f"{path} is not in {subfolder}")
+    return path

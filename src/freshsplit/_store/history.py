@@ -1,65 +1,90 @@
 """Read a ledger's versions, and check that they form one chain."""
 
-import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.words import quoted, suggestion
-from freshsplit._store import format
-from freshsplit._store.tags import read_tags
-from freshsplit.errors import LedgerError, UsageError
+from freshsplit._store import format, receipts, values
+from freshsplit._store.tags import read_tags, tagged_digest
+from freshsplit.errors import LedgerError
 
 At = int | str | None
 """A version's number or tag. None is the latest."""
 
-_RESTORE = "Bring the ledger back from git or a backup."
+_VERIFY = "`freshsplit verify` tells how to mend it."
+
+
+class BrokenChainError(LedgerError):
+    """The files in versions/ are not one whole history."""
 
 
 def read_history(folder: Path, at: At = None) -> History:
-    latest = max((int(path.stem) for path in version_files(folder)), default=0)
-    if not latest:
-        raise LedgerError(
-            f"{folder} is not a ledger." if folder.exists() else f"There is no ledger at {folder}.",
-            "Start one with `freshsplit init FILE`, or point to yours with --ledger.",
-        )
-    commits: list[Commit] = []
-    digests: list[str | None] = [None]
-    for version in range(1, latest + 1):
-        commit, digest = _read_version(folder, version)
-        if (commit.version, commit.parent) != (version, digests[-1]):
-            raise LedgerError(
-                f"Version {version} of {folder} does not follow from the one before: "
-                "a file was edited, or two histories were merged.",
-                _RESTORE,
-            )
-        commits.append(commit)
-        digests.append(digest)
-    version = _resolve(folder, at, latest)
-    history = History(folder, tuple(commits[:version]), digests[version], tuple(commits[version:]))
+    history = read_chain(folder)
+    history = history.at(_resolve(history, at))
     _check_sizes(history)
     return history
 
 
-def version_files(folder: Path) -> list[Path]:
-    return [path for path in (folder / format.VERSIONS).glob("*.json") if path.stem.isdecimal()]
+def read_chain(folder: Path) -> History:
+    """The latest version, whatever the state of the files that the versions name."""
+    made = receipts.digests(folder)  # before the versions, since a writer makes these after
+    commits: list[Commit] = []
+    digests: list[str | None] = [None]
+    for version in range(1, _latest(folder) + 1):
+        commit, digest = _read_version(folder, version)
+        if (commit.version, commit.parent) != (version, digests[-1]):
+            raise BrokenChainError(
+                f"Version {version} of {folder} does not follow from the one before: "
+                "a file was edited, or two histories were merged.",
+                _VERIFY,
+            )
+        commits.append(commit)
+        digests.append(digest)
+    if made.difference(digests, *(commit.merged for commit in commits)):
+        raise BrokenChainError(
+            f"{folder} has a version that is not in its history: two histories were merged, or "
+            "the last version's file was edited or is missing.",
+            _VERIFY,
+        )
+    return History(folder, tuple(commits), digests[-1])
+
+
+def check_known(folder: Path) -> None:
+    """Refuse what is no ledger, or one of a newer format. A damaged one can still be verified."""
+    with suppress(BrokenChainError):
+        _read_version(folder, _latest(folder))
+
+
+def _latest(folder: Path) -> int:
+    latest = max((int(path.stem) for path in format.version_files(folder)), default=0)
+    if not latest and not receipts.digests(folder):
+        raise LedgerError(
+            f"{folder} is not a ledger." if folder.exists() else f"There is no ledger at {folder}.",
+            "Start one with `freshsplit init FILE`, or point to yours with --ledger.",
+        )
+    return latest
 
 
 def _read_version(folder: Path, version: int) -> tuple[Commit, str]:
     path = format.version_path(folder, version)
     try:
         content = path.read_bytes()
-        return format.decode(content), hashlib.sha256(content).hexdigest()
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, UsageError) as error:
-        raise LedgerError(f"{path} is missing or damaged ({error}).", _RESTORE) from error
+        return format.decode(content), format.digest(content)
+    except (OSError, *format.DAMAGE) as error:
+        raise BrokenChainError(f"{path} is missing or damaged ({error}).", _VERIFY) from error
 
 
-def _resolve(folder: Path, at: At, latest: int) -> int:
+def _resolve(history: History, at: At) -> int:
+    latest = history.version
     if at is None:
         return latest
     if str(at).removeprefix("-").isdecimal():
         version = int(at)
-    elif str(at) in (tags := read_tags(folder)):
+    elif str(at) in (tags := read_tags(history.folder)):
         version = tags[str(at)]
+        if not names_own_version(history, str(at), version):
+            raise LedgerError(f"The tag {at} names a version of another history.", _VERIFY)
     else:
         raise LedgerError(
             f"There is no version or tag {quoted(str(at))}.",
@@ -70,11 +95,16 @@ def _resolve(folder: Path, at: At, latest: int) -> int:
     return version
 
 
+def names_own_version(history: History, tag: str, version: int) -> bool:
+    is_there = 1 <= version <= history.version
+    return is_there and history.at(version).digest == tagged_digest(history.folder, tag)
+
+
 def _check_sizes(history: History) -> None:
     """A cheap guard against files cut short. Values may be absent, as they are in a clone."""
-    values = [part.values for part in history.parts]
-    present = [file for file in values if (history.folder / file.path).exists()]
-    for file in history.moves_files + present:
+    present = [part.values.file for part in history.parts if history.path_of(part).exists()]
+    for file in history.moves_files + history.ended_files + present:
         path = history.folder / file.path
-        if not path.exists() or path.stat().st_size != file.size:
-            raise LedgerError(f"{path} is missing or damaged.", _RESTORE)
+        is_whole = path.exists() and path.stat().st_size == file.size
+        if not is_whole and not values.was_restored(path):
+            raise LedgerError(f"{path} is missing or damaged.", _VERIFY)

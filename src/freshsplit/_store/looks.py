@@ -52,7 +52,7 @@ def _read(path: Path) -> Look:
             score = Score(**{**score, "interval": interval, "slices": (), "targeted": ()})
         trials = tuple(Trial(**trial) for trial in record["trials"])
         return Look(**{**record, "score": score, "trials": trials})
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (OSError, *format.DAMAGE) as error:
         raise LedgerError(
             f"{path} is damaged ({error}).", "Bring it back from git or a backup."
         ) from error

@@ -9,13 +9,19 @@ from freshsplit.errors import LedgerError
 
 
 def read_tags(folder: Path) -> dict[str, int]:
-    tags = {}
-    for path in sorted((folder / format.TAGS).glob("*.json")):
-        try:
-            tags[path.stem] = int(json.loads(path.read_bytes())["version"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise LedgerError(f"{path} is damaged.", "Delete it and tag again.") from error
-    return tags
+    return {path.stem: _read(path)[0] for path in sorted((folder / format.TAGS).glob("*.json"))}
+
+
+def tagged_digest(folder: Path, name: str) -> str:
+    return _read(folder / format.TAGS / f"{name}.json")[1]
+
+
+def _read(path: Path) -> tuple[int, str]:
+    try:
+        record = json.loads(path.read_bytes())
+        return int(record["version"]), record["digest"]
+    except (OSError, *format.DAMAGE) as error:
+        raise LedgerError(f"{path} is damaged.", "Delete it and tag again.") from error
 
 
 def write_tag(history: History, name: str) -> None:

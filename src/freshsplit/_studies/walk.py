@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from freshsplit._engines import open_engine
+from freshsplit._inputs.sources import Hints, resolve_sources
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Ints
+from freshsplit._model.reading import Reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._operations.intake import Request, take_in
@@ -32,7 +34,12 @@ def walk(batches: Sequence[pd.DataFrame], settings: Settings, rows: int) -> Ints
     ):
         history = History(Path(scratch))
         for batch in batches:
-            take_in(history, batch, Request(settings, tells_drift=False), dry_run=False)
+            take_in(
+                history,
+                resolve_sources(batch, Reading(), Hints()),
+                Request(settings, tells_drift=False),
+                dry_run=False,
+            )
             history = read_history(history.folder)
             settings = history.head.settings
         while history.head.sizes[RESERVE] and refresh(history, None, dry_run=False).moves:

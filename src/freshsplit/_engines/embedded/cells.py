@@ -11,7 +11,7 @@ from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
 from freshsplit._engines.embedded.forms import as_texts
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.protocol import Clock
+from freshsplit._engines.facts import Clock
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import History
 from freshsplit._model.plan import BRIDGE, UNDATED, Flags, Floats, Ints
@@ -57,11 +57,11 @@ class EmbeddedCells:
         return self._column(f"try_cast({spaced} AS FLOAT[])")
 
     def tie(self, keys: Ints, bridges: Flags, pictures: pa.Array | None) -> None:
-        ties = {"id": self.mark("id"), "key": keys, "bridge": bridges}
+        ties = {"id": self.mark("id"), "level": self.mark("level"), "key": keys, "bridge": bridges}
         self._db.register("near", pa.table(ties | {"hashes": pictures or pa.nulls(len(keys))}))
         self._db.execute("""
             UPDATE arrivals SET content = nullif(key, -1), is_bridge = bridge, pictures = hashes
-            FROM near WHERE near.id = arrivals.id""")
+            FROM near WHERE near.id = arrivals.id AND level < 0""")
 
     def _column(self, value: str) -> pa.Array:
         table = self._db.sql(f"SELECT {value} FROM gathered").to_arrow_table()
@@ -101,14 +101,24 @@ def of_change(db: Connection, history: History, columns: Sequence[int]) -> Embed
         f"""SELECT id, draw, content AS key, -1 AS level, source AS part, pictures{texts}
         FROM arrivals JOIN fresh USING (id, source)"""
     ]
-    if history.commits:
+    if history.commits and stored.shelves(history):
         places = sql.literals(history.head.settings.places)
         selects.append(f"""
             SELECT id, draw, content, coalesce(list_position({places}, place) - 1, len({places})),
                 -1, pictures{texts}
             FROM {_stored(history, columns)}
             WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')""")
-    return EmbeddedCells(db, f"FROM ({sql.union(selects)}) ORDER BY draw, id")
+    if history.ended_files:  # a row that is gone still keeps its near duplicates down
+        parts = [part for parts in history.written.values() for part in parts]
+        level = stored.level(history.head.settings.places, "lowest")
+        selects += [
+            f"""SELECT id, draw, content, {level}, -1, pictures,
+                {as_texts(shelf.columns.values(), columns)}
+            FROM {shelf.table} JOIN {stored.ended(history)} AS ended USING (id, edition)
+            WHERE lowest IS NOT NULL"""
+            for shelf in stored.shelves_of(history, parts)
+        ]
+    return EmbeddedCells(db, f"FROM ({sql.union(selects)}) ORDER BY draw, id, level")
 
 
 def _surveyed(db: Connection, query: str) -> EmbeddedCells:

@@ -8,36 +8,43 @@ import pyarrow as pa
 
 from freshsplit._engines.embedded import (
     admission,
+    adoption,
     answers,
     cells,
+    checks,
+    pieces,
+    removal,
     sql,
     stored,
     surveys,
     traits,
     values,
 )
+from freshsplit._engines.embedded.digests import digest
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.output import Holdings, select_rows
 from freshsplit._engines.embedded.placer import EmbeddedPlacer
-from freshsplit._engines.protocol import (
+from freshsplit._engines.facts import (
     Arrival,
-    Cells,
+    Checks,
     Clock,
     Found,
-    Placer,
+    Mark,
+    Matching,
     TimeSurvey,
     Trace,
     Traits,
 )
+from freshsplit._engines.protocol import Cells, Placer
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import History
+from freshsplit._model.commit import Column, History, Part
 from freshsplit._model.plan import BatchKind, Cell, Census, ValueCount, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import ASIDE, NEW
+from freshsplit._model.splits import ASIDE, NEW, REMOVED
 from freshsplit._rules.strata import Survey
 from freshsplit.errors import UsageError
 
@@ -52,15 +59,27 @@ class EmbeddedEngine:
         self._loaded.append(load(self._db, source, f"loaded{len(self._loaded)}"))
         return [field.name for field in self._loaded[-1].fields]
 
-    def admit(self, layout: Layout, append: bool, twins: Sequence[int]) -> Arrival:
-        arrival = admission.admit(self._db, self._history, self._loaded, layout, append, twins)
+    def admit(self, layout: Layout, matching: Matching) -> Arrival:
+        arrival = admission.admit(self._db, self._history, self._loaded, layout, matching)
         shelves = [
-            stored.Shelf({column.index: column for column in columns}, f"({self._values(source)})")
-            for source, columns in enumerate(arrival.columns)
+            stored.Shelf({column.index: column for column in piece.columns}, self._values(number))
+            for number, piece in enumerate(arrival.pieces)
         ]
         id = [layout.names[index] for index in layout.id]
         self._admitted = Holdings(shelves, "members", layout.names, id, adds_row_id=False)
         return arrival
+
+    def readmit(self, layout: Layout, append: bool) -> Arrival:
+        return admission.readmit(self._db, self._history, self._loaded, layout, append)
+
+    def count_marks(self, layout: Layout) -> dict[Mark, int]:
+        return adoption.count_marks(self._db, layout)
+
+    def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
+        return traits.spellings(self._db, settings)
+
+    def padded_classes(self, label: int) -> list[str]:
+        return traits.padded_classes(self._db, label)
 
     def survey(self, column: int) -> Survey:
         return surveys.survey(self._db, column)
@@ -99,11 +118,30 @@ class EmbeddedEngine:
     def cells_to_tie(self, columns: Sequence[int]) -> Cells:
         return cells.of_change(self._db, self._history, columns)
 
-    def placer(self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear) -> Placer:
+    def placer(
+        self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear | None
+    ) -> Placer:
         return EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))
 
-    def write_values(self, source: int, path: Path) -> None:
-        sql.copy(self._db, self._values(source), path, "parquet")
+    def write_values(self, piece: int, path: Path) -> None:
+        sql.copy(self._db, f"FROM {self._values(piece)}", path, "parquet")
+
+    def digest(self, piece: int, columns: Sequence[Column], unchecked: Sequence[int]) -> str:
+        return digest(self._db, self._values(piece), columns, unchecked)
+
+    def write_rest(
+        self, ended: Path, old: Path, part: Part, unchecked: Sequence[int], new: Path
+    ) -> str | None:
+        erased = f"(FROM {sql.read_parquet([ended])} WHERE erased)"
+        return removal.write_rest(self._db, erased, old, part, unchecked, new)
+
+    def check(self) -> Checks:
+        return checks.check(self._db, self._history)
+
+    def loaded_texts(self, columns: Sequence[int]) -> list[tuple[str, ...]]:
+        last = self._loaded[-1]
+        texts = (f"coalesce({last.fields[at].key}::VARCHAR, '')" for at in columns)
+        return self._db.execute(f"SELECT {', '.join(texts)} FROM {last.table}").fetchall()
 
     def census(self, strata: bool) -> Census:
         rows = (stored.placed_rows if strata else stored.positions)(self._history)
@@ -125,19 +163,23 @@ class EmbeddedEngine:
     def count_entries(self) -> dict[tuple[str, int], int]:
         samples = [batch for batch, kind in self._history.kinds.items() if kind == "sample"]
         query = f"""
-            SELECT place, version, count(*) FROM {stored.positions(self._history)}
+            SELECT place, since, count(*) FROM {stored.positions(self._history)}
             WHERE list_contains({samples}, batch) GROUP BY ALL"""
         return {(place, since): rows for place, since, rows in self._db.sql(query).fetchall()}
 
     def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
         return self._db.sql(self._select(splits, True, sealed)).to_arrow_table()
 
-    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> None:
+    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
         typed = format not in ("csv", "tsv")
-        sql.copy(self._db, self._select([split], typed, sealed), path, format)
+        return sql.copy(self._db, self._select([split], typed, sealed), path, format)
 
     def answers(self, split: str) -> pa.Table:
         return answers.answers(self._db, self._history, split)
+
+    def last_written(self, split: str) -> int:
+        rows = f"{stored.positions(self._history)} WHERE place = {sql.literal(split)}"
+        return int(sql.one_row(self._db, f"SELECT coalesce(max(edition), 0) FROM {rows}")[0])
 
     def classes(self) -> dict[str, bool]:
         return answers.classes(self._db, self._history)
@@ -165,23 +207,20 @@ class EmbeddedEngine:
         texts = [f"${number}::VARCHAR" for number in range(1, len(values) + 1)]
         ((key,),) = self._db.execute(f"SELECT {as_id(texts)}", list(map(str, values))).fetchall()
         query = f"""
-            SELECT version, batch, place, reason FROM {stored.moves(self._history)}
+            SELECT version, batch, edition, place, reason FROM {stored.moves(self._history)}
             WHERE id = ? ORDER BY version"""
         return key or "", [Trace(*move) for move in self._db.execute(query, [key]).fetchall()]
 
     def moves_since(self, earlier: History) -> list[Move]:
         query = f"""
-            SELECT coalesce(was.place, '{NEW}'), now.place, count(*)
+            SELECT coalesce(was.place, '{NEW}'), coalesce(now.place, '{REMOVED}'), count(*)
             FROM {stored.positions(self._history)} AS now
-            LEFT JOIN {stored.positions(earlier)} AS was USING (id)
+            FULL JOIN {stored.positions(earlier)} AS was USING (id)
             WHERE was.place IS DISTINCT FROM now.place GROUP BY ALL"""
         return [Move(*move) for move in self._db.execute(query).fetchall()]
 
-    def _values(self, source: int) -> str:
-        return f"""
-            SELECT id, {self._history.version + 1} AS batch, stratum, draw, time, pictures,
-                source{source}.*
-            FROM source{source} JOIN arrivals USING (line)"""
+    def _values(self, piece: int) -> str:
+        return f"({pieces.values(piece, self._history.version + 1)})"
 
     def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:
         held = self._admitted

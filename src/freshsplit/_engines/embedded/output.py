@@ -50,7 +50,9 @@ def select_rows(
         + f" FROM {shelf.table}"
         for shelf in shelves
     )
-    cells = {name: f"c{index}" for index, name in enumerate(held.columns)}
+    # A column goes with the last rows that had it.
+    had = {index for shelf in shelves for index in shelf.columns}
+    cells = {name: f"c{index}" for index, name in enumerate(held.columns) if index in had}
     order, is_sealed = "batch, line", sql.is_among("place", sealed)
     if held.label and set(sealed) & set(splits):
         # A file is often sorted by its label, so the order of arrival would give that away.

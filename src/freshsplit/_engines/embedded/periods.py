@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from freshsplit._engines.embedded import sql, stored
+from freshsplit._engines.embedded import memory, sql, stored
 from freshsplit._engines.embedded.members import Members
 from freshsplit._model.plan import BRIDGE, GAP, SEEN, UNDATED, Period, Timeline
 from freshsplit._model.splits import ASIDE
@@ -40,6 +40,14 @@ def place(members: Members, periods: Sequence[Period]) -> None:
         WHERE members.row = owned.row""")
     level = members.level("place")
     members.put_aside(f"{members.is_of('train')} AND {level} > 0", GAP)
+    set_aside_seen(members)
+
+
+def set_aside_seen(members: Members) -> None:
+    db, places, level = members.db, members.settings.places, members.level("place")
+    if not memory.is_empty(members):
+        above = f"FROM members JOIN {memory.ceilings(members, 'true')} USING (row)"
+        members.put_aside(f"row IN (SELECT row {above} WHERE ceiling < {level})", SEEN)
     if not members.keys:
         return
 

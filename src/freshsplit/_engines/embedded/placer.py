@@ -1,11 +1,23 @@
 """The placer protocol, in DuckDB."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from freshsplit._engines.embedded import periods, sql, ties, traits, units
+from freshsplit._engines.embedded import (
+    adoption,
+    falls,
+    memory,
+    periods,
+    removal,
+    sql,
+    stored,
+    ties,
+    traits,
+    units,
+)
 from freshsplit._engines.embedded.members import Members
-from freshsplit._engines.protocol import Disputes
+from freshsplit._engines.facts import Disputes, Found, Mark, Removal, Selection
+from freshsplit._model.commit import History
 from freshsplit._model.plan import Flags, Ints, Links, Plan, Timeline, Units
 from freshsplit._model.results import Move
 from freshsplit._model.splits import NEW
@@ -16,9 +28,66 @@ class EmbeddedPlacer:
     def __init__(self, members: Members) -> None:
         self._members, self._db = members, members.db
         self._is_tied = False
+        memory.begin(members)
+
+    def take_arrivals(self, sync: bool) -> None:
+        members = self._members
+        if sync:
+            absent = "id NOT IN (SELECT id FROM matched)"
+            members.remove(f"place <> '{NEW}' AND {members.is_of('sample')} AND {absent}")
+        has_leaks = self._note_leaks()
+        ending = "SELECT id FROM corrected UNION ALL SELECT id FROM leaving"
+        if sql.one_row(self._db, f"SELECT count(*) FROM ({ending})")[0]:
+            memory.end(members, ending)
+            members.take_corrections()
+        if has_leaks:
+            falls.part_leaks(members)
+        members.set_aside_unplaceable()
+
+    def keep_leaks(self) -> None:
+        if self._note_leaks():
+            falls.part_leaks(self._members)
+
+    def remove(self, selection: Selection, purge: bool) -> Removal:
+        return removal.remove(self._members, selection, purge)
+
+    def learn(self, other: History) -> None:
+        memory.learn(self._members, other)
+
+    def adopt(self, levels: Mapping[Mark, int]) -> Found:
+        return adoption.adopt(self._members, levels)
+
+    def latest_adopted(self) -> dict[int, float]:
+        return adoption.latest_times(self._members)
+
+    def displaced(self) -> Found:
+        return adoption.displaced(self._members)
+
+    def too_high(self, all_rows: bool) -> Found:
+        self._is_tied = False
+        remembered = "true" if all_rows else f"edition = {self._members.version}"
+        return falls.too_high(self._members, remembered)
+
+    def fall(self) -> None:
+        falls.fall(self._members)
+
+    def set_aside_seen(self) -> None:
+        periods.set_aside_seen(self._members)
+
+    def recall(self) -> None:
+        if not memory.is_empty(self._members):
+            self._is_tied |= falls.recall(self._members)
+
+    def count_returning(self) -> int:
+        if not self._members.history.ended_files:
+            return 0
+        query = f"""
+            SELECT count(*) FROM members WHERE was = '{NEW}' AND id IN (
+                SELECT id FROM {stored.ended(self._members.history)} WHERE edition IS NOT NULL)"""
+        return int(sql.one_row(self._db, query)[0])
 
     def disputed(self) -> Disputes:
-        return traits.disputed(self._db, self._members.settings, self._members.version > 1)
+        return traits.disputed(self._db, self._members.settings)
 
     def largest_units(self, count: int) -> list[int]:
         return ties.largest(self._tied(), count)
@@ -50,11 +119,19 @@ class EmbeddedPlacer:
         if plan.periods:
             periods.place(self._members, plan.periods)
 
+    def count_new(self) -> int:
+        return int(sql.one_row(self._db, f"SELECT count(*) FROM members WHERE place = '{NEW}'")[0])
+
     def moves(self) -> list[Move]:
-        query = f"SELECT count(*) FROM members WHERE place = '{NEW}'"
-        if left := sql.one_row(self._db, query)[0]:
+        if left := self.count_new():
             raise LedgerError(f"The plan left {left} rows without a place, so nothing was changed.")
         return self._members.moves()
+
+    def count_leaving(self) -> tuple[int, int]:
+        staying = f"FROM members WHERE was <> '{NEW}' AND {self._members.is_of('sample')}"
+        query = f"SELECT (SELECT count(*) FROM leaving), (SELECT count(*) {staying})"
+        leaving, others = sql.one_row(self._db, query)
+        return leaving, others
 
     def newly_aside(self) -> dict[str, int]:
         return self._members.newly_aside()
@@ -67,6 +144,19 @@ class EmbeddedPlacer:
 
     def write_moves(self, path: Path) -> None:
         sql.copy(self._db, self._members.select_moves(), path, "parquet")
+
+    def ends_editions(self) -> bool:
+        return bool(sql.one_row(self._db, "SELECT count(*) FROM ending")[0])
+
+    def write_ended(self, path: Path) -> tuple[int, ...]:
+        sql.copy(self._db, "FROM ending ORDER BY ALL", path, "parquet")
+        return self._members.spent()
+
+    def _note_leaks(self) -> bool:
+        members, settings = self._members, self._members.settings
+        if may_leak := bool(settings.split_column and members.keys and not settings.time):
+            falls.note_leaks(members)
+        return may_leak
 
     def _tied(self) -> Members:
         if not self._is_tied:

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 
-from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded import sql, stored
 from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.facts import Matching
 from freshsplit._inputs.columns import Layout
+from freshsplit._model.commit import History
 
 _DIGITS = 20
 
 
 def generate_ids(
-    connection: Connection, layout: Layout, has_rows: bool, append: bool, twins: Sequence[int]
+    connection: Connection, history: History, layout: Layout, matching: Matching
 ) -> None:
     """Make the table `keys` from the views `given` and `known`.
 
     Rows of equal content differ at most in their label. Each takes the id of a known row with
-    its label, then that of any known row left over (which shows up as a clash), then a new one.
+    its label, then that of any known row left over (which shows up as a clash), then the lowest
+    free number. So a row that comes back has the id with which it was removed.
     """
     content = f"list_select(cells, {[index + 1 for index in layout.digested]}::BIGINT[])"
     forms = f"list_transform({content}, lambda cell: value_form(cell))"
@@ -26,17 +29,18 @@ def generate_ids(
             SELECT source, line, class, coalesce(value_form(class), '') AS label,
                 left(md5(to_json({forms})::VARCHAR), {_DIGITS}) AS digest
             FROM given)""")
-    known = "known" if has_rows else "(SELECT '' AS id, 0 AS batch, '' AS class WHERE false)"
     connection.execute(f"""
         CREATE VIEW known_digests AS
-        SELECT id, batch, left(id, {_DIGITS}) AS digest, coalesce(value_form(class), '') AS label
-        FROM {known};
+        SELECT id, batch, line AS arrived, left(id, {_DIGITS}) AS digest,
+            coalesce(value_form(class), '') AS label
+        FROM known;
         CREATE TABLE namesakes AS
-        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY id) AS copy
+        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY batch, arrived) AS copy
         FROM known_digests SEMI JOIN digests USING (digest)""")
     candidates = "namesakes"
-    if append and not _repeats_a_batch(connection, twins):
+    if matching.append and not _repeats_a_batch(connection, matching.twins):
         candidates = "(FROM namesakes WHERE false)"
+    held = stored.positions(history) if history.is_partial and history.commits else "namesakes"
     connection.execute(f"""
         CREATE TABLE keys AS
         WITH left_over AS (
@@ -47,12 +51,22 @@ def generate_ids(
             SELECT *, row_number() OVER (
                 PARTITION BY digest ORDER BY md5(digest || copy || ':' || label)) AS turn
             FROM digests ANTI JOIN {candidates} USING (digest, label, copy)
-        ), taken AS (SELECT digest, count(*) AS numbers FROM namesakes GROUP BY digest)
+        ), numbered AS (
+            SELECT source, line, id, class, digest,
+                turn - count(id) OVER (PARTITION BY digest) AS turn
+            FROM unmatched LEFT JOIN left_over USING (digest, turn)
+        ), taken AS (
+            -- Below the nth number in use there are `number - n` free ones.
+            SELECT digest, list(number - turn) AS free_below FROM (
+                SELECT *, row_number() OVER (PARTITION BY digest ORDER BY number) AS turn FROM (
+                    SELECT left(id, {_DIGITS}) AS digest, id[{_DIGITS + 2}:]::BIGINT AS number
+                    FROM {held}))
+            GROUP BY digest)
         SELECT source, line, id, class FROM digests JOIN {candidates} USING (digest, label, copy)
         UNION ALL
         SELECT source, line, coalesce(id, digest || '-' || (
-            coalesce(numbers, 0) + turn - count(id) OVER (PARTITION BY digest))), class
-        FROM unmatched LEFT JOIN left_over USING (digest, turn) LEFT JOIN taken USING (digest)""")
+            turn + coalesce(len(list_filter(free_below, lambda free: free < turn)), 0))), class
+        FROM numbered LEFT JOIN taken USING (digest)""")
 
 
 def _repeats_a_batch(connection: Connection, twins: Sequence[int]) -> bool:

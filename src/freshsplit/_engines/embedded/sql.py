@@ -46,7 +46,7 @@ def connect() -> Iterator[Connection]:
         except duckdb.Error as error:
             raise LedgerError(
                 f"The engine stopped, and nothing was changed: {reason(error)}",
-                "Check that the disk has room and that the ledger's files are whole.",
+                "Check that the disk has room and that `freshsplit verify` passes.",
             ) from error
 
 
@@ -65,8 +65,10 @@ def numbers(connection: Connection, query: str) -> Ints:
     return np.array([column.to_numpy() for column in columns], dtype=np.int64)
 
 
-def copy(connection: Connection, query: str, path: Path, format: str) -> None:
-    connection.execute(f"COPY ({query}) TO {literal(str(path))} ({_WRITERS[format]})")
+def copy(connection: Connection, query: str, path: Path, format: str) -> int:
+    """Returns the rows written."""
+    to = f"{literal(str(path))} ({_WRITERS[format]})"
+    return int(one_row(connection, f"COPY ({query}) TO {to}")[0])
 
 
 def keys(names: Sequence[str]) -> list[str]:

@@ -1,13 +1,13 @@
 """Queries over a ledger's files."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.forms import as_text
-from freshsplit._model.commit import Column, History
+from freshsplit._model.commit import Column, History, Part
 from freshsplit._model.settings import Settings
 from freshsplit.errors import LedgerError
 
@@ -21,15 +21,28 @@ class Shelf:
 
 
 def shelves(history: History) -> list[Shelf]:
-    paths: dict[frozenset[Column], list[Path]] = defaultdict(list)
-    for part in history.parts:
-        path = history.folder / part.values.path
-        if not path.exists():
+    """The values of the rows as they stand."""
+    for part in [] if history.is_partial else history.parts:
+        if not history.path_of(part).exists():
             raise LedgerError(
-                f"The rows of {part.source} are not in this copy of the ledger: {path} is missing.",
-                "Git leaves values out. Copy the values folder from where the ledger was made.",
+                f"The rows of {part.source} are not in this copy of the ledger: "
+                f"{history.path_of(part)} is missing.",
+                "Git leaves values out. Bring them back with `freshsplit restore FILE...`.",
             )
-        paths[frozenset(part.columns)].append(path)
+    if not history.parts and not history.is_partial:
+        raise LedgerError(
+            f"Every row of version {history.version} has been purged.", "Read a later version."
+        )
+    found = shelves_of(history, history.parts)
+    return [replace(shelf, table=_standing(shelf.table, history)) for shelf in found]
+
+
+def shelves_of(history: History, parts: Iterable[Part]) -> list[Shelf]:
+    """Every edition in those of these parts that are there."""
+    paths: dict[frozenset[Column], list[Path]] = defaultdict(list)
+    for part in parts:
+        if history.path_of(part).exists():
+            paths[frozenset(part.columns)].append(history.path_of(part))
     return [
         Shelf({column.index: column for column in columns}, sql.read_parquet(files))
         for columns, files in paths.items()
@@ -37,31 +50,51 @@ def shelves(history: History) -> list[Shelf]:
 
 
 def key_columns(settings: Settings) -> list[str]:
+    """What ties rows into units."""
     groups = [f"g{number}" for number in range(len(settings.group))]
     return groups + ["content"] * settings.ties_duplicates
 
 
+def fingerprints(settings: Settings) -> list[str]:
+    """What is remembered of a row. A near duplicate has its set's `content`, and its own too."""
+    return key_columns(settings) + ["exact"] * (settings.duplicates == "near")
+
+
+def level(places: Sequence[str], place: str = "place") -> str:
+    """A place's height; NULL for any other, such as aside."""
+    return f"(list_position({sql.literals(places)}, {place}) - 1)"
+
+
 def moves(history: History) -> str:
-    """Every move: id, batch, version, place and reason, and the keys of an arrival."""
+    """Every move: id, batch, edition, version, since, place and reason; keys where it is new."""
     return sql.read_parquet(history.folder / file.path for file in history.moves_files)
 
 
+def ended(history: History) -> str:
+    return sql.read_parquet(history.folder / file.path for file in history.ended_files)
+
+
+def editions(history: History) -> str:
+    """Each edition's first line, which has its keys."""
+    return f"(FROM {moves(history)} WHERE version = edition)"
+
+
 def positions(history: History) -> str:
-    """Every row's id, batch, keys, place and reason, and the version at which it got there.
+    """Every row's id, batch, edition, keys, place and reason, and `since` when it is there.
 
     Only rows that have moved need aggregating.
     """
     return f"""(
-        SELECT arrived.* REPLACE (
+        SELECT arrived.* EXCLUDE (version) REPLACE (
             coalesce(later.place, arrived.place) AS place,
-            coalesce(later.since, arrived.version) AS version,
+            coalesce(later.since, arrived.since) AS since,
             if(later.place IS NULL, arrived.reason, later.reason) AS reason)
-        FROM (FROM {moves(history)} WHERE version = batch) AS arrived
+        FROM {_standing(editions(history), history)} AS arrived
         LEFT JOIN (
-            SELECT id, arg_max(place, version) AS place, arg_max_null(reason, version) AS reason,
-                max(version) AS since
-            FROM {moves(history)} WHERE version > batch GROUP BY id
-        ) AS later USING (id))"""
+            SELECT id, edition, arg_max(place, version) AS place, max(since) AS since,
+                arg_max_null(reason, version) AS reason
+            FROM {moves(history)} WHERE version > edition GROUP BY id, edition
+        ) AS later USING (id, edition))"""
 
 
 def placed_rows(history: History) -> str:
@@ -79,3 +112,9 @@ def cells(columns: Iterable[Column], width: int) -> str:
         f"[{', '.join(texts.get(index, 'NULL') for index in range(width))}]::VARCHAR[] AS cells, "
         f"[{', '.join(str(index in texts) for index in range(width))}] AS has"
     )
+
+
+def _standing(rows: str, history: History) -> str:
+    if not history.ended_files:
+        return rows
+    return f"(FROM {rows} AS written ANTI JOIN {ended(history)} AS ended USING (id, edition))"

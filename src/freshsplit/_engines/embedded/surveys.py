@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.protocol import Clock, Found, TimeSurvey
+from freshsplit._engines.facts import Clock, Found, TimeSurvey
 from freshsplit._model.times import EPOCHS, NUMBER
 from freshsplit._rules.strata import Survey
 

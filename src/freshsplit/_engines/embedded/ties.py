@@ -17,11 +17,11 @@ from freshsplit._model.splits import ASIDE, NEW
 _LIVE = f"(FROM members WHERE place <> '{ASIDE}')"
 
 
-def tie(db: Connection, keys: Sequence[str]) -> None:
+def tie(db: Connection, keys: Sequence[str], rows: str = _LIVE) -> None:
     """A unit is named by its first row."""
     heads = [
-        f"""SELECT row, head FROM {_LIVE} JOIN (
-            SELECT {key}, min(row) AS head FROM {_LIVE} GROUP BY {key} HAVING count(*) > 1)
+        f"""SELECT row, head FROM {rows} JOIN (
+            SELECT {key}, min(row) AS head FROM {rows} GROUP BY {key} HAVING count(*) > 1)
             USING ({key})"""
         for key in keys
     ] or ["SELECT 0::BIGINT AS row, 0::BIGINT AS head WHERE false"]

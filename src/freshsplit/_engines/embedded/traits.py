@@ -8,8 +8,9 @@ from duckdb.func import PythonUDFType
 from freshsplit._engines.embedded import sql, surveys
 from freshsplit._engines.embedded.forms import FOLDED_FORM, fold_unicode
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.protocol import Clock, Disputes, Found, Traits
+from freshsplit._engines.facts import Clock, Disputes, Found, Traits
 from freshsplit._inputs.columns import Layout
+from freshsplit._model.limits import MOST_CLASSES
 from freshsplit._model.settings import Settings
 from freshsplit._rules.strata import has_parts
 
@@ -20,13 +21,9 @@ def describe(
     def text(name: str) -> str:
         return f"t{layout.index(name)}"
 
-    def fingerprint(form: str) -> str:
-        return f"draw({sql.literal(salt)}, {form})"
-
     define_folding(connection)
     keys = [
-        f"{fingerprint(f'folded_form(id_form({text(name)}))')} AS g{number}"
-        for number, name in enumerate(settings.group)
+        f"{group_key(text(name), salt)} AS g{number}" for number, name in enumerate(settings.group)
     ]
     cells = "NULL::VARCHAR[]"
     if layout.content and settings.duplicates != "ignore":
@@ -40,7 +37,9 @@ def describe(
     connection.execute(f"""
         CREATE TABLE arrivals AS
         SELECT * EXCLUDE (cells), false AS is_bridge, NULL::UBIGINT[] AS pictures,
-            if(list_count(cells) > 0, {fingerprint("to_json(cells)::VARCHAR")}, NULL) AS content
+            if(list_count(cells) > 0, draw({sql.literal(salt)}, to_json(cells)::VARCHAR), NULL)
+                AS content,
+            content AS exact
         FROM (
             SELECT * REPLACE (list_transform(cells, lambda cell: folded_form(cell)) AS cells)
             FROM (
@@ -64,6 +63,31 @@ def describe(
     )
 
 
+def group_key(text: str, salt: str) -> str:
+    return f"draw({sql.literal(salt)}, folded_form(id_form({text})))"
+
+
+def spellings(connection: Connection, settings: Settings) -> list[tuple[str, bool]]:
+    """The classes as they are written, and whether each is among the new rows."""
+    name = "class"
+    if settings.is_multilabel(str(settings.label)):
+        name = f"unnest({labels_in('class', settings)})"
+    return connection.execute(f"""
+        SELECT name, bool_or(new) FROM (
+            SELECT {name} AS name, new FROM (
+                SELECT DISTINCT class, true AS new FROM arrivals UNION ALL
+                SELECT DISTINCT class, false FROM known ANTI JOIN corrected USING (id)))
+        WHERE name IS NOT NULL GROUP BY name ORDER BY name LIMIT {MOST_CLASSES}""").fetchall()
+
+
+def padded_classes(connection: Connection, label: int) -> list[str]:
+    """The spellings of one class that differ in the spaces around them."""
+    query = f"""
+        SELECT list(text ORDER BY text) FROM (SELECT DISTINCT t{label} AS text FROM fresh)
+        GROUP BY trim(text, ' ') HAVING count(*) > 1 AND trim(text, ' ') <> '' ORDER BY ALL"""
+    return next((texts for (texts,) in connection.execute(query).fetchall()), [])
+
+
 def define_folding(connection: Connection) -> None:
     connection.create_function(
         "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
@@ -71,15 +95,17 @@ def define_folding(connection: Connection) -> None:
     connection.execute(FOLDED_FORM)
 
 
-def disputed(connection: Connection, settings: Settings, has_rows: bool) -> Disputes:
+def disputed(connection: Connection, settings: Settings) -> Disputes:
     connection.execute(f"""
         CREATE TABLE twins AS SELECT id, content, secret FROM members JOIN (
             SELECT content, bool_or({sql.is_among("was", settings.hidden)}) AS secret FROM members
             WHERE content IS NOT NULL GROUP BY content
-            HAVING count(*) > 1 AND bool_or(was = 'new')) USING (content)""")
+            HAVING count(*) > 1 AND bool_or(id IN (SELECT id FROM arrivals))) USING (content)""")
     if not sql.one_row(connection, "SELECT count(*) FROM twins")[0]:
         return Disputes(0, [], False)
-    classes = "SELECT id, class FROM arrivals" + " UNION ALL SELECT id, class FROM known" * has_rows
+    classes = """
+        SELECT id, class FROM arrivals
+        UNION ALL SELECT id, class FROM known ANTI JOIN corrected USING (id)"""
     label = "value_form(class)"
     if settings.label and settings.is_multilabel(settings.label):
         label = labels_in("class", settings)

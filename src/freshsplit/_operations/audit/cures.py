@@ -18,7 +18,7 @@ from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.profile import equal
 
 Writer = Callable[[Sequence[Fault]], str | None]
-_NOT_FLAGS = ("bins", "near")
+_NOT_FLAGS = ("bins", "near", "files", "split_column")
 
 
 def for_files(subject: Subject, given: Given) -> Writer:
@@ -70,7 +70,7 @@ def for_ledger(subject: Subject, history: History) -> Writer:
             "An export would lose rows that are in no split, and the kinds of the batches. So the "
             "command starts from the first batch's own files; add the later ones as before.",
         )
-        files = [part.source for part in history.batches[1].parts]
+        files = [part.source for part in history.commits[0].parts]
         return (
             calls.python("init", "data", settings)
             if FRAME in files

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -48,6 +48,16 @@ def plan_refresh(timeline: Timeline, settings: Settings, old: Sequence[float], r
     return cutter.plan(max(end, waiting[1] if len(waiting) > 1 else cutter.last_end))
 
 
+def plan_adopted(timeline: Timeline, settings: Settings, latest: Mapping[int, float]) -> Plan:
+    """Each level begins after the `latest` time of those below it, so that no row moves up."""
+    cutter = _Cutter(timeline, settings, ())
+    times, starts = [*cutter.times.tolist(), cutter.last_end], []
+    for level in range(1, cutter.top + 2):
+        below = max((time for at, time in latest.items() if at < level), default=-math.inf)
+        starts.append(times[bisect_right(times, below)])
+    return cutter.periods(starts[:-1], starts[-1] if cutter.top + 1 in latest else cutter.last_end)
+
+
 class _Cutter:
     """A split from `start` to `end` holds the rows before `end`'s gap whose keys are no older."""
 
@@ -78,7 +88,9 @@ class _Cutter:
         rows = int(self.timeline.rows[self.timeline.time < end].sum())
         if self._cut(end, rows)[1] < rows:
             rows = bisect_left(range(1, rows), True, key=lambda n: self._cut(end, n)[1] < n)
-        starts, _ = self._cut(end, max(rows, 1))
+        return self.periods(self._cut(end, max(rows, 1))[0], end)
+
+    def periods(self, starts: Sequence[float], end: float) -> Plan:
         periods = [Period(-math.inf, 0)]
         for level, start in enumerate(starts, start=1):
             gap = max(calendar.before(start, self.settings.gap), periods[-1].start)

@@ -1,0 +1,103 @@
+"""Commands that take rows out, bring values back, and check a ledger."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import freshsplit
+from freshsplit._cli import options, views
+from freshsplit._cli.console import SAID_NO, show
+from freshsplit._cli.settings import takes
+from freshsplit._model.reading import FileArguments
+from freshsplit._model.results import Restoration, Verification
+from freshsplit._model.words import counted, listed
+
+
+@takes(FileArguments)
+def remove(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID...]", help="As `assignments` prints them.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="A table with the ids.")
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VALUE", help="All rows of a group; COL=VALUE if there are several."),
+    ] = None,
+    batch: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="All rows that came with a batch.")
+    ] = None,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Also erase their values from every version, for good.")
+    ] = False,
+    ledger: options.Folder = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    **files: Any,
+) -> None:
+    """Take rows out. Should they come back, they go no higher than they have been."""
+    change = freshsplit.open(ledger).remove(
+        ids, file=file, group=group, batch=batch, purge=purge, dry_run=dry_run, **files
+    )
+    show(change, as_json, views.change)
+
+
+@takes(FileArguments)
+def restore(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="The files and folders that were added."),
+    ] = None,
+    ledger: options.Folder = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    **reading: Any,
+) -> None:
+    """Bring the values back into a clone. It exits with 1 while any are missing."""
+    result = freshsplit.open(ledger).restore(files, dry_run=dry_run, **reading)
+    show(result, as_json, _restoration)
+    if result.missing:
+        raise typer.Exit(SAID_NO)
+
+
+def verify(
+    repair: Annotated[
+        bool,
+        typer.Option("--repair", help="Mend a forked history or an adopted split's leaks."),
+    ] = False,
+    ledger: options.Folder = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Check digests, history and guarantees. A problem exits with 1."""
+    result = freshsplit.open(ledger).verify(repair=repair, dry_run=dry_run)
+    show(result, as_json, _verification)
+    if not result.ok:
+        raise typer.Exit(SAID_NO)
+
+
+def _restoration(result: Restoration) -> Iterator[str]:
+    if result.restored:
+        done = "Would restore" if result.dry_run else "Restored"
+        yield f"{done} the rows of {listed(result.restored)}"
+    if result.missing:
+        yield f"Still missing: the rows of {listed(result.missing, most=50)}"
+    else:
+        yield "No values are missing"
+
+
+def _verification(result: Verification) -> Iterator[str]:
+    if result.repair:
+        yield from (*views.change(result.repair), "")
+    if result.ok:
+        files = counted(result.files, "file")
+        yield f"Verified version {result.version}: {files}, the history and the guarantees"
+    else:
+        yield f"Found {counted(len(result.problems), 'problem')}"
+    for problem in result.problems:
+        yield from ("", problem.message, problem.cure)
+    for note in result.notes:
+        yield from ("", note)

@@ -1,0 +1,116 @@
+"""Take over a split that someone else made, whole or in part."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from freshsplit._engines.facts import Mark
+from freshsplit._engines.protocol import Placer
+from freshsplit._inputs.sources import Source
+from freshsplit._model.arguments import updated
+from freshsplit._model.plan import Plan
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import USUAL, shares_of, usual_level
+from freshsplit._model.words import counted, fold, quoted, quoted_list, warn
+from freshsplit._rules.time.boundaries import plan_adopted
+from freshsplit.errors import InputError
+
+
+class Adoption(NamedTuple):
+    settings: Settings
+    levels: dict[Mark, int]
+    """A mark that is not here leaves its rows to be dealt."""
+    repair: bool
+
+
+def read_marks(
+    counts: Mapping[Mark, int],
+    sources: Sequence[Source],
+    has_column: Sequence[bool],
+    settings: Settings,
+    given: Mapping[str, Any],
+) -> Adoption:
+    """Work out the splits, and their shares. A file without the column may tell by its name."""
+    column = quoted(settings.split_column)
+    names = USUAL if given.get("splits") is None else settings.places
+    told = {}
+    for mark in counts:
+        if not has_column[mark.source]:
+            told[mark] = _split(sources[mark.source].stem or "", names)
+        elif mark.text and not told.setdefault(mark, _split(mark.text, names)):
+            raise InputError(
+                f"The split column {column} holds {quoted(mark.text)}, which names no split.",
+                "Write train, validation (or val, valid, dev) or test, or leave the cell empty to "
+                "have the row dealt. For other names, list them from low to high in --splits.",
+            )
+    marked = {mark: name for mark, name in told.items() if name}
+    if not marked:
+        cause = "is empty in every row" if any(has_column) else "is not there"
+        raise InputError(
+            f"The split column {column} {cause}, and no file's name tells a split.",
+            "Check the name, or leave out --split-column.",
+        )
+    chosen = dict(given)
+    if names is USUAL:
+        if USUAL[0] not in marked.values():  # only the held-out rows are listed
+            marked = dict.fromkeys(counts, USUAL[0]) | marked
+        rows = {name: sum(counts[m] for m in marked if marked[m] == name) for name in USUAL}
+        if sum(map(bool, rows.values())) > 1:
+            chosen["splits"] = shares_of({name: count for name, count in rows.items() if count})
+    if not settings.time and all(given.get(name) is None for name in ("workflow", "dump_share")):
+        chosen["workflow"] = "dump"
+    found = updated(Settings(files=settings.files, near=settings.near), chosen)
+    levels = {mark: found.places.index(name) for mark, name in marked.items()}
+    if len(marked) == len(counts) and (empty := set(found.splits.names) - set(marked.values())):
+        raise InputError(
+            f"No row is marked for {quoted_list(sorted(empty))}, and none is left to deal there.",
+            "Leave the split column empty in rows that no model has used, or change --splits.",
+        )
+    return Adoption(found, levels, bool(given.get("repair")))
+
+
+def adopt(placer: Placer, adoption: Adoption, settings: Settings) -> Plan | None:
+    """Place the marked rows. Returns a plan only if that leaves nothing to do."""
+    if (twice := placer.adopt(adoption.levels)).rows:
+        warn(
+            f"The adopted split has {counted(twice.rows, 'id')} in several splits, such as "
+            f"{twice.example}. Each is kept once, in the lowest."
+        )
+    if settings.time:
+        return _by_time(placer, adoption, settings)
+    if (leaks := placer.too_high(all_rows=True)).rows:
+        ties = ["a group"] * bool(settings.group) + ["their content"] * settings.ties_duplicates
+        found = f"{counted(leaks.rows)} that share {' or '.join(ties)} with a lower split"
+        found += f", such as id {leaks.example}" if settings.id else ""
+        if adoption.repair:
+            placer.fall()
+            warn(f"Repaired the adopted split, by moving down {found}.")
+        else:
+            placer.keep_leaks()
+            warn(
+                f"The adopted split leaks: it has {found}. To move them down, start with --repair, "
+                "or run `freshsplit verify --repair`."
+            )
+    return None if placer.count_new() else Plan()
+
+
+def _by_time(placer: Placer, adoption: Adoption, settings: Settings) -> Plan:
+    plan = plan_adopted(placer.timeline(), settings, placer.latest_adopted())
+    placer.follow(plan)
+    if (moved := placer.displaced()).rows:
+        found = f"{counted(moved.rows)} that --time, --gap or --group do not allow in their split"
+        found += f", such as id {moved.example}" if settings.id else ""
+        if not adoption.repair:
+            raise InputError(
+                f"The adopted split leaks: it has {found}.",
+                "Add --repair to move them down or aside, or leave out --time.",
+            )
+        warn(f"Repaired the adopted split, by moving {found}.")
+    return replace(plan, warnings=())
+
+
+def _split(text: str, names: Sequence[str]) -> str | None:
+    """The split of that name, or else the one split that is named by a word of the same sense."""
+    alike = [name for name in names if usual_level(name) == usual_level(text) is not None]
+    same = [name for name in names if fold(name) == fold(text)]
+    return next(iter(same or alike * (len(alike) == 1)), None)

@@ -1,0 +1,70 @@
+"""Export the files of a ledger as a folder for each split, and in it one for each class."""
+
+import csv
+import shutil
+from collections import Counter
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from freshsplit._inputs.folders import digests
+from freshsplit._model.commit import ROW_ID
+from freshsplit._model.settings import DIGEST, PATH
+from freshsplit._model.words import counted
+from freshsplit.errors import InputError
+
+_UNSAFE = '/\\:*?"<>|%'
+
+
+class Entry(NamedTuple):
+    name: str
+    """Where the file goes, from the export's folder."""
+    row: dict[str, Any]
+
+
+def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[Entry]:
+    """A file's name may tell its class, so a sealed one is named by its id."""
+    taken: Counter[str] = Counter()
+    entries = []
+    for row in rows.to_pylist():
+        origin = PurePath(row[PATH])
+        stem = _safe(row.get(ROW_ID) or row[DIGEST]) if is_sealed else origin.stem
+        folder = PurePath(place, "" if row.get(label) is None else _safe(str(row[label])))
+        name = folder / f"{stem}{origin.suffix}"
+        while taken[key := str(name).casefold()]:
+            taken[key] += 1
+            name = folder / f"{stem}-{taken[key]}{origin.suffix}"
+        taken[key] += 1
+        entries.append(Entry(name.as_posix(), row))
+    origins = [Path(entry.row[PATH]) for entry in entries]
+    pairs = zip(origins, digests(origins), entries, strict=True)
+    if changed := [path for path, digest, entry in pairs if digest != entry.row[DIGEST]]:
+        raise InputError(
+            f"{counted(len(changed), 'file')} of {place} changed after being added, such as "
+            f"{changed[0]}.",
+            "Put back what was there, or take in the folder as it is with `freshsplit add --sync`.",
+        )
+    return entries
+
+
+def write(staging: Path, place: str, columns: list[str], entries: list[Entry], link: bool) -> None:
+    """The files, and a list of them that has their ids."""
+    for name, row in entries:
+        (path := staging / name).parent.mkdir(parents=True, exist_ok=True)
+        if link:
+            path.symlink_to(row[PATH])
+        else:
+            shutil.copyfile(row[PATH], path)
+    with (staging / f"{place}.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(row | {PATH: name} for name, row in entries)
+
+
+def _safe(name: str) -> str:
+    """
+    >>> _safe("../a b"), _safe("..")
+    ('%2E.%2Fa b', '%2E.')
+    """
+    text = "".join(quote(c, safe="") if c in _UNSAFE or c < " " else c for c in name)
+    return "%2E" + text[1:] if text.startswith(".") else text

@@ -1,0 +1,61 @@
+"""The values folder, which is each copy's own: files come back to it, and purges clear it."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from freshsplit._inputs.folders import sha256
+from freshsplit._model.commit import File, History
+from freshsplit._store import files, format, receipts
+
+
+@contextmanager
+def restoring(path: Path) -> Iterator[Path]:
+    """Yield where to write a values file anew. If nothing is written, nothing changes.
+
+    Its bytes may differ from the first writer's, so an empty file beside it names its digest.
+    """
+    with files.writing_to(path.parent):
+        path.parent.mkdir(exist_ok=True)
+        with files.replacing(path) as draft:
+            yield draft
+            if draft.exists():
+                _mark(path, sha256(draft)).touch()
+                files.flush(path.parent)
+
+
+def was_restored(path: Path) -> bool:
+    return path.exists() and any(path.parent.glob(f"{glob.escape(path.name)}.*"))
+
+
+def is_whole(folder: Path, file: File) -> bool:
+    path = folder / file.path
+    return path.exists() and ((found := sha256(path)) == file.sha256 or _mark(path, found).exists())
+
+
+def purged_but_present(history: History) -> list[str]:
+    paths = (path for commit in history.commits for path in commit.replaced)
+    return [path for path in paths if (history.folder / path).exists()]
+
+
+def sweep(history: History) -> None:
+    """Delete every values file that is not this history's, since it may hold purged rows.
+
+    Only those of a writer who may yet make the next version stay.
+    """
+    own = {history.path_of(part).name for parts in history.written.values() for part in parts}
+    made = max((int(path.name[:6]) for path in receipts.paths(history.folder).values()), default=0)
+    folder = history.folder / format.VALUES
+    with files.writing_to(folder):
+        for path in (*folder.glob("[0-9]*-*.parquet*"), *folder.glob("*.tmp")):
+            name, number = ".".join(path.name.split(".")[:2]), path.name.partition("-")[0]
+            is_open = number.isdecimal() and int(number) > max(history.version, made)
+            if name not in own and not is_open:
+                path.unlink(missing_ok=True)
+        if folder.is_dir():
+            files.flush(folder)
+
+
+def _mark(path: Path, digest: str) -> Path:
+    return path.with_name(f"{path.name}.{digest}")

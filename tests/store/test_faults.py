@@ -1,0 +1,115 @@
+"""Writers that are killed, that run out of disk, and that run at once."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+import freshsplit
+from tests.helpers import contents, places, quiet, rows
+from tests.store import faults
+
+pytestmark = [quiet, pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")]
+
+
+@pytest.fixture(scope="module")
+def processes():
+    """Forked from a server that has imported everything, and run no query."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+        context = multiprocessing.get_context("forkserver")
+        late = [
+            "_engines.embedded.engine",
+            "_operations.score",
+            "_rules.units.plans",
+            "_rules.drift",
+        ]
+        context.set_forkserver_preload([faults.__name__, *(f"freshsplit.{name}" for name in late)])
+        yield context
+
+
+def prepare(change, folder):
+    if change == "init":
+        return folder.mkdir()
+    ledger = faults.CHANGES["init"](folder)
+    if change == "restore":
+        shutil.rmtree(folder / "values")
+    if change == "repair":
+        shutil.copytree(folder, "theirs")
+        freshsplit.open("theirs").refresh()
+        ledger.set(tolerance=2)
+        for name in ("receipts", "moves"):
+            shutil.copytree(f"theirs/{name}", folder / name, dirs_exist_ok=True)
+    return None
+
+
+def state(folder):
+    """All that a user can see of a ledger, or why there is nothing to see."""
+    try:
+        ledger = freshsplit.open(folder)
+        status = ledger.status()
+        looks = status.splits["test"].freshness.looks
+        return status.version, status.tags, looks, places(ledger), ledger.read("train").to_dict()
+    except freshsplit.LedgerError as error:
+        kinds = ("not a ledger", "not in this copy", "not in its history")
+        return next(kind for kind in kinds if kind in str(error))
+
+
+@pytest.mark.parametrize("fault", ["kill", "full disk"])
+@pytest.mark.parametrize("change", faults.CHANGES)
+def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
+    processes, change, fault, record_property
+):
+    start, folder = Path("start").absolute(), Path("ledger").absolute()
+    prepare(change, start)
+    faults.CHANGES[change](shutil.copytree(start, "end"))
+    old, new, outcomes = state(start), state("end"), []
+    assert old != new
+    for step in count():
+        shutil.rmtree(folder, ignore_errors=True)
+        before = contents(shutil.copytree(start, folder))
+        writer = processes.Process(target=faults.run, args=(change, str(folder), fault, step))
+        writer.start()
+        writer.join()
+        if writer.exitcode == faults.NO_SUCH_STEP:
+            break
+        allowed = [-signal.SIGKILL] if fault == "kill" else [faults.DONE, faults.REFUSED]
+        assert writer.exitcode in allowed, step
+        found = state(folder)
+        assert found in ([new] if writer.exitcode == faults.DONE else [old, new]), step
+        if not isinstance(found, str):
+            assert freshsplit.open(folder).verify().ok, step
+        if writer.exitcode == faults.REFUSED and found == old and change != "restore":
+            assert {p: c for p, c in contents(folder).items() if c} == {
+                p: c for p, c in before.items() if c
+            }, step
+        if found == old or change == "purge":
+            faults.CHANGES[change](folder)
+            assert state(folder) == new, step
+        if change == "purge":
+            assert len([*(folder / "values").iterdir()]) == 1, step
+        outcomes.append(found == new)
+    assert set(outcomes) == {False, True}
+    record_property("faults", f"{len(outcomes)} operations, {sum(outcomes)} after the commit")
+
+
+@pytest.mark.parametrize("locks", [True, False])
+def test_eight_processes_adding_at_once_lose_nothing_and_a_reader_sees_whole_versions(
+    processes, locks
+):
+    ledger = freshsplit.init(rows(a=10, b=10), id="id", label="label", sealed="none")
+    writers = [
+        processes.Process(target=faults.add_many, args=(str(ledger.path), 100 * n, locks))
+        for n in range(1, 9)
+    ]
+    for writer in writers:
+        writer.start()
+    while any(writer.is_alive() for writer in writers):
+        assert len(ledger.read(["train", "validation", "test"])) % 10 == 0
+    assert [writer.exitcode for writer in writers] == [0] * 8
+    assert (ledger.version, len(places(ledger))) == (25, 260)
+    assert ledger.verify().ok

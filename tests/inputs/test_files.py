@@ -186,6 +186,19 @@ def test_decimal_commas_are_numbers_and_go_out_as_written():
     assert '3,"3,250","3,1,2"' in "".join(path.read_text() for path in Path("out").glob("*.csv"))
 
 
+@quiet
+@pytest.mark.parametrize("cell", ["1.234,5", "1\u00a0234,5", "1,234.5"])
+def test_a_mark_between_thousands_is_understood_where_a_cell_settles_it(cell):
+    text = "id;x;y;label\n" + "".join(f"{n};{cell};{n + 1},000;a\n" for n in range(4))
+    found = start(write("a.csv", text), duplicates="ignore").read(ALL).iloc[0].tolist()
+    assert found == [0, 1234.5, 1000 if cell.endswith(".5") else 1, "a"]
+
+
+def test_a_row_of_totals_is_skipped_aloud():
+    with pytest.warns(FreshsplitWarning, match="which is a total"):
+        assert start(write("a.csv", CLEAN + "Total,72.0,\n")).status().rows == 12
+
+
 def test_a_comma_that_may_part_thousands_or_labels_is_left_alone():
     text = "id\tprice\ttags\n" + "".join(f"{n}\t{n + 1},250\t1,2\n" for n in range(9))
     ledger = start(write("a.tsv", text), label="tags", label_separator=",")

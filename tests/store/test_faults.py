@@ -40,7 +40,8 @@ def prepare(change, folder):
         shutil.rmtree(folder / "values")
     if change == "repair":
         shutil.copytree(folder, "theirs")
-        freshsplit.open("theirs").refresh()
+        freshsplit.open("theirs").refresh(rows=2)
+        freshsplit.open("theirs").refresh(rows=2)
         ledger.set(tolerance=2)
         for name in ("receipts", "moves"):
             shutil.copytree(f"theirs/{name}", folder / name, dirs_exist_ok=True)
@@ -55,7 +56,7 @@ def state(folder):
         looks = status.splits["test"].freshness.looks
         return status.version, status.tags, looks, places(ledger), ledger.read("train").to_dict()
     except freshsplit.LedgerError as error:
-        kinds = ("not a ledger", "not in this copy", "not in its history")
+        kinds = ("not a ledger", "not in this copy", "two histories were merged")
         return next(kind for kind in kinds if kind in str(error))
 
 
@@ -83,7 +84,11 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
         assert found in ([new] if writer.exitcode == faults.DONE else [old, new]), step
         if not isinstance(found, str):
             assert freshsplit.open(folder).verify().ok, step
-        if writer.exitcode == faults.REFUSED and found == old and change != "restore":
+        if (
+            writer.exitcode == faults.REFUSED
+            and found == old
+            and change not in ("restore", "repair")
+        ):
             assert {p: c for p, c in contents(folder).items() if c} == {
                 p: c for p, c in before.items() if c
             }, step

@@ -6,6 +6,7 @@ every row above that line for a title and drops them without a word.
 
 import csv
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,6 +21,7 @@ HEADER_LINES = 100
 """How far down a header is looked for."""
 
 _SAMPLE = 130_000  # characters
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
 _Lines = list[list[str]]
 
 
@@ -71,6 +73,20 @@ def find_dialect(source: Source, path: Path) -> Dialect:
             f"{source.name}, starting with {quoted(next(filter(str.strip, lines[filled[0]])))}."
         )
     return dialect
+
+
+def is_total(last: Sequence[str | None], above: Sequence[str | None]) -> bool:
+    """It has the word for it, and else only numbers, and is not shaped like the row above.
+
+    >>> is_total(["Total", "9", None], ["Oslo", "4", "a"]), is_total(["total", "1"], ["hi", "0"])
+    (True, False)
+    """
+    cells, others = ([fold(cell or "") for cell in row] for row in (last, above))
+    words = [at for at, cell in enumerate(cells) if cell and not _is_number(cell)]
+    if len(words) != 1 or cells[words[0]].rstrip(":") not in _TOTALS:
+        return False
+    has_gap = any(other and not cell for cell, other in zip(cells, others, strict=True))
+    return has_gap or _is_number(others[words[0]])
 
 
 def _without_header(source: Source, separator: str, first: list[str], start: int) -> Dialect:

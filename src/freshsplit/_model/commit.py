@@ -16,6 +16,8 @@ ROW_ID = "row_id"
 
 Kind = Literal["empty", "boolean", "integer", "long", "number", "time", "nested", "other", "text"]
 """What a column's values are. `long` is a whole number that a float cannot hold exactly."""
+Comma = Literal["decimal", "thousands"]
+"""What a comma marks, in a column of numbers that are stored as they were written."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Column:
     type: str
     """The Arrow type that it is stored in: `string` for all that came from CSV."""
     kind: Kind
-    decimal_comma: bool = False
+    comma: Comma | None = None
 
 
 @dataclass(frozen=True)

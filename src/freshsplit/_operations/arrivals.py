@@ -1,5 +1,6 @@
 """What to tell the user about the rows of a batch."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -96,7 +97,7 @@ def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: s
         return
     alike: dict[str, dict[str, bool]] = defaultdict(dict)
     for name, is_new in engine.spellings(settings):
-        alike["".join(fold(name).split())][name] = is_new
+        alike["".join(fold(unicodedata.normalize("NFKC", name)).split())][name] = is_new
     if sets := [names for names in alike.values() if len(names) > 1 and any(names.values())]:
         warn(
             f"Classes differ only by case or spaces: {listed([*map(_either, sets)], most=3)}. "

@@ -30,6 +30,11 @@ def settings_for(
     chosen = {name: value for name, value in given.items() if value is not None}
     if LABEL in columns:
         chosen = {"label": LABEL, "task": CLASSIFICATION} | chosen
+    else:
+        warn(
+            f"{sources[0].name} has no class folders, so each file is a row without a label. "
+            "If the files are tables, name them instead of their folder."
+        )
     if SPLIT in columns and not settings.split_column:
         warn(f"The folders' own split is not kept. To adopt it, add --split-column {SPLIT}.")
     near = {PATH: PICTURE} if settings.duplicates == "near" else {}

@@ -17,7 +17,7 @@ class _Record(NamedTuple):
 def histories(folder: Path) -> list[History]:
     """Those that no repair has taken account of. The first is the one to keep.
 
-    That is one whose values are here, and then the longest.
+    That is one whose values are here, then the longest, then the one in versions/.
     """
     records = _records(folder)
     commits = [record.commit for record in records.values()]
@@ -34,7 +34,8 @@ def histories(folder: Path) -> list[History]:
                 "Bring them back from git or a backup.",
             )
         found.append(History(folder, tuple(reversed(line)), tip))
-    return sorted(found, key=lambda history: (not history.has_values, -history.version))
+    own = {format.digest(path.read_bytes()) for path in format.version_files(folder)}
+    return sorted(found, key=lambda one: (not one.has_values, -one.version, one.digest not in own))
 
 
 def apart(other: History, kept: History) -> dict[str, Commit]:

@@ -9,7 +9,7 @@ import duckdb
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._inputs.delimited import Dialect
+from freshsplit._inputs.delimited import Dialect, is_total
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import wrong_encoding
 from freshsplit._model.limits import LONGEST_CELL
@@ -49,6 +49,16 @@ def read_delimited(
             _read(connection, source, even, table, dialect)
     if len(dialect.header) > 1:
         _drop_headers(connection, source, table, dialect.header)
+        _drop_total(connection, source, table)
+
+
+def _drop_total(connection: Connection, source: Source, table: str) -> None:
+    query = f"SELECT rowid, * FROM {table} WHERE rowid >= (SELECT max(rowid) - 1 FROM {table})"
+    if len(found := sorted(connection.execute(query).fetchall())) == 2:
+        (_, *above), (line, *last) = found
+        if is_total(last, above):
+            connection.execute(f"DELETE FROM {table} WHERE rowid = {line}")
+            warn(f"Skipped the last row of {source.name}, which is a total.")
 
 
 def _drop_headers(

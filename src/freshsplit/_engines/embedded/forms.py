@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from freshsplit._model.commit import Column
+from freshsplit._model.commit import Column, Comma
 from freshsplit._model.words import fold
 from freshsplit._rules.chance import DRAW_DIGITS
 
@@ -52,7 +52,7 @@ CREATE MACRO kind_of_text(x) AS CASE
         WHEN strlen(x) <= 15 THEN 'integer'
         WHEN try_cast(x AS BIGINT) IS NOT NULL THEN 'long'
         ELSE 'text' END
-    WHEN is_number(x) OR x IN ('nan', 'NaN', 'inf', '-inf') THEN 'number'
+    WHEN is_number(x) OR x IN ('nan', 'NaN', 'inf', '-inf', 'Infinity', '-Infinity') THEN 'number'
     WHEN is_boolean(x) THEN 'boolean'
     ELSE 'text' END;
 """
@@ -69,9 +69,15 @@ def fold_unicode(texts: pa.Array) -> pa.Array:
 
 
 def as_text(column: Column) -> str:
-    """A stored column as text, with a point for a decimal comma."""
+    """A stored column as text, with numbers in their plain form."""
     text = as_written(column)
-    return f"replace({text}, ',', '.')" if column.decimal_comma else text
+    return without_commas(text, column.comma) if column.comma else text
+
+
+def without_commas(text: str, comma: Comma) -> str:
+    if comma == "thousands":
+        return f"replace({text}, ',', '')"
+    return f"translate({text}, ',. \u00a0\u202f', '.')"
 
 
 def as_written(column: Column) -> str:

@@ -4,18 +4,14 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded import commas, sql
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import Column, Kind
+from freshsplit._model.commit import Column, Comma, Kind
 from freshsplit._model.limits import LONGEST_CELL
 from freshsplit._model.words import fold, listed, quoted, quoted_list, warn
 from freshsplit.errors import InputError
-
-_COMMA = r"-?(0|[1-9]\d*)(,\d+)?([eE][-+]?\d+)?"
-_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
-_FIRST_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -25,10 +21,10 @@ class Field:
     name: str
     type: str
     kind: Kind
-    decimal_comma: bool
+    comma: Comma | None
 
     def as_column(self, index: int) -> Column:
-        return Column(index, self.type, self.kind, self.decimal_comma)
+        return Column(index, self.type, self.kind, self.comma)
 
 
 def profile(
@@ -44,19 +40,16 @@ def profile(
     texts = [field.name for field, is_text in zip(schema, spelled, strict=True) if is_text]
     found: dict[str, list[Kind]] = {}
     if texts:
-        query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {_cells(table, texts)}"
+        query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {commas.cells(table, texts)}"
         found.update(connection.execute(f"{query} GROUP BY key").fetchall())
-    commas = {}
-    if separator:
-        codes, named = set(map(fold, source.hints.codes)), zip(schema.names, names, strict=True)
-        able = {
-            k: name for k, name in named if "text" in found.get(k, ()) and fold(name) not in codes
-        }
-        commas = _decimal_commas(connection, table, list(able), separator) if able else {}
-        if commas and separator != ";":
-            columns = quoted_list(able[key] for key in able if key in commas)
-            warn(f"In {source.name}, commas are read as decimal marks in {columns}.")
-    found |= commas
+    codes, named = set(map(fold, source.hints.codes)), zip(schema.names, names, strict=True)
+    able = {k: name for k, name in named if "text" in found.get(k, ()) and fold(name) not in codes}
+    numbers = commas.find(connection, table, [*able], separator) if separator and able else {}
+    found |= {key: each.kinds for key, each in numbers.items()}
+    meanings = {key: each.comma for key, each in numbers.items()}
+    for comma in sorted(set(meanings.values()) - ({"decimal"} if separator == ";" else set())):
+        columns = quoted_list(able[key] for key in able if meanings.get(key) == comma)
+        warn(f"In {source.name}, commas are read as {comma} marks in {columns}.")
     _refuse_long_cells(connection, source, table, schema, names, spelled)
     # A typed column's kinds widen in the order of the alphabet. DISTINCT is slow on wide tables.
     probes = {
@@ -75,41 +68,13 @@ def profile(
                 continue
             name = f"column{number}"
             unnamed.append(name)
-        fields.append(Field(field.name, name, str(field.type), kind, field.name in commas))
+        fields.append(Field(field.name, name, str(field.type), kind, meanings.get(field.name)))
     if unnamed:
         warn(
             f"The header of {source.name} has gaps, so columns were named {listed(unnamed)}. "
             "If lines stand above the real header, remove them."
         )
     return tuple(fields)
-
-
-def _cells(table: str, keys: list[str]) -> str:
-    return f"""(
-        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
-        UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
-
-
-def _decimal_commas(
-    connection: Connection, table: str, keys: list[str], separator: str
-) -> dict[str, list[Kind]]:
-    """The columns of numbers with decimal commas, and their kinds.
-
-    1,234 could also be a thousand and more, so some other cell, or semicolons, must settle it.
-    """
-
-    def survey(rows: str, keys: list[str]) -> list[tuple[str, list[Kind], bool, bool]]:
-        return connection.execute(f"""
-            SELECT key, list(DISTINCT kind_of_text(replace(cell, ',', '.'))),
-                bool_or(contains(cell, ',')),
-                bool_or(contains(cell, ',') AND NOT regexp_full_match(cell, '{_THOUSANDS}'))
-            FROM {_cells(rows, keys)} GROUP BY key
-            HAVING bool_and(is_missing(cell) OR regexp_full_match(cell, '{_COMMA}'))""").fetchall()
-
-    likely = [key for key, *_ in survey(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)]
-    found = survey(table, likely) if likely else []
-    is_settled = separator == ";" or any(is_plain for *_, is_plain in found)
-    return {key: kinds for key, kinds, has_comma, _ in found if has_comma and is_settled}
 
 
 def _refuse_long_cells(

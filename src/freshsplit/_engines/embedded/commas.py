@@ -1,0 +1,56 @@
+"""Find the columns of numbers that are written with commas, and what the commas mean."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.forms import without_commas
+from freshsplit._model.commit import Comma, Kind
+
+_WAYS: dict[Comma, str] = {
+    "decimal": r"-?(0|[1-9]\d*|[1-9]\d{0,2}([. \x{a0}\x{202f}]\d{3})+)(,\d+)?([eE][-+]?\d+)?",
+    "thousands": r"-?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?",
+}
+_EITHER = r"-?[1-9]\d{0,2},\d{3}"
+_FIRST_ROWS = 100
+
+
+class Numbers(NamedTuple):
+    comma: Comma
+    kinds: list[Kind]
+
+
+def find(db: sql.Connection, table: str, keys: Sequence[str], separator: str) -> dict[str, Numbers]:
+    """1,234 could be either, so another cell of the file must settle it, or else semicolons."""
+    fitting = {comma: _fitting(db, table, keys, comma) for comma in _WAYS}
+    shown = [comma for comma, found in fitting.items() if any(is_plain for *_, is_plain in found)]
+    usual = shown if shown or separator != ";" else ["decimal"]
+    return {
+        key: Numbers(comma, kinds)
+        for comma, found in fitting.items()
+        for key, kinds, is_plain in found
+        if is_plain or usual == [comma]
+    }
+
+
+def cells(table: str, keys: Sequence[str]) -> str:
+    """The `key` and `cell` of every cell in these columns."""
+    return f"""(
+        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
+        UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
+
+
+def _fitting(
+    db: sql.Connection, table: str, keys: Sequence[str], comma: Comma
+) -> list[tuple[str, list[Kind], bool]]:
+    """The columns that can be read this way, with their kinds, and whether only this way."""
+    fits = f"bool_and(is_missing(cell) OR regexp_full_match(cell, '{_WAYS[comma]}'))"
+    first = cells(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)
+    unfit = db.execute(f"SELECT key FROM {first} GROUP BY key HAVING NOT {fits}").fetchall()
+    if not (keys := sorted(set(keys) - {key for (key,) in unfit})):
+        return []
+    return db.execute(f"""
+        SELECT key, list(DISTINCT kind_of_text({without_commas("cell", comma)})),
+            bool_or(contains(cell, ',') AND NOT regexp_full_match(cell, '{_EITHER}'))
+        FROM {cells(table, keys)} GROUP BY key
+        HAVING {fits} AND bool_or(contains(cell, ','))""").fetchall()

@@ -159,6 +159,17 @@ def test_case_18_an_id_is_one_id_in_any_format():
     assert list(ledger.assignments()["id"]).count("11") == 1
 
 
+@quiet
+def test_case_19_a_published_split_is_adopted_and_stays_put():
+    marks = ["test"] * 30 + ["val"] * 10 + ["train"] * 60
+    ledger = start(rows(a=40, b=60).assign(split=marks), split_column="split")
+    marks[30:40] = ["validation"] * 10
+    assert list(places(ledger).values()) == marks
+    change = ledger.add(rows(100, a=40, b=60))
+    assert list(places(ledger).values())[:100] == marks
+    assert [flow.new for flow in change.splits.values()] == [60, 10, 30]
+
+
 @pytest.mark.parametrize("second", ["csv", "parquet"])
 def test_case_20_a_second_export_leaves_nothing_of_the_first(second):
     ledger = start(save(rows(a=40), "first.csv"))

@@ -283,3 +283,31 @@ def test_commas_on_every_line_of_a_tsv_do_not_separate(count):
     lines = ["votes (yes, no, unsure)\tid", *(f"(1, 4, 0){'.' * 40}\t{n}" for n in range(count))]
     ledger = freshsplit.init(write("votes.tsv", "\n".join(lines)), id="id", duplicates="ignore")
     assert list(ledger.read("train").columns) == ["votes (yes, no, unsure)", "id"]
+
+
+def test_two_stray_quotes_in_a_tsv_swallow_no_rows():
+    texts = ['"I said hi', "b", "c", 'a screen of 15"', "e"]
+    write("a.tsv", "id\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts)))
+    assert list(freshsplit.init("a.tsv", id="id").read(ALL)["text"]) == texts
+
+
+def test_beside_decimal_commas_a_point_marks_thousands():
+    text = "id;price;count\n1;2,5;1.250\n2;3,5;950\n3;4;7\n"
+    assert list(freshsplit.init(write("a.csv", text), id="id").read(ALL)["count"]) == [1250, 950, 7]
+
+
+@quiet
+def test_a_ledger_reads_its_own_export_of_decimal_commas():
+    ledger = start(write("a.csv", "id;x;label\n" + "".join(f"{n};1,00{n};a\n" for n in range(9))))
+    assert not ledger.add(ledger.export("out").files["train"]).changed
+
+
+@pytest.mark.parametrize(
+    "value",
+    [{}, [1, "a"], {"a": 1, "A": 2}, {"": 1}, {f"k{n}": n for n in range(300)}],
+)
+def test_json_that_fits_no_type_goes_out_as_it_came(value):
+    records = [{"id": n, "meta": value} for n in range(3)]
+    path = write("a.jsonl", "\n".join(map(json.dumps, records)))
+    files = freshsplit.init(path, id="id", duplicates="ignore").export("out").files.values()
+    assert [json.loads(Path(file).read_text())["meta"] for file in files] == [value] * 3

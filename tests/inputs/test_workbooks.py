@@ -45,7 +45,7 @@ def test_values_come_out_of_a_workbook_as_they_went_in():
     lines = [
         [
             n,
-            "007",
+            f"{n}.10",
             [0.12345678901234, "n/a"][n % 2],
             date(2024, 1, n),
             datetime(2024, 1, 1, n),

@@ -172,3 +172,18 @@ def test_classes_that_differ_by_case_or_spaces_get_a_warning(first, later, messa
     ledger = start(rows(**first))
     with pytest.warns(FreshsplitWarning, match=message or "differ only by case"):
         ledger.add(rows(50, **later))
+
+
+@quiet
+def test_a_row_without_an_id_is_known_in_its_corrected_form():
+    data = rows(a=20).drop(columns="id")
+    ledger = freshsplit.init(data, label="label", duplicates="ignore")
+    train = ledger.read("train")
+    ledger.add(train.assign(x=train["x"] + 100), update=True)
+    data["x"] += 100 * data["x"].isin(train["x"])
+    assert not ledger.add(data, sync=True).changed
+
+
+def test_a_change_in_the_thirteenth_digit_is_a_correction():
+    ledger = start(rows(a=8).assign(at=1700000001.123))
+    assert ledger.add(rows(a=1).assign(at=1700000001.124), update=True).corrected == 1

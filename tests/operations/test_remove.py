@@ -186,6 +186,40 @@ def test_purging_a_wrong_batch_spares_the_right_one_with_the_same_ids():
 def test_a_dry_run_of_a_purge_erases_nothing():
     start(rows(a=20))
     before = contents()
-    said = run("remove 1 2 --purge --dry-run").stdout
+    said = run("remove 1 --id 2 --purge --dry-run").stdout
     assert said.startswith("Would remove 2 rows, and erase the values of 2 rows")
     assert contents() == before
+
+
+@quiet
+def test_a_bridge_that_is_removed_leaves_its_group_where_it_is():
+    data = grouped(*["aa"] * 20)
+    ledger = start(data, group="group")
+    low, high = ids(ledger, "train")[0], ids(ledger)[0]
+    ledger.remove(low)
+    ledger.add(data.loc[[low]].assign(group=data["group"][high], x=-1))
+    ledger.remove(low)
+    assert ledger.verify().ok
+
+
+@quiet
+def test_content_that_comes_back_takes_its_near_duplicates_down():
+    data = rows(a=40).assign(x=sentences(40))
+    ledger = start(data, duplicates="near", workflow="waterfall")
+    trained = data.loc[ids(ledger, "train")]
+    with pytest.warns(FreshsplitWarning, match="not near ones"):
+        ledger.remove(trained["id"], purge=True)
+    copies = trained.assign(id=trained["id"] + 100, x=trained["x"] + " too")
+    ledger.add(copies)
+    assert set(copies["id"]) - set(ids(ledger, "train"))
+    ledger.add(trained)
+    assert {*copies["id"], *trained["id"]} <= set(ids(ledger, "train"))
+    assert ledger.verify().ok
+
+
+@quiet
+def test_taking_back_a_batch_says_that_its_corrections_stay():
+    ledger = start(rows(a=20))
+    ledger.add(rows(18, b=5), name="wrong", update=True)
+    with pytest.warns(FreshsplitWarning, match="also corrected 2 rows"):
+        ledger.remove(batch="wrong")

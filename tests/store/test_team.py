@@ -189,3 +189,22 @@ def test_a_fork_of_a_split_by_time_sets_trained_on_rows_aside():
     assert set(ids(copy, "train")).isdisjoint(ids(ledger, "validation") + ids(ledger))
     with pytest.raises(LedgerError, match="another history"):
         ledger.status(at="theirs")
+
+
+def test_a_wholly_purged_batch_needs_no_restoring(pair):
+    ledger = pair[0]
+    ledger.add(grouped("ab", start=100), name="wrong")
+    ledger.remove(batch="wrong", purge=True)
+    shutil.rmtree(ledger.path / "values")
+    assert not ledger.restore("a.csv").missing
+
+
+def test_a_repair_says_how_to_repeat_the_other_sides_purge(pair):
+    ledger, copy = pair
+    ledger.set(tolerance=2)
+    copy.remove([1, 2], purge=True)
+    commit("one", "two")
+    pull("one", "two", "-X ours")
+    said = run("verify --repair --ledger one/splits").stderr
+    run(said.partition("Repeat them: ")[2].strip().removesuffix(".") + " --ledger one/splits")
+    assert len(ledger.read(ALL, at=1)) == 38

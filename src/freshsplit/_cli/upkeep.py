@@ -20,6 +20,9 @@ def remove(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID...]", help="As `assignments` prints them.")
     ] = None,
+    more: Annotated[
+        list[str] | None, typer.Option("--id", metavar="ID", help="The same, as a flag.")
+    ] = None,
     file: Annotated[
         Path | None, typer.Option("--file", metavar="FILE", help="A table with the ids.")
     ] = None,
@@ -40,7 +43,13 @@ def remove(
 ) -> None:
     """Take rows out. Should they come back, they go no higher than they have been."""
     change = freshsplit.open(ledger).remove(
-        ids, file=file, group=group, batch=batch, purge=purge, dry_run=dry_run, **files
+        [*(ids or ()), *(more or ())],
+        file=file,
+        group=group,
+        batch=batch,
+        purge=purge,
+        dry_run=dry_run,
+        **files,
     )
     show(change, as_json, views.change)
 

@@ -47,8 +47,11 @@ if TYPE_CHECKING:
 class Placer(Protocol):
     """The stored and the new rows, while one change finds their places."""
 
-    def take_arrivals(self, sync: bool) -> None:
-        """Give corrected rows their new traits. With `sync`, remove the samples not given."""
+    def take_arrivals(self, sync: bool) -> bool:
+        """Give corrected rows their new traits. With `sync`, remove the samples not given.
+
+        Returns whether remembered content has turned out to be near some stored rows.
+        """
 
     def remove(self, selection: Selection, purge: bool) -> Removal: ...
 

@@ -69,7 +69,9 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
     codes = (*settings.id, *settings.group)
     if settings.label and (settings.label_separator or settings.task == MULTILABEL):
         codes += (settings.label,)
-    return Hints(tuple(needed), codes)
+    parts = history.parts if history else []
+    commas = {column.comma for part in parts for column in part.columns if column.comma}
+    return Hints(tuple(needed), codes, commas.pop() if len(commas) == 1 else None)
 
 
 def lay_out(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from freshsplit._inputs import folders, formats
 from freshsplit._inputs.frames import to_arrow
+from freshsplit._model.commit import Comma
 from freshsplit._model.reading import Reading
 from freshsplit.errors import InputError
 
@@ -29,6 +30,8 @@ class Hints:
     """Columns that it should have. They point to its header and its sheet."""
     codes: tuple[str, ...] = ()
     """Columns in which a comma is never a decimal mark."""
+    comma: Comma | None = None
+    """What a comma has meant in the numbers of earlier batches."""
 
 
 @dataclass(frozen=True)

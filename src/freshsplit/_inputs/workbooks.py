@@ -19,8 +19,8 @@ from freshsplit.errors import InputError
 _Rows = Sequence[Sequence[object]]
 
 
-def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[int, bool]]:
-    """Also returns the columns that hold only date cells, and whether any has a time of day."""
+def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[int, type]]:
+    """Also returns the type of each column whose cells have only one."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             rows = _rows(source, book)
@@ -35,8 +35,8 @@ def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[i
     dialect = find_dialect(replace(source, reading=reading), out)
     columns = zip(*rows[dialect.skip :], strict=True)
     types = [{type(cell) for cell in column if cell != ""} for column in columns]
-    dates = {at: datetime in found for at, found in enumerate(types) if found <= {date, datetime}}
-    return dialect, {at: timed for at, timed in dates.items() if types[at]}
+    types = [found - {date} if datetime in found else found for found in types]
+    return dialect, {at: found.pop() for at, found in enumerate(types) if len(found) == 1}
 
 
 def _rows(source: Source, book: CalamineWorkbook) -> _Rows:

@@ -14,7 +14,9 @@ from freshsplit._model.splits import REMOVED
 
 ROW_ID = "row_id"
 
-Kind = Literal["empty", "boolean", "integer", "long", "number", "time", "nested", "other", "text"]
+Kind = Literal[
+    "empty", "boolean", "integer", "long", "number", "time", "nested", "json", "other", "text"
+]
 """What a column's values are. `long` is a whole number that a float cannot hold exactly."""
 Comma = Literal["decimal", "thousands"]
 """What a comma marks, in a column of numbers that are stored as they were written."""

@@ -83,13 +83,14 @@ def note_widening(arrival: Arrival, layout: Layout, source: str, history: Histor
     after = kinds_by_column(
         [*stored, *(column for piece in arrival.pieces for column in piece.columns)]
     )
-    widened = [
-        quoted(layout.names[index])
-        for index, kind in sorted(before.items())
-        if after[index] == "text" and kind not in ("text", "empty")
-    ]
-    if widened:
-        warn(f"{source} has other types than before; now read as text: {listed(widened)}.")
+    for wider, word in (("text", "text"), ("number", "floats")):
+        widened = [
+            quoted(layout.names[index])
+            for index, kind in sorted(before.items())
+            if after[index] == wider and kind not in (wider, "empty")
+        ]
+        if widened:
+            warn(f"{source} has other types than before; now read as {word}: {listed(widened)}.")
 
 
 def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: str) -> None:

@@ -88,7 +88,7 @@ def place(
 ) -> tuple[Arrival, Placed | None]:
     """Find where the rows go, if there is anything to change. Nothing is written."""
     from freshsplit._operations.adoption import read_marks
-    from freshsplit._operations.placing import place_batch
+    from freshsplit._operations.placing import follow_ties, place_batch
 
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history, request.update)
@@ -125,11 +125,13 @@ def place(
     commit, sized, worn, drift = _size(engine, history, layout, commit, request)
     kinds = history.kinds | {commit.version: request.kind}
     placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
-    placer.take_arrivals(request.sync)
+    meets_old_content = placer.take_arrivals(request.sync)
     if request.sync and not request.force:
         sync.refuse_truncated(placer, arrival, sources[-1], called)
     if not rows and not placer.ends_editions():
         return arrival, None
+    if (arrival.corrected or meets_old_content) and settings.ties and not settings.time:
+        follow_ties(placer, all_rows=meets_old_content)
     plan = place_batch(placer, history, commit, sized, kinds, worn.owed, adoption)
     commit = planned(commit, plan, placer.moves())
     outcomes.check(placer, history, commit, set(kinds.values()) == {"sample"})

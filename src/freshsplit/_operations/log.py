@@ -3,11 +3,11 @@
 from freshsplit._model.commit import History
 from freshsplit._model.results import Change
 from freshsplit._operations.changes import describe
-from freshsplit._store.tags import read_tags
+from freshsplit._store.history import own_tags
 
 
 def log(history: History) -> list[Change]:
-    tags = read_tags(history.folder)
+    tags = own_tags(history)
     return [
         describe(
             commit,

@@ -27,8 +27,6 @@ def place_batch(
     version, plan = commit.version, Plan()
     if adoption and (whole := adopt(placer, adoption, settings)):
         return whole
-    if commit.corrected and not settings.time:
-        _follow_corrections(placer, settings)
     if kinds[version] == "train":
         placer.keep_from(settings.places[1:])
     if settings.cycle:
@@ -50,11 +48,11 @@ def place_batch(
     return plan
 
 
-def _follow_corrections(placer: Placer, settings: Settings) -> None:
-    if settings.ties and (found := placer.too_high(all_rows=False)).rows:
+def follow_ties(placer: Placer, all_rows: bool) -> None:
+    if (found := placer.too_high(all_rows)).rows:
         placer.fall()
         warn(
-            f"The corrections tie {counted(found.rows)} to a lower split, through a group or "
+            f"The batch ties {counted(found.rows)} to a lower split, through a group or "
             f"duplicate, such as id {found.example}. Those rows move down."
         )
 

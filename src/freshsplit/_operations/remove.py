@@ -12,7 +12,7 @@ from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change
-from freshsplit._model.words import fold, quoted, quoted_list, suggestion
+from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion, warn
 from freshsplit._operations import outcomes, purge
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.landing import with_moves
@@ -55,6 +55,7 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
         outcomes.check_remainder(placer, commit)
         parts = purge.parts_of(history, removal.versions)
         outcomes.note_emptied(history, commit)
+        _note_leftovers(history, selection, request.purge)
         if not dry_run:
             with drafting(history) as draft:
                 commit = with_moves(draft, commit, placer)
@@ -62,6 +63,18 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
             if request.purge:
                 purge.sweep(read_chain(history.folder))
     return describe(commit, history.commits, dry_run)
+
+
+def _note_leftovers(history: History, selection: Selection, purged: bool) -> None:
+    for version in selection.batches:
+        if corrected := history.commits[version - 1].corrected:
+            warn(
+                f"{history.batches[version].name} also corrected {counted(corrected)} of earlier "
+                "batches, and those values stay. To take them back, give the earlier values to "
+                f"`add --update`; `export --at {version - 1}` has them."
+            )
+    if purged and history.head.settings.near:
+        warn("Only exact copies of purged rows can be kept down, not near ones.")
 
 
 def _selection(engine: Engine, history: History, request: Request) -> Selection:
@@ -102,6 +115,9 @@ def _ids_in(
 ) -> list[tuple[str, ...]]:
     source = one_source(file, reading, Hints(columns, columns), is_stored=False)
     header = [fold(name) for name in engine.load(source)]
+    if "id" in header and not set(map(fold, columns)) <= set(header):  # as `assignments` has them
+        found = engine.loaded_texts([header.index("id")])
+        return [tuple(map(str, id_values(id, columns))) for (id,) in found]
     if lacking := [name for name in columns if fold(name) not in header]:
         raise InputError(
             f"{source.name} has no column {quoted_list(lacking)}.",

@@ -1,5 +1,6 @@
 """Move rows down, to make good a fork or the leaks of an adopted split."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from freshsplit._engines import open_engine
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change
-from freshsplit._model.words import counted, listed, warn
+from freshsplit._model.words import listed, warn
 from freshsplit._operations import outcomes
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves
@@ -51,7 +52,7 @@ def repair(folder: Path, dry_run: bool) -> Change | None:
             with drafting(history) as draft:
                 draft.commit(with_moves(draft, replace(commit, merged=tuple(dropped)), placer))
     outcomes.note_emptied(history, commit)
-    if again := [text for each in dropped.values() if (text := _to_repeat(each))]:
+    if again := [text for each in dropped.values() if (text := _to_repeat(each, folder))]:
         warn(
             f"The other history's changes are not in the ledger. Repeat them: {listed(again, 50)}."
         )
@@ -68,7 +69,7 @@ def why_not_mendable(history: History, others: Sequence[History]) -> tuple[str, 
     return None
 
 
-def _to_repeat(commit: Commit) -> str | None:
+def _to_repeat(commit: Commit, folder: Path) -> str | None:
     """A refresh need not be: its rows have moved down here too."""
     if commit.operation == "add":
         flag = " --sync" if commit.removed else " --update" * bool(commit.corrected)
@@ -76,8 +77,7 @@ def _to_repeat(commit: Commit) -> str | None:
             flag += " --targeted" if commit.batch.kind == "targeted" else " --to train"
         sources = dict.fromkeys(part.source for part in commit.parts)
         return " ".join(["add", *sources]) + flag
-    if commit.operation == "remove":
-        return (
-            f"remove{' --purge' * bool(commit.purged)} ({counted(commit.purged or commit.removed)})"
-        )
+    if commit.operation == "remove" and commit.ended_file:
+        ids = shlex.quote(str(folder / commit.ended_file.path))
+        return f"remove --file {ids}" + " --purge" * bool(commit.purged)
     return "set" if commit.operation == "set" else None

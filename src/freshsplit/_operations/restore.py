@@ -36,7 +36,7 @@ def restore(history: History, data: object, reading: Reading, dry_run: bool) -> 
     for version, parts in history.written.items():
         # A folder of files may have moved, and then its rows need their new paths.
         wanted = [part for part in parts if part in lacking or history.head.settings.files]
-        for attempt in _attempts(parts, sources, reading):
+        for attempt in _attempts(parts, sources, reading) if wanted else ():
             if wanted := [part for part in wanted if part not in restored]:
                 with suppress(InputError), warnings.catch_warnings():
                     warnings.simplefilter("ignore", FreshsplitWarning)

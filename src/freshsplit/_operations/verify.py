@@ -11,7 +11,7 @@ from freshsplit._model.results import Problem, Verification
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.repair import why_not_mendable
 from freshsplit._store import forks, format, receipts, values
-from freshsplit._store.history import BrokenChainError, names_own_version, read_chain
+from freshsplit._store.history import BrokenChainError, own_tags, read_chain
 from freshsplit._store.looks import read_looks
 from freshsplit._store.tags import read_tags
 from freshsplit.errors import LedgerError
@@ -114,12 +114,11 @@ def _guarantees(history: History, checks: Checks, notes: list[str]) -> Iterator[
 def _looks_and_tags(history: History) -> Iterator[Problem]:
     try:
         read_looks(history)
-        for name, version in read_tags(history.folder).items():
-            if not names_own_version(history, name, version):
-                yield Problem(
-                    "tag",
-                    f"The tag {name} names a version of another history.",
-                    f"Delete {format.TAGS}/{name}.json, and tag again.",
-                )
+        for name in sorted(read_tags(history.folder).keys() - own_tags(history)):
+            yield Problem(
+                "tag",
+                f"The tag {name} names a version of another history.",
+                f"Delete {format.TAGS}/{name}.json, and tag again.",
+            )
     except LedgerError as error:
         yield Problem("changed", *str(error).split("\n", 1))

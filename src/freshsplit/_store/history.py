@@ -83,7 +83,7 @@ def _resolve(history: History, at: At) -> int:
         version = int(at)
     elif str(at) in (tags := read_tags(history.folder)):
         version = tags[str(at)]
-        if not names_own_version(history, str(at), version):
+        if str(at) not in own_tags(history):
             raise LedgerError(f"The tag {at} names a version of another history.", _VERIFY)
     else:
         raise LedgerError(
@@ -95,9 +95,14 @@ def _resolve(history: History, at: At) -> int:
     return version
 
 
-def names_own_version(history: History, tag: str, version: int) -> bool:
-    is_there = 1 <= version <= history.version
-    return is_there and history.at(version).digest == tagged_digest(history.folder, tag)
+def own_tags(history: History) -> dict[str, int]:
+    """Those up to this version, without any that a fork gave to versions of its own."""
+    return {
+        name: at
+        for name, at in read_tags(history.folder).items()
+        if 1 <= at <= history.version
+        and history.at(at).digest == tagged_digest(history.folder, name)
+    }
 
 
 def _check_sizes(history: History) -> None:

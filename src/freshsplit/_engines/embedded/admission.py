@@ -19,7 +19,8 @@ from freshsplit._model.commit import Column, History
 
 _Staged = Sequence[tuple[Column, ...]]
 _NONE_KNOWN = """
-    SELECT '' AS id, 0 AS batch, 0 AS line, '' AS class, [''] AS cells, [true] AS has WHERE false"""
+    SELECT '' AS id, 0 AS batch, 0 AS edition, 0 AS line, '' AS class, [''] AS cells, [true] AS has
+    WHERE false"""
 
 
 def admit(
@@ -155,7 +156,7 @@ def _view_cells(db: Connection, history: History, staged: _Staged, layout: Layou
         for number, columns in enumerate(staged)
     )
     known = sql.union(
-        f"SELECT id, batch, line, {as_cells(list(shelf.columns.values()))} FROM {shelf.table}"
+        f"SELECT id, batch, edition, line, {as_cells([*shelf.columns.values()])} FROM {shelf.table}"
         for shelf in (stored.shelves(history) if history.commits else ())
     )
     db.execute(f"CREATE VIEW given AS {given}; CREATE VIEW known AS {known or _NONE_KNOWN}")

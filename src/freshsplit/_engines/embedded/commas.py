@@ -1,6 +1,6 @@
 """Find the columns of numbers that are written with commas, and what the commas mean."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from freshsplit._engines.embedded import sql
@@ -20,16 +20,24 @@ class Numbers(NamedTuple):
     kinds: list[Kind]
 
 
-def find(db: sql.Connection, table: str, keys: Sequence[str], separator: str) -> dict[str, Numbers]:
-    """1,234 could be either, so another cell of the file must settle it, or else semicolons."""
-    fitting = {comma: _fitting(db, table, keys, comma) for comma in _WAYS}
+def find(
+    db: sql.Connection, table: str, kinds: Mapping[str, Sequence[Kind]], usual: Comma | None
+) -> dict[str, Numbers]:
+    """1,234 could be either, so another cell of the file must settle it, or else what is `usual`.
+
+    Where the file has decimal commas, 1.234 is a thousand and more too.
+    """
+    texts = [key for key in kinds if "text" in kinds[key]]
+    fitting = {comma: _fitting(db, table, texts, comma, ",") for comma in _WAYS}
     shown = [comma for comma, found in fitting.items() if any(is_plain for *_, is_plain in found)]
-    usual = shown if shown or separator != ";" else ["decimal"]
+    if shown == ["decimal"]:
+        others = [key for key in kinds if {"text", "number"}.intersection(kinds[key])]
+        fitting["decimal"] += _fitting(db, table, others, "decimal", r"^[^,]*[. \x{a0}\x{202f}]")
     return {
-        key: Numbers(comma, kinds)
-        for comma, found in fitting.items()
-        for key, kinds, is_plain in found
-        if is_plain or usual == [comma]
+        key: Numbers(comma, found)
+        for comma, columns in fitting.items()
+        for key, found, is_plain in columns
+        if is_plain or (shown == [comma] if shown else usual == comma)
     }
 
 
@@ -41,9 +49,11 @@ def cells(table: str, keys: Sequence[str]) -> str:
 
 
 def _fitting(
-    db: sql.Connection, table: str, keys: Sequence[str], comma: Comma
+    db: sql.Connection, table: str, keys: Sequence[str], comma: Comma, mark: str
 ) -> list[tuple[str, list[Kind], bool]]:
-    """The columns that can be read this way, with their kinds, and whether only this way."""
+    """The columns with this mark that can be read this way; their kinds; whether only this way."""
+    if not keys:
+        return []
     fits = f"bool_and(is_missing(cell) OR regexp_full_match(cell, '{_WAYS[comma]}'))"
     first = cells(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)
     unfit = db.execute(f"SELECT key FROM {first} GROUP BY key HAVING NOT {fits}").fetchall()
@@ -53,4 +63,4 @@ def _fitting(
         SELECT key, list(DISTINCT kind_of_text({without_commas("cell", comma)})),
             bool_or(contains(cell, ',') AND NOT regexp_full_match(cell, '{_EITHER}'))
         FROM {cells(table, keys)} GROUP BY key
-        HAVING {fits} AND bool_or(contains(cell, ','))""").fetchall()
+        HAVING {fits} AND bool_or(regexp_matches(cell, '{mark}'))""").fetchall()

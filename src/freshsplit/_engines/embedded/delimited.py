@@ -78,30 +78,46 @@ def _drop_headers(
 
 
 def _read(connection: Connection, source: Source, path: Path, table: str, dialect: Dialect) -> None:
-    keys = sql.keys(dialect.header)
-    filled = f"trim(concat({', '.join(keys)})) <> ''"
-    columns = ", ".join(f"{key}: 'VARCHAR'" for key in keys)
-    # TSV is written both with quoting and without, where a quote is a character like any other.
-    for quote in ('"', "") if dialect.separator == "\t" else ('"',):
-        connection.execute(f"""
-            DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans;
-            CREATE OR REPLACE TABLE {table} AS FROM read_csv(
-                {sql.file_list([path])}, auto_detect = false, header = false, skip = {dialect.skip},
-                delim = {sql.literal(dialect.separator)}, quote = '{quote}', escape = '{quote}',
-                columns = {{{columns}}}, max_line_size = {LONGEST_CELL}, store_rejects = true,
-                compression = 'none', hive_partitioning = false)
-            WHERE {filled}""")
-        faults = connection.execute(r"""
-            SELECT line, error_type::VARCHAR, trim(csv_line, e'\r\n'), count(DISTINCT line) OVER ()
-            FROM reject_errors WHERE NOT regexp_full_match(csv_line, '[\s,;|]*')
-            ORDER BY line LIMIT 1""").fetchall()
-        if not faults:
-            return
-        line, fault, text, count = faults[0]
-        if fault != "UNQUOTED VALUE":
-            break
-    if fault == "INVALID ENCODING":
+    """TSV is written both with quoting and without, where a quote is a character like any other."""
+    fault = _read_as(connection, path, table, dialect, '"')
+    if dialect.separator == "\t" and (fault or _has_line_ends(connection, table, dialect)):
+        # Two stray quotes join the lines between them. A true line break leaves lines too short.
+        bare = _read_as(connection, path, "unquoted", dialect, "")
+        if not bare:
+            connection.execute(f"CREATE OR REPLACE TABLE {table} AS FROM unquoted")
+        if not bare or (fault and fault[1] == "UNQUOTED VALUE"):
+            fault = bare
+        connection.execute("DROP TABLE unquoted")
+    if not fault:
+        return
+    line, kind, text, count = fault
+    if kind == "INVALID ENCODING":
         raise wrong_encoding(source)
-    cause, cure = _FAULTS.get(fault, (f"cannot be read ({fault.lower()})", "Check that line."))
+    cause, cure = _FAULTS.get(kind, (f"cannot be read ({kind.lower()})", "Check that line."))
     others = f" {counted(count, 'line')} in all cannot be read." if count > 1 else ""
     raise InputError(f"Line {line:,} of {source.name} {cause}: {quoted(text)}.{others}", cure)
+
+
+def _read_as(
+    connection: Connection, path: Path, table: str, dialect: Dialect, quote: str
+) -> tuple[int, str, str, int] | None:
+    """Returns the first faulty line's number, fault and text, and how many there are."""
+    keys = sql.keys(dialect.header)
+    columns = ", ".join(f"{key}: 'VARCHAR'" for key in keys)
+    connection.execute(f"""
+        DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans;
+        CREATE OR REPLACE TABLE {table} AS FROM read_csv(
+            {sql.file_list([path])}, auto_detect = false, header = false, skip = {dialect.skip},
+            delim = {sql.literal(dialect.separator)}, quote = '{quote}', escape = '{quote}',
+            columns = {{{columns}}}, max_line_size = {LONGEST_CELL}, store_rejects = true,
+            compression = 'none', hive_partitioning = false)
+        WHERE trim(concat({", ".join(keys)})) <> ''""")
+    return connection.execute(r"""
+        SELECT line, error_type::VARCHAR, trim(csv_line, e'\r\n'), count(DISTINCT line) OVER ()
+        FROM reject_errors WHERE NOT regexp_full_match(csv_line, '[\s,;|]*')
+        ORDER BY line LIMIT 1""").fetchone()
+
+
+def _has_line_ends(connection: Connection, table: str, dialect: Dialect) -> bool:
+    broken = f"contains(concat({', '.join(sql.keys(dialect.header))}), chr(10))"
+    return bool(sql.one_row(connection, f"SELECT count(*) FROM {table} WHERE {broken}")[0])

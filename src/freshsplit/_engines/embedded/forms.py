@@ -36,6 +36,7 @@ CREATE MACRO value_form(x) AS CASE
 -- Spreadsheets and pandas' default reader keep only about 15 digits of a float.
 CREATE MACRO same_value(a, b) AS value_form(a) IS NOT DISTINCT FROM value_form(b) OR coalesce(
     is_number(a) AND is_number(b) AND contains(value_form(a), '.')
+    AND greatest(strlen(a), strlen(b)) > 15
     AND abs(try_cast(a AS DOUBLE) - try_cast(b AS DOUBLE)) <= 1e-12 * abs(try_cast(a AS DOUBLE)),
     false);
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.profile import Raw
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.sources import Source
+from freshsplit._model.commit import Kind
 from freshsplit._model.limits import LONGEST_CELL
 from freshsplit.errors import InputError
 
 _ENOUGH = 4096
-_MOST_FIELDS = 200  # an object with more keys than this is a map, and is kept as JSON text
+_MOST_FIELDS = 200  # an object with more keys than this is a map
 _JSON_NUMBERS = ("UBIGINT", "BIGINT", "HUGEINT", "DOUBLE")
 
 
-def read_json_lines(
-    connection: Connection, source: Source, path: Path, table: str
-) -> tuple[list[str], list[bool]]:
+def read_json_lines(connection: Connection, source: Source, path: Path, table: str) -> Raw:
     """Types come from the JSON alone: left to itself, DuckDB would turn some strings into dates."""
     with path.open("rb") as text:
         layout = "array" if text.read(_ENOUGH).lstrip().startswith(b"[") else "unstructured"
@@ -35,22 +35,36 @@ def read_json_lines(
             "Write one JSON object, with its keys, on each line.",
         )
     # Numbers are read as text, so that long ones lose no digit.
-    spelled = [shape in _JSON_NUMBERS for shape in shapes.values()]
+    spelled = [shape in _JSON_NUMBERS or not _has_type(shape) for shape in shapes.values()]
     columns = ", ".join(
         f"{sql.literal(name)}: {sql.literal('VARCHAR' if number else _json_type(shape))}"
         for (name, shape), number in zip(shapes.items(), spelled, strict=True)
     )
     sql.create_table(connection, table, f"read_json({file}, columns = {{{columns}}})", list(shapes))
-    return list(shapes), spelled
+    kinds: dict[int, Kind] = {}
+    for index, shape in enumerate(shapes.values()):
+        if not _has_type(shape):
+            nested = f"k{index}[1] IN ('[', '{{') AND json_valid(k{index})"
+            (is_json,) = sql.one_row(connection, f"SELECT bool_and({nested}) FROM {table}")
+            kinds[index] = "json" if is_json else "text"
+    return Raw(list(shapes), spelled, kinds=kinds)
+
+
+def _has_type(shape: Any) -> bool:
+    """Whether one type holds all such values as they are. If not, they are kept as JSON text."""
+    if isinstance(shape, list):
+        return _has_type(shape[0])
+    if isinstance(shape, dict):
+        names = {name.lower() for name in shape if name}
+        return len(names) == len(shape) <= _MOST_FIELDS and all(map(_has_type, shape.values()))
+    return bool(shape != "JSON")
 
 
 def _json_type(shape: Any) -> str:
     if isinstance(shape, list):
         return f"{_json_type(shape[0])}[]"
     if isinstance(shape, dict):
-        if len(shape) > _MOST_FIELDS:
-            return "VARCHAR"
         fields = (f"{sql.identifier(name)} {_json_type(inner)}" for name, inner in shape.items())
         return f"STRUCT({', '.join(fields)})"
-    usual = {"UBIGINT": "BIGINT", "HUGEINT": "BIGINT", "JSON": "VARCHAR", "NULL": '"NULL"'}
+    usual = {"UBIGINT": "BIGINT", "HUGEINT": "BIGINT", "NULL": '"NULL"'}
     return usual.get(shape, str(shape))

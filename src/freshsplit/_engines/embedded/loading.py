@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
 
 import duckdb
@@ -11,14 +12,17 @@ from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.delimited import read_delimited
 from freshsplit._engines.embedded.json_lines import read_json_lines
 from freshsplit._engines.embedded.parquet import read_parquet
-from freshsplit._engines.embedded.profile import Field, profile
+from freshsplit._engines.embedded.profile import Field, Raw, profile
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.delimited import find_dialect
 from freshsplit._inputs.formats import READABLE
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import in_utf8, unpacked
+from freshsplit._model.commit import Kind
 from freshsplit._model.limits import MOST_COLUMNS
 from freshsplit.errors import InputError
+
+_DATES = {date: "DATE", datetime: "TIMESTAMP"}
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,11 @@ class Loaded:
 def load(db: Connection, source: Source, table: str) -> Loaded:
     with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
         try:
-            names, spelled, separator = _read(db, source, table, Path(scratch))
+            raw = _read(db, source, table, Path(scratch))
             (rows,) = sql.one_row(db, f"SELECT count(*) FROM {table}")
             if not rows:
                 raise source.no_rows()
-            return Loaded(table, rows, profile(db, source, table, names, spelled, separator))
+            return Loaded(table, rows, profile(db, source, table, raw))
         except sql.TooWideError as error:
             raise InputError(
                 f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
@@ -48,29 +52,28 @@ def load(db: Connection, source: Source, table: str) -> Loaded:
             raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
 
 
-def _read(
-    db: Connection, source: Source, table: str, scratch: Path
-) -> tuple[list[str], list[bool], str | None]:
-    """Returns the names, whether each column is text that may spell numbers, and any separator."""
+def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:
     if not isinstance(source.content, Path | bytes):
         if not (names := source.content.column_names):
             raise source.no_rows()
         sql.create_from_arrow(db, table, source.content)
-        return names, [False] * len(names), None
+        return Raw(names, [False] * len(names))
     source, path = unpacked(source, scratch)
     if source.format == "parquet":
-        return *read_parquet(db, path, table), None
+        return Raw(*read_parquet(db, path, table))
     if source.format == "jsonl":
-        return *read_json_lines(db, source, in_utf8(source, path, scratch), table), None
+        return read_json_lines(db, source, in_utf8(source, path, scratch), table)
     if source.format == "xlsx":
         from freshsplit._inputs.workbooks import sheet_as_csv
 
-        dialect, dates = sheet_as_csv(source, path, path := scratch / "sheet")
+        dialect, types = sheet_as_csv(source, path, path := scratch / "sheet")
     else:
         path = in_utf8(source, path, scratch)
-        dialect, dates = find_dialect(source, path), {}
+        dialect, types = find_dialect(source, path), {}
     read_delimited(db, source, path, table, dialect)
-    for index, has_time in dates.items():
-        db.execute(f"ALTER TABLE {table} ALTER k{index} TYPE {'TIMESTAMP' if has_time else 'DATE'}")
+    dates = {at: _DATES[found] for at, found in types.items() if found in _DATES}
+    for index, name in dates.items():
+        db.execute(f"ALTER TABLE {table} ALTER k{index} TYPE {name}")
     spelled = [index not in dates for index in range(len(dialect.header))]
-    return list(dialect.header), spelled, dialect.separator
+    texts: dict[int, Kind] = {at: "text" for at, found in types.items() if found is str}
+    return Raw(list(dialect.header), spelled, dialect.separator, texts)

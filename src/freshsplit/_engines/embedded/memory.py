@@ -48,6 +48,20 @@ def learn(members: Members, other: History) -> None:
         FROM (({all_reached(other)}) EXCEPT ({all_reached(members.history)}))""")
 
 
+def extend_to_sets(members: Members) -> bool:
+    """Content that has been low may come back into a set of near duplicates that is higher.
+
+    That set has then been as low. Returns whether there was any.
+    """
+    query = f"""
+        INSERT INTO ending BY NAME
+        SELECT min(members.id) AS id, members.content, lowest, false AS erased
+        FROM members JOIN memory USING (exact)
+        WHERE members.edition = {members.version} AND members.content <> memory.content
+        GROUP BY members.content, lowest"""
+    return bool(sql.one_row(members.db, query)[0])
+
+
 def is_empty(members: Members) -> bool:
     return not sql.one_row(members.db, "SELECT count(*) FROM memory")[0]
 
@@ -64,14 +78,14 @@ def ceilings(members: Members, condition: str) -> str:
 
 
 def _reached(history: History, rows: str) -> str:
-    """A correction says what a row was all along, so its keys have been as low as its id."""
     settings = history.head.settings
     keys = "".join(f", rows.{key}" for key in stored.fingerprints(settings))
     level = stored.level(settings.splits.names)
     return f"""
         SELECT id, edition, low.place AS lowest, low.since, false AS erased{keys}
         FROM {rows} AS rows LEFT JOIN (
-            SELECT id, place, since FROM {stored.moves(history)} SEMI JOIN {rows} USING (id)
+            SELECT id, edition, place, since FROM {stored.moves(history)}
+            SEMI JOIN {rows} USING (id)
             WHERE {level} IS NOT NULL
-            QUALIFY row_number() OVER (PARTITION BY id ORDER BY {level}, since) = 1
-        ) AS low USING (id)"""
+            QUALIFY row_number() OVER (PARTITION BY id, edition ORDER BY {level}, since) = 1
+        ) AS low USING (id, edition)"""

@@ -12,8 +12,15 @@ from freshsplit._engines.embedded.stored import Shelf
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._model.commit import ROW_ID, Column
 
-_TYPES = {"boolean": "BOOLEAN", "integer": "BIGINT", "long": "BIGINT", "number": "DOUBLE"}
+_TYPES = {
+    "boolean": "BOOLEAN",
+    "integer": "BIGINT",
+    "long": "BIGINT",
+    "number": "DOUBLE",
+    "json": "JSON",
+}
 _AS_TEXT = "VARCHAR"
+_WIDE = 200
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ def select_rows(
 ) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
     shelves = held.shelves
+    if len(held.columns) > _WIDE:  # this step takes time by the square of the columns
+        connection.execute("SET disabled_optimizers = 'common_subexpressions'")
     types = [
         _common_type(connection, shelves, index, name in held.id) if typed else _AS_TEXT
         for index, name in enumerate(held.columns)

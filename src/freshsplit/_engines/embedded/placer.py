@@ -30,7 +30,7 @@ class EmbeddedPlacer:
         self._is_tied = False
         memory.begin(members)
 
-    def take_arrivals(self, sync: bool) -> None:
+    def take_arrivals(self, sync: bool) -> bool:
         members = self._members
         if sync:
             absent = "id NOT IN (SELECT id FROM matched)"
@@ -43,6 +43,7 @@ class EmbeddedPlacer:
         if has_leaks:
             falls.part_leaks(members)
         members.set_aside_unplaceable()
+        return bool(members.settings.near) and memory.extend_to_sets(members)
 
     def keep_leaks(self) -> None:
         if self._note_leaks():

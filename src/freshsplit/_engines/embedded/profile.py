@@ -1,6 +1,8 @@
 """Learn what each column of a loaded table holds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -27,14 +29,19 @@ class Field:
         return Column(index, self.type, self.kind, self.comma)
 
 
-def profile(
-    connection: Connection,
-    source: Source,
-    table: str,
-    names: list[str],
-    spelled: list[bool],
-    separator: str | None,
-) -> tuple[Field, ...]:
+class Raw(NamedTuple):
+    """What a reader knows of the table that it made."""
+
+    names: list[str]
+    spelled: list[bool]
+    """Whether each column is text that may spell out numbers."""
+    separator: str | None = None
+    kinds: Mapping[int, Kind] = {}
+    """Of columns of text that are what the file says, whatever they look like."""
+
+
+def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tuple[Field, ...]:
+    names, spelled = raw.names, raw.spelled
     schema = connection.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema
     # One query for all spelled columns: planning the test anew for each is slow on wide tables.
     texts = [field.name for field, is_text in zip(schema, spelled, strict=True) if is_text]
@@ -42,14 +49,10 @@ def profile(
     if texts:
         query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {commas.cells(table, texts)}"
         found.update(connection.execute(f"{query} GROUP BY key").fetchall())
-    codes, named = set(map(fold, source.hints.codes)), zip(schema.names, names, strict=True)
-    able = {k: name for k, name in named if "text" in found.get(k, ()) and fold(name) not in codes}
-    numbers = commas.find(connection, table, [*able], separator) if separator and able else {}
+    numbers = _with_commas(connection, source, table, raw, found) if raw.separator else {}
+    found |= {f"k{at}": [kind] for at, kind in raw.kinds.items() if f"k{at}" in found}
     found |= {key: each.kinds for key, each in numbers.items()}
     meanings = {key: each.comma for key, each in numbers.items()}
-    for comma in sorted(set(meanings.values()) - ({"decimal"} if separator == ";" else set())):
-        columns = quoted_list(able[key] for key in able if meanings.get(key) == comma)
-        warn(f"In {source.name}, commas are read as {comma} marks in {columns}.")
     _refuse_long_cells(connection, source, table, schema, names, spelled)
     # A typed column's kinds widen in the order of the alphabet. DISTINCT is slow on wide tables.
     probes = {
@@ -75,6 +78,24 @@ def profile(
             "If lines stand above the real header, remove them."
         )
     return tuple(fields)
+
+
+def _with_commas(
+    connection: Connection, source: Source, table: str, raw: Raw, kinds: Mapping[str, list[Kind]]
+) -> dict[str, commas.Numbers]:
+    codes, named = (
+        set(map(fold, source.hints.codes)),
+        zip(sql.keys(raw.names), raw.names, strict=True),
+    )
+    names = {key: name for key, name in named if key in kinds and fold(name) not in codes}
+    is_european = raw.separator == ";"
+    usual = "decimal" if is_european else source.hints.comma
+    found = commas.find(connection, table, {key: kinds[key] for key in names}, usual)
+    for comma in sorted({each.comma for each in found.values()}):
+        if not (is_european and comma == "decimal"):
+            columns = [names[key] for key in names if key in found and found[key].comma == comma]
+            warn(f"In {source.name}, commas are read as {comma} marks in {quoted_list(columns)}.")
+    return found
 
 
 def _refuse_long_cells(

@@ -22,18 +22,21 @@ def generate_ids(
     """
     content = f"list_select(cells, {[index + 1 for index in layout.digested]}::BIGINT[])"
     forms = f"list_transform({content}, lambda cell: value_form(cell))"
+    digest = f"left(md5(to_json({forms})::VARCHAR), {_DIGITS})"
     connection.execute(f"""
         CREATE TABLE digests AS
         SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY line) AS copy
         FROM (
             SELECT source, line, class, coalesce(value_form(class), '') AS label,
-                left(md5(to_json({forms})::VARCHAR), {_DIGITS}) AS digest
+                {digest} AS digest
             FROM given)""")
     connection.execute(f"""
         CREATE VIEW known_digests AS
-        SELECT id, batch, line AS arrived, left(id, {_DIGITS}) AS digest,
-            coalesce(value_form(class), '') AS label
-        FROM known;
+        SELECT id, batch, line AS arrived, digest, coalesce(value_form(class), '') AS label FROM (
+            SELECT id, batch, line, class, left(id, {_DIGITS}) AS digest FROM known
+            -- A row whose content was corrected is known in its new form too.
+            UNION ALL SELECT id, batch, line, class, {digest} AS digest FROM known
+            WHERE edition > batch AND digest <> left(id, {_DIGITS}));
         CREATE TABLE namesakes AS
         SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY batch, arrived) AS copy
         FROM known_digests SEMI JOIN digests USING (digest)""")
@@ -59,7 +62,8 @@ def generate_ids(
             -- Below the nth number in use there are `number - n` free ones.
             SELECT digest, list(number - turn) AS free_below FROM (
                 SELECT *, row_number() OVER (PARTITION BY digest ORDER BY number) AS turn FROM (
-                    SELECT left(id, {_DIGITS}) AS digest, id[{_DIGITS + 2}:]::BIGINT AS number
+                    SELECT DISTINCT left(id, {_DIGITS}) AS digest,
+                        id[{_DIGITS + 2}:]::BIGINT AS number
                     FROM {held}))
             GROUP BY digest)
         SELECT source, line, id, class FROM digests JOIN {candidates} USING (digest, label, copy)

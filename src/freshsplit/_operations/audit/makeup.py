@@ -114,7 +114,7 @@ def sizes(subject: Subject) -> Iterator[Fault]:
                 "small_split",
                 WARNING,
                 rows,
-                f"{told}: too few to tell close models apart.",
+                f"{told}: too few to tell close models apart." if rows else f"{name} has no rows.",
                 (),
                 (),
                 f"Hold out {needed:,} for {wanted * 100:g} points."

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 import freshsplit
 from freshsplit._cli import app
 
+ALL = ["train", "validation", "test"]
 quiet = pytest.mark.filterwarnings("ignore::freshsplit.FreshsplitWarning")
 
 

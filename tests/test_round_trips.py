@@ -12,10 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import freshsplit
-from tests.helpers import places, quiet, write
+from tests.helpers import ALL, places, quiet, write
 
 pytestmark = quiet
-ALL = ["train", "validation", "test"]
 HEART = "age,sex,cp,bp,chol,fbs,ecg,rate,angina,peak,slope,ca,thal,num"
 
 # The rows that the data's README gives, the separator, and what the file cannot say.

@@ -10,9 +10,7 @@ import pytest
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, UsageError
 from freshsplit._rules.chance import draw
-from tests.helpers import by_class, places, quiet, rows, start, write
-
-ALL = ["train", "validation", "test"]
+from tests.helpers import ALL, by_class, places, quiet, rows, start, write
 
 
 @quiet

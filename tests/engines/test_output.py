@@ -6,9 +6,8 @@ import pytest
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError
-from tests.helpers import quiet, rows, start, write
+from tests.helpers import ALL, quiet, rows, start, write
 
-ALL = ["train", "validation", "test"]
 LINES = [
     "id,code,price,flag,big,note",
     "1.10,007,1.10,TRUE,123456789012345678901,=1+1",

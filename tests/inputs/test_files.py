@@ -12,11 +12,10 @@ import pytest
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError
-from tests.helpers import contents, places, quiet, rows, run, save, start, write
+from tests.helpers import ALL, contents, places, quiet, rows, run, save, start, write
 
 CLEAN = "id,x,label\n" + "".join(f"{n},{n}.5,{'ab'[n % 2]}\n" for n in range(12))
 BODY = CLEAN.partition("\n")[2]
-ALL = ["train", "validation", "test"]
 
 SAVED_AS = {
     "semicolons": CLEAN.replace(",", ";"),

@@ -8,9 +8,7 @@ import pytest
 
 import freshsplit
 from freshsplit import InputError, UsageError
-from tests.helpers import places, rows, start
-
-ALL = ["train", "validation", "test"]
+from tests.helpers import ALL, places, rows, start
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,8 @@ import xlsxwriter
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError
-from tests.helpers import contents, rows, start
+from tests.helpers import ALL, contents, rows, start
 
-ALL = ["train", "validation", "test"]
 TABLE = [["id", "x", "label"], *rows(a=8).to_numpy().tolist()]
 
 

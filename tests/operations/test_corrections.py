@@ -6,6 +6,7 @@ import pytest
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, UsageError
 from tests.helpers import (
+    ALL,
     contents,
     daily,
     grouped,
@@ -22,8 +23,6 @@ from tests.helpers import (
     wear,
     write,
 )
-
-ALL = ["train", "validation", "test"]
 
 
 def test_a_correction_changes_the_values_and_no_place():

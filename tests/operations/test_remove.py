@@ -7,6 +7,7 @@ import pytest
 import freshsplit
 from freshsplit import FreshsplitWarning, LedgerError, UsageError
 from tests.helpers import (
+    ALL,
     contents,
     daily,
     grouped,
@@ -22,8 +23,6 @@ from tests.helpers import (
     wear,
     write,
 )
-
-ALL = ["train", "validation", "test"]
 
 
 def on_disk(folder="splits"):

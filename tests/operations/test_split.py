@@ -7,9 +7,7 @@ import pytest
 
 import freshsplit
 from freshsplit import FreshsplitWarning
-from tests.helpers import contents, daily, grouped, quiet, rows, save, start
-
-ALL = ["train", "validation", "test"]
+from tests.helpers import ALL, contents, daily, grouped, quiet, rows, save, start
 
 
 @quiet

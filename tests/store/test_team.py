@@ -10,6 +10,7 @@ import pytest
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, LedgerError
 from tests.helpers import (
+    ALL,
     contents,
     daily,
     grouped,
@@ -25,7 +26,6 @@ from tests.helpers import (
 )
 
 pytestmark = [quiet, pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")]
-ALL = ["train", "validation", "test"]
 
 
 def git(folder, *commands, check=True):

@@ -164,6 +164,11 @@ class History:
                 parts[:] = [replace(p, values=v) for p, v in zip(parts, left, strict=True) if v]
         return found
 
+    @property
+    def all_parts(self) -> list[Part]:
+        """Also those that only earlier versions need."""
+        return [part for parts in self.written.values() for part in parts]
+
     @cached_property
     def parts(self) -> list[Part]:
         """Those that may hold a row of this version."""

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused at once. docs/data.md lists them."""
+"""Sizes past which input is refused at once. docs/files.md lists them."""
 
 MOST_COLUMNS = 10_000
 MOST_SPLITS = 20

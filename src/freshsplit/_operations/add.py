@@ -1,7 +1,6 @@
 """Add a batch to a ledger."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from freshsplit._inputs.columns import hints_for
@@ -33,9 +32,12 @@ def add(
     settings = updated(history.head.settings, given, AddArguments)
     _refuse_conflicts(flags, settings)
     kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
-    request = Request(settings, given, flags.name, kind, flags.append, flags.update or flags.sync)
+    update = flags.update or flags.sync
+    request = Request(
+        settings, given, flags.name, kind, flags.append, update, flags.sync, flags.force
+    )
     sources = resolve_sources(data, parse_reading(given), hints_for(settings, history))
-    return take_in(history, sources, replace(request, sync=flags.sync, force=flags.force), dry_run)
+    return take_in(history, sources, request, dry_run)
 
 
 def _refuse_conflicts(flags: Flags, settings: Settings) -> None:

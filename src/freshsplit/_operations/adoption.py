@@ -1,7 +1,6 @@
 """Take over a split that someone else made, whole or in part."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from freshsplit._engines.facts import Mark
@@ -106,7 +105,7 @@ def _by_time(placer: Placer, adoption: Adoption, settings: Settings) -> Plan:
                 "Add --repair to move them down or aside, or leave out --time.",
             )
         warn(f"Repaired the adopted split, by moving {found}.")
-    return replace(plan, warnings=())
+    return plan
 
 
 def _split(text: str, names: Sequence[str]) -> str | None:

@@ -73,11 +73,8 @@ def take_in(history: History, sources: Sequence[Source], request: Request, dry_r
                 parts = []
                 for number, (index, columns) in enumerate(arrival.pieces):
                     engine.write_values(number, path := draft.new_file(VALUES))
-                    digest, source = (
-                        engine.digest(number, columns, commit.local_columns),
-                        sources[index],
-                    )
-                    values = Values(draft.finish(path), digest)
+                    digest = engine.digest(number, columns, commit.local_columns)
+                    source, values = sources[index], Values(draft.finish(path), digest)
                     parts.append(Part(source.name, source.format, source.reading, columns, values))
                 draft.commit(with_moves(draft, replace(commit, parts=tuple(parts)), placer))
     return replace(describe(commit, history.commits, dry_run), drift=drift)

@@ -1,4 +1,4 @@
-"""Write a change's files, and make it a version."""
+"""Write a change's moves, and the editions that it ends."""
 
 from dataclasses import replace
 

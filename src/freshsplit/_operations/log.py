@@ -3,7 +3,7 @@
 from freshsplit._model.commit import History
 from freshsplit._model.results import Change
 from freshsplit._operations.changes import describe
-from freshsplit._store.history import own_tags
+from freshsplit._store.tags import own_tags
 
 
 def log(history: History) -> list[Change]:

@@ -11,8 +11,6 @@ from freshsplit._store.draft import Draft
 from freshsplit._store.format import VALUES
 from freshsplit.errors import LedgerError
 
-sweep = values.sweep
-
 
 def parts_of(history: History, versions: Sequence[int]) -> list[Part]:
     """A file is written again only if it is whole, or the new digest would vouch for damage."""
@@ -43,17 +41,19 @@ def catch_up(history: History) -> None:
     """Repeat here the purges that another copy made, or that a crash cut short."""
     if not values.purged_but_present(history):
         return
-    folder = history.folder
     with open_engine(history) as engine:
         for commit in history.commits:
-            before = replace(history.at(commit.version - 1), later=())
-            for parts in before.written.values() if commit.replaced else ():
-                for part in parts:
-                    old, rest = before.path_of(part), commit.replaced.get(part.values.file.path)
-                    if rest and old.exists() and not values.is_whole(folder, rest.file):
-                        assert commit.ended_file
-                        ended, skip = folder / commit.ended_file.path, commit.local_columns
-                        with values.restoring(folder / rest.file.path) as path:
-                            if engine.write_rest(ended, old, part, skip, path) != rest.digest:
-                                path.unlink(missing_ok=True)
-    sweep(history)
+            if commit.replaced:
+                _repeat(engine, replace(history.at(commit.version - 1), later=()), commit)
+    values.sweep(history)
+
+
+def _repeat(engine: Engine, before: History, purge: Commit) -> None:
+    assert purge.ended_file
+    folder, ended = before.folder, before.folder / purge.ended_file.path
+    for part in before.all_parts:
+        old, rest = before.path_of(part), purge.replaced.get(part.values.file.path)
+        if rest and old.exists() and not values.is_whole(folder, rest.file):
+            with values.restoring(folder / rest.file.path) as path:
+                if engine.write_rest(ended, old, part, purge.local_columns, path) != rest.digest:
+                    path.unlink(missing_ok=True)

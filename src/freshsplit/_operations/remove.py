@@ -17,6 +17,7 @@ from freshsplit._operations import outcomes, purge
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._operations.why import id_values
+from freshsplit._store import values
 from freshsplit._store.draft import drafting
 from freshsplit._store.history import read_chain
 from freshsplit.errors import InputError, LedgerError, UsageError
@@ -48,7 +49,7 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
             )
         if not placer.ends_editions():
             if request.purge and not dry_run:
-                purge.sweep(history)
+                values.sweep(history)
             return nothing_to_do(history, "remove", dry_run)
         commit = planned(blank_commit(history, "remove", settings), Plan(), placer.moves())
         commit = replace(commit, purged=removal.purged)
@@ -61,7 +62,7 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
                 commit = with_moves(draft, commit, placer)
                 draft.commit(purge.with_replacements(draft, engine, history, commit, parts))
             if request.purge:
-                purge.sweep(read_chain(history.folder))
+                values.sweep(read_chain(history.folder))
     return describe(commit, history.commits, dry_run)
 
 
@@ -97,9 +98,9 @@ def _selection(engine: Engine, history: History, request: Request) -> Selection:
 
 def _is_one_id(ids: object, columns: Sequence[str]) -> bool:
     """The values of one composite id, as against a list of whole ones."""
-    values = _several(ids)
-    whole = [isinstance(each, list | tuple) or str(each).startswith("[") for each in values]
-    return len(values) == len(columns) and not any(whole)
+    given = _several(ids)
+    whole = [isinstance(each, list | tuple) or str(each).startswith("[") for each in given]
+    return len(given) == len(columns) and not any(whole)
 
 
 def _several(given: object) -> list[object]:

@@ -27,10 +27,7 @@ def restore(history: History, data: object, reading: Reading, dry_run: bool) -> 
     if not dry_run:
         purge.catch_up(history)
     lacking = [
-        part
-        for parts in history.written.values()
-        for part in parts
-        if not values.is_whole(history.folder, part.values.file)
+        part for part in history.all_parts if not values.is_whole(history.folder, part.values.file)
     ]
     restored: list[Part] = []
     for version, parts in history.written.items():

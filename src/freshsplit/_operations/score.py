@@ -118,6 +118,7 @@ def _papers(
         classes, entries = Classes(found, settings.task == MULTILABEL), engine.count_entries()
         census = of_kind(engine.census(strata=True), history.kinds, "sample")
         metric, mark = terms(settings, request, classes)
+        edition = engine.last_written(split)  # a correction makes other rows of the same ids
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
             marker = Marker(engine, history, split, classes, metric, request.reading)
@@ -129,7 +130,7 @@ def _papers(
             asked: list[object] = [split, name, metric.name, metric.positive, feedback]
             # Two functions can share a name, and a pass-fail result holds only for its mark.
             asked += [metric.range == "any" and metric(sample), feedback == PASS_FAIL and mark]
-            asked += [edition := engine.last_written(split)]  # a correction makes other rows
+            asked += [edition]
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
             papers.append(
                 Paper(

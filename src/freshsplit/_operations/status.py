@@ -13,8 +13,8 @@ from freshsplit._operations.changes import starts
 from freshsplit._operations.freshness import freshness
 from freshsplit._rules.sizes import rows_to_replace, target_sizes
 from freshsplit._rules.strata import Part, parts, show_value
-from freshsplit._store.history import own_tags
 from freshsplit._store.looks import read_looks
+from freshsplit._store.tags import own_tags
 
 
 def status(history: History) -> Status:

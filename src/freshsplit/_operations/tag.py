@@ -17,7 +17,7 @@ def tag(history: History, name: str, dry_run: bool) -> Tag:
             f"{quoted(name)} cannot be a tag.",
             "Use letters, digits, dots, - and _, and more than digits alone: release-1.",
         )
-    tags = read_tags(history.folder)
+    tags = {other: tagged.version for other, tagged in read_tags(history.folder).items()}
     if tags.get(name) != history.version:
         for other, version in tags.items():
             if other.casefold() == name.casefold():  # one file, on many file systems

@@ -11,7 +11,7 @@ from freshsplit._model.results import Problem, Verification
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.repair import why_not_mendable
 from freshsplit._store import forks, format, receipts, values
-from freshsplit._store.history import BrokenChainError, own_tags, read_chain
+from freshsplit._store.history import BrokenChainError, read_chain
 from freshsplit._store.looks import read_looks
 from freshsplit._store.tags import read_tags
 from freshsplit.errors import LedgerError
@@ -82,7 +82,7 @@ def _files(history: History, notes: list[str]) -> Iterator[Problem | None]:
         notes.append(
             f"Purged values are still in {listed(left, most=3)}. `freshsplit restore` erases them."
         )
-    for part in (part for parts in history.written.values() for part in parts):
+    for part in history.all_parts:
         file, path = part.values.file, history.path_of(part)
         if part in history.parts or path.exists():
             cure = f"`freshsplit restore FILE` brings it back from {part.source}."
@@ -114,7 +114,8 @@ def _guarantees(history: History, checks: Checks, notes: list[str]) -> Iterator[
 def _looks_and_tags(history: History) -> Iterator[Problem]:
     try:
         read_looks(history)
-        for name in sorted(read_tags(history.folder).keys() - own_tags(history)):
+        tags = read_tags(history.folder)
+        for name in sorted(name for name, tag in tags.items() if not tag.is_in(history)):
             yield Problem(
                 "tag",
                 f"The tag {name} names a version of another history.",

@@ -6,7 +6,7 @@ from pathlib import Path
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.words import quoted, suggestion
 from freshsplit._store import format, receipts, values
-from freshsplit._store.tags import read_tags, tagged_digest
+from freshsplit._store.tags import read_tags
 from freshsplit.errors import LedgerError
 
 At = int | str | None
@@ -82,8 +82,8 @@ def _resolve(history: History, at: At) -> int:
     if str(at).removeprefix("-").isdecimal():
         version = int(at)
     elif str(at) in (tags := read_tags(history.folder)):
-        version = tags[str(at)]
-        if str(at) not in own_tags(history):
+        version = tags[str(at)].version
+        if not tags[str(at)].is_in(history):
             raise LedgerError(f"The tag {at} names a version of another history.", _VERIFY)
     else:
         raise LedgerError(
@@ -93,16 +93,6 @@ def _resolve(history: History, at: At) -> int:
     if not 1 <= version <= latest:
         raise LedgerError(f"There is no version {version}.", f"Versions run from 1 to {latest}.")
     return version
-
-
-def own_tags(history: History) -> dict[str, int]:
-    """Those up to this version, without any that a fork gave to versions of its own."""
-    return {
-        name: at
-        for name, at in read_tags(history.folder).items()
-        if 1 <= at <= history.version
-        and history.at(at).digest == tagged_digest(history.folder, name)
-    }
 
 
 def _check_sizes(history: History) -> None:

@@ -44,7 +44,7 @@ def sweep(history: History) -> None:
 
     Only those of a writer who may yet make the next version stay.
     """
-    own = {history.path_of(part).name for parts in history.written.values() for part in parts}
+    own = {history.path_of(part).name for part in history.all_parts}
     made = max((int(path.name[:6]) for path in receipts.paths(history.folder).values()), default=0)
     folder = history.folder / format.VALUES
     with files.writing_to(folder):

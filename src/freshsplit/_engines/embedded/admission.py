@@ -13,7 +13,7 @@ from freshsplit._engines.embedded.forms import as_id, as_text
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.row_ids import generate_ids
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.facts import Arrival, Found, Matching
+from freshsplit._engines.facts import Arrival, Matching
 from freshsplit._inputs.columns import GIVEN_ID, Layout
 from freshsplit._model.commit import Column, History
 
@@ -29,10 +29,8 @@ def admit(
     staged, arrival = _identify(db, history, loaded, layout, matching)
     if arrival.without_id or arrival.clash_within:
         return arrival
-    if layout.by_row_id:
-        unknown = "SELECT count(*), min(id) FROM keys ANTI JOIN known USING (id)"
-        if (found := Found(*sql.one_row(db, unknown))).rows:
-            return Arrival(unknown_row_ids=found)
+    if layout.by_row_id and (found := sql.found(db, "FROM keys ANTI JOIN known USING (id)")).rows:
+        return Arrival(unknown_row_ids=found)
     db.execute("CREATE TABLE matched AS FROM keys SEMI JOIN known USING (id)")
     (known,) = sql.one_row(db, "SELECT count(*) FROM matched")
     changed = "SELECT id FROM keys WHERE false"

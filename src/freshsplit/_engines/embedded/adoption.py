@@ -34,8 +34,7 @@ def adopt(members: Members, levels: Mapping[Mark, int]) -> Found:
         FROM marks JOIN levels USING (source, text) GROUP BY id;
         UPDATE members SET place = {members.place_at("level")}, reason = '{ADOPTED}'
         FROM adopted WHERE adopted.id = members.id AND reason IS NULL""")
-    query = "SELECT count(*), min(id) FROM adopted WHERE level < highest"
-    return Found(*sql.one_row(members.db, query))
+    return sql.found(members.db, "FROM adopted WHERE level < highest")
 
 
 def latest_times(members: Members) -> dict[int, float]:
@@ -45,6 +44,6 @@ def latest_times(members: Members) -> dict[int, float]:
 
 def displaced(members: Members) -> Found:
     query = f"""
-        SELECT count(*), min(id) FROM members JOIN adopted USING (id)
+        SELECT id FROM members JOIN adopted USING (id)
         WHERE place <> {members.place_at("level")} AND time IS NOT NULL"""
-    return Found(*sql.one_row(members.db, query))
+    return sql.found(members.db, query)

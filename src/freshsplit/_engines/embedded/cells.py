@@ -109,14 +109,13 @@ def of_change(db: Connection, history: History, columns: Sequence[int]) -> Embed
             FROM {_stored(history, columns)}
             WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')""")
     if history.ended_files:  # a row that is gone still keeps its near duplicates down
-        parts = [part for parts in history.written.values() for part in parts]
         level = stored.level(history.head.settings.places, "lowest")
         selects += [
             f"""SELECT id, draw, content, {level}, -1, pictures,
                 {as_texts(shelf.columns.values(), columns)}
             FROM {shelf.table} JOIN {stored.ended(history)} AS ended USING (id, edition)
             WHERE lowest IS NOT NULL"""
-            for shelf in stored.shelves_of(history, parts)
+            for shelf in stored.shelves_of(history, history.all_parts)
         ]
     return EmbeddedCells(db, f"FROM ({sql.union(selects)}) ORDER BY draw, id, level")
 

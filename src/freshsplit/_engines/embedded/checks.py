@@ -68,4 +68,4 @@ def _in_values(db: Connection, history: History) -> tuple[Found, Found, Found]:
 
 
 def _found(db: Connection, query: str) -> Found:
-    return Found(*sql.one_row(db, f"SELECT count(DISTINCT id), min(id) FROM ({query})"))
+    return sql.found(db, f"SELECT DISTINCT id FROM ({query})")

@@ -41,13 +41,6 @@ def find(
     }
 
 
-def cells(table: str, keys: Sequence[str]) -> str:
-    """The `key` and `cell` of every cell in these columns."""
-    return f"""(
-        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
-        UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
-
-
 def _fitting(
     db: sql.Connection, table: str, keys: Sequence[str], comma: Comma, mark: str
 ) -> list[tuple[str, list[Kind], bool]]:
@@ -55,12 +48,12 @@ def _fitting(
     if not keys:
         return []
     fits = f"bool_and(is_missing(cell) OR regexp_full_match(cell, '{_WAYS[comma]}'))"
-    first = cells(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)
+    first = sql.unpivoted(f"(FROM {table} LIMIT {_FIRST_ROWS})", keys)
     unfit = db.execute(f"SELECT key FROM {first} GROUP BY key HAVING NOT {fits}").fetchall()
     if not (keys := sorted(set(keys) - {key for (key,) in unfit})):
         return []
     return db.execute(f"""
         SELECT key, list(DISTINCT kind_of_text({without_commas("cell", comma)})),
             bool_or(contains(cell, ',') AND NOT regexp_full_match(cell, '{_EITHER}'))
-        FROM {cells(table, keys)} GROUP BY key
+        FROM {sql.unpivoted(table, keys)} GROUP BY key
         HAVING {fits} AND bool_or(regexp_matches(cell, '{mark}'))""").fetchall()

@@ -23,7 +23,7 @@ def too_high(members: Members, remembered: str) -> Found:
         FROM (SELECT row, id, {level} AS level FROM members WHERE {_PLACED})
         LEFT JOIN ties USING (row) LEFT JOIN {memory.ceilings(members, remembered)} USING (row)
         QUALIFY lowest < level""")
-    return Found(*sql.one_row(db, "SELECT count(*), min(id) FROM falling"))
+    return sql.found(db, "FROM falling")
 
 
 def fall(members: Members) -> None:

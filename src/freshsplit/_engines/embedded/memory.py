@@ -10,12 +10,11 @@ from freshsplit._model.commit import History
 
 
 def begin(members: Members) -> None:
-    history, keys = members.history, "".join(f", {key}" for key in members.fingerprints)
-    earlier = f" UNION ALL FROM {stored.ended(history)}" if history.ended_files else ""
+    keys = "".join(f", {key}" for key in members.fingerprints)
     members.db.execute(f"""
         CREATE TABLE ending AS
         SELECT id, edition, place AS lowest, since, false AS erased{keys} FROM members WHERE false;
-        CREATE VIEW memory AS FROM (FROM ending{earlier}) WHERE lowest IS NOT NULL""")
+        CREATE VIEW memory AS {_with_ended("FROM ending", members.history)}""")
 
 
 def end(members: Members, ids: str) -> None:
@@ -37,11 +36,8 @@ def learn(members: Members, other: History) -> None:
     """Remember how low another history has brought its rows, where that is news here."""
 
     def all_reached(history: History) -> str:
-        earlier = f" UNION ALL FROM {stored.ended(history)}" if history.ended_files else ""
-        return f"""
-            SELECT * EXCLUDE (edition, since, erased)
-            FROM ({_reached(history, stored.positions(history))}{earlier})
-            WHERE lowest IS NOT NULL"""
+        standing = _reached(history, stored.positions(history))
+        return f"SELECT * EXCLUDE (edition, since, erased) {_with_ended(standing, history)}"
 
     members.db.execute(f"""
         INSERT INTO ending BY NAME SELECT *, false AS erased
@@ -75,6 +71,12 @@ def ceilings(members: Members, condition: str) -> str:
         for key in ["id", *members.fingerprints]
     )
     return f"(SELECT row, min(ceiling) AS ceiling FROM ({matches}) GROUP BY row)"
+
+
+def _with_ended(editions: str, history: History) -> str:
+    """Those of these editions, and of the ones that a history has ended, that reached a split."""
+    earlier = f" UNION ALL FROM {stored.ended(history)}" if history.ended_files else ""
+    return f"FROM ({editions}{earlier}) WHERE lowest IS NOT NULL"
 
 
 def _reached(history: History, rows: str) -> str:

@@ -88,7 +88,7 @@ class EmbeddedPlacer:
         return int(sql.one_row(self._db, query)[0])
 
     def disputed(self) -> Disputes:
-        return traits.disputed(self._db, self._members.settings)
+        return traits.disputed(self._db, self._members.settings, self._members.version)
 
     def largest_units(self, count: int) -> list[int]:
         return ties.largest(self._tied(), count)

@@ -47,7 +47,7 @@ def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tup
     texts = [field.name for field, is_text in zip(schema, spelled, strict=True) if is_text]
     found: dict[str, list[Kind]] = {}
     if texts:
-        query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {commas.cells(table, texts)}"
+        query = f"SELECT key, list(DISTINCT kind_of_text(cell)) FROM {sql.unpivoted(table, texts)}"
         found.update(connection.execute(f"{query} GROUP BY key").fetchall())
     numbers = _with_commas(connection, source, table, raw, found) if raw.separator else {}
     found |= {f"k{at}": [kind] for at, kind in raw.kinds.items() if f"k{at}" in found}
@@ -83,10 +83,8 @@ def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tup
 def _with_commas(
     connection: Connection, source: Source, table: str, raw: Raw, kinds: Mapping[str, list[Kind]]
 ) -> dict[str, commas.Numbers]:
-    codes, named = (
-        set(map(fold, source.hints.codes)),
-        zip(sql.keys(raw.names), raw.names, strict=True),
-    )
+    codes = set(map(fold, source.hints.codes))
+    named = zip(sql.keys(raw.names), raw.names, strict=True)
     names = {key: name for key, name in named if key in kinds and fold(name) not in codes}
     is_european = raw.separator == ";"
     usual = "decimal" if is_european else source.hints.comma

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from freshsplit._engines.embedded.forms import MACROS
+from freshsplit._engines.facts import Found
 from freshsplit._model.limits import MOST_COLUMNS
 from freshsplit._model.plan import Ints
 from freshsplit.errors import LedgerError
@@ -57,6 +58,11 @@ def reason(error: Exception) -> str:
 def one_row(connection: Connection, query: str) -> tuple[Any, ...]:
     (row,) = connection.execute(query).fetchall()
     return row
+
+
+def found(connection: Connection, rows: str, example: str = "id") -> Found:
+    """Count the rows of a query, and pick an example."""
+    return Found(*one_row(connection, f"SELECT count(*), min({example}) FROM ({rows})"))
 
 
 def numbers(connection: Connection, query: str) -> Ints:
@@ -108,6 +114,13 @@ def file_list(paths: Iterable[Path]) -> str:
 def read_parquet(paths: Iterable[Path]) -> str:
     """A folder named `a=b` on the way must not become a column."""
     return f"read_parquet({file_list(paths)}, hive_partitioning = false)"
+
+
+def unpivoted(table: str, keys: Sequence[str]) -> str:
+    """The `key` and trimmed `cell` of every cell in these columns."""
+    return f"""(
+        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
+        UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
 
 
 def union(selects: Iterable[str]) -> str:

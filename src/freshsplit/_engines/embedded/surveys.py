@@ -74,8 +74,7 @@ def differing_times(connection: Connection, column: int, one: Clock, other: Cloc
 
 
 def find(connection: Connection, condition: str, example: str = "id") -> Found:
-    query = f"SELECT count(*), min({example}) FROM fresh WHERE {condition}"
-    return Found(*sql.one_row(connection, query))
+    return sql.found(connection, f"FROM fresh WHERE {condition}", example)
 
 
 def as_list(text: str) -> str:

@@ -49,8 +49,7 @@ def describe(
                 FROM fresh))""")
 
     def lacking(column: str) -> Found:
-        query = f"SELECT count(*), min(id) FROM arrivals WHERE {column} IS NULL"
-        return Found(*sql.one_row(connection, query))
+        return sql.found(connection, f"FROM arrivals WHERE {column} IS NULL")
 
     counts = "SELECT count(DISTINCT stratum), count(content), count(DISTINCT content) FROM arrivals"
     strata, with_content, contents = sql.one_row(connection, counts)
@@ -95,12 +94,12 @@ def define_folding(connection: Connection) -> None:
     connection.execute(FOLDED_FORM)
 
 
-def disputed(connection: Connection, settings: Settings) -> Disputes:
+def disputed(connection: Connection, settings: Settings, version: int) -> Disputes:
     connection.execute(f"""
         CREATE TABLE twins AS SELECT id, content, secret FROM members JOIN (
             SELECT content, bool_or({sql.is_among("was", settings.hidden)}) AS secret FROM members
             WHERE content IS NOT NULL GROUP BY content
-            HAVING count(*) > 1 AND bool_or(id IN (SELECT id FROM arrivals))) USING (content)""")
+            HAVING count(*) > 1 AND bool_or(edition = {version})) USING (content)""")
     if not sql.one_row(connection, "SELECT count(*) FROM twins")[0]:
         return Disputes(0, [], False)
     classes = """

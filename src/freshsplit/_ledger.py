@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from freshsplit._inputs.names import named
 from freshsplit._model.arguments import (
     AddArguments,
-    Arguments,
     ChangeableArguments,
     ColumnArguments,
+    SplitArguments,
 )
+from freshsplit._model.commit import History
 from freshsplit._model.findings import Audit
 from freshsplit._model.reading import FileArguments, only_reading
 from freshsplit._model.results import (
@@ -27,27 +28,19 @@ from freshsplit._model.results import (
     Verification,
     Why,
 )
+from freshsplit._model.runner import RunArguments, parse_runner, part_running
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._operations import (
-    add,
     diff,
-    export,
     leaderboard,
     log,
     look,
     read,
     refresh,
-    remove,
-    restore,
     status,
     tag,
-    verify,
     why,
 )
-from freshsplit._operations.init import init as init_ledger
-from freshsplit._operations.repair import repair as repair_ledger
-from freshsplit._operations.set import set_settings
-from freshsplit._operations.split import split as split_once
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
 
@@ -69,7 +62,7 @@ def init(
     *,
     name: str | None = None,
     dry_run: Literal[False] = False,
-    **settings: Unpack[Arguments],
+    **settings: Unpack[SplitArguments],
 ) -> Ledger: ...
 @overload
 def init(
@@ -78,7 +71,7 @@ def init(
     *,
     name: str | None = None,
     dry_run: bool,
-    **settings: Unpack[Arguments],
+    **settings: Unpack[SplitArguments],
 ) -> Ledger | Change: ...
 def init(
     data: Data,
@@ -86,7 +79,7 @@ def init(
     *,
     name: str | None = None,
     dry_run: bool = False,
-    **settings: Unpack[Arguments],
+    **settings: Unpack[SplitArguments],
 ) -> Ledger | Change:
     """Split the first batch, and start a ledger that records it.
 
@@ -102,25 +95,32 @@ def init(
     - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
       `tolerance`, `seed`
     - scoring: `sealed`, `feedback`, `metric`, `positive`, `pass_mark`, `strict`, `refresh_on_look`
+    - as for `open`, and not stored: `engine`, `master`, `memory_limit`
 
     With `dry_run` nothing is written, and the result is the `Change` that would be made.
     """
-    change = init_ledger(_folder(ledger), data, settings, name, dry_run)
-    return change if dry_run else Ledger(ledger)
+    from freshsplit._operations.init import init
+
+    running, given = part_running(settings, data)
+    history = History(_folder(ledger), runner=parse_runner(running))
+    change = init(history, data, given, name, dry_run)
+    return change if dry_run else Ledger(ledger, **running)
 
 
-@overload
-def split(data: Data, *, out: None = None, **settings: Unpack[Arguments]) -> tuple[Any, ...]: ...
 @overload
 def split(
-    data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[Arguments]
+    data: Data, *, out: None = None, **settings: Unpack[SplitArguments]
+) -> tuple[Any, ...]: ...
+@overload
+def split(
+    data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[SplitArguments]
 ) -> Export: ...
 def split(
     data: Data,
     *,
     out: PathLike | None = None,
     format: str | None = None,
-    **settings: Unpack[Arguments],
+    **settings: Unpack[SplitArguments],
 ) -> tuple[Any, ...] | Export:
     """Split once, with the settings of `init` and the same result, and keep no ledger.
 
@@ -133,7 +133,11 @@ def split(
     >>> [part["patient"].nunique() for part in split(visits, group="patient")]
     [4, 2, 2]
     """
-    return split_once(data, settings, None if out is None else Path(out).expanduser(), format)
+    from freshsplit._operations.split import split
+
+    running, given = part_running(settings, data)
+    folder = None if out is None else Path(out).expanduser()
+    return split(data, given, folder, format, parse_runner(running))
 
 
 def audit(
@@ -159,9 +163,13 @@ def audit(
     return audit_files(splits, columns, split_column, margin)
 
 
-def open(ledger: PathLike | None = None) -> Ledger:
-    """Open a ledger: the folder given, or else `$FRESHSPLIT_LEDGER`, or else `./splits`."""
-    return Ledger(ledger)
+def open(ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> Ledger:
+    """Open a ledger: the folder given, or else `$FRESHSPLIT_LEDGER`, or else `./splits`.
+
+    `engine` is `embedded` or `spark`. Spark uses the active session, or starts one on `master`.
+    `memory_limit`, such as `"2GB"`, makes the embedded engine use the disk beyond it.
+    """
+    return Ledger(ledger, **running)
 
 
 class Ledger:
@@ -171,8 +179,8 @@ class Ledger:
     version's number or tag, and the latest by default. `dry_run` writes nothing.
     """
 
-    def __init__(self, ledger: PathLike | None = None) -> None:
-        self._path = _folder(ledger)
+    def __init__(self, ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> None:
+        self._path, self._runner = _folder(ledger), parse_runner(running)
         check_known(self._path)
 
     def __repr__(self) -> str:
@@ -185,7 +193,7 @@ class Ledger:
     @property
     def version(self) -> int:
         """The number of the latest version."""
-        return read_history(self._path).version
+        return self._history().version
 
     def add(
         self,
@@ -209,9 +217,11 @@ class Ledger:
         `sync` also removes the rows that are not given, unless so many that it takes `force`.
         `missing_group`, `time_format` and `missing_time` change those settings, from this batch on.
         """
+        from freshsplit._operations import add
+
         flags = add.Flags(name, targeted, to, append, update, sync, force)
         with in_turn(self._path):
-            return add.add(read_history(self._path), data, flags, settings, dry_run)
+            return add.add(self._history(), data, flags, settings, dry_run)
 
     def remove(
         self,
@@ -230,9 +240,11 @@ class Ledger:
         `group` column (a dict, if there are several), or by `batch`. Earlier versions keep them,
         unless `purge` erases their values there too.
         """
+        from freshsplit._operations import remove
+
         request = remove.Request(ids, file, only_reading(files), group, batch, purge)
         with in_turn(self._path):
-            return remove.remove(read_history(self._path), request, dry_run)
+            return remove.remove(self._history(), request, dry_run)
 
     def restore(
         self, data: Data | None = None, *, dry_run: bool = False, **files: Unpack[FileArguments]
@@ -241,8 +253,11 @@ class Ledger:
 
         It also repeats here the purges that were made in another copy of the ledger.
         """
+        from freshsplit._operations.restore import restore
+
         with in_turn(self._path):
-            return restore.restore(read_chain(self._path), data, only_reading(files), dry_run)
+            history = replace(read_chain(self._path), runner=self._runner)
+            return restore(history, data, only_reading(files), dry_run)
 
     def verify(self, *, repair: bool = False, dry_run: bool = False) -> Verification:
         """Check every file's digest, the history and the guarantees.
@@ -250,9 +265,12 @@ class Ledger:
         `repair` first mends a history that forked, or else the leaks of an adopted split, by
         moving rows down.
         """
+        from freshsplit._operations.repair import repair as repair_ledger
+        from freshsplit._operations.verify import verify
+
         with in_turn(self._path):
-            change = repair_ledger(self._path, dry_run) if repair else None
-            return replace(verify.verify(self._path), repair=change)
+            change = repair_ledger(self._path, self._runner, dry_run) if repair else None
+            return replace(verify(self._path, self._runner), repair=change)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
         """Replace rows of the highest split from the reserve; as many go on down to train.
@@ -260,7 +278,7 @@ class Ledger:
         By default it replaces the rows that looks are owed, or else one look's worth.
         """
         with in_turn(self._path):
-            return refresh.refresh(read_history(self._path), rows, dry_run)
+            return refresh.refresh(self._history(), rows, dry_run)
 
     def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
         """Change settings for the batches and refreshes to come. No row moves now.
@@ -268,8 +286,10 @@ class Ledger:
         These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
         `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring.
         """
+        from freshsplit._operations.set import set_settings
+
         with in_turn(self._path):
-            return set_settings(read_history(self._path), settings, dry_run)
+            return set_settings(self._history(), settings, dry_run)
 
     def score(
         self,
@@ -300,8 +320,8 @@ class Ledger:
         from freshsplit._operations.score import score
         from freshsplit._operations.terms import Request
 
-        history = read_history(self._path)
-        trained = None if trained_at is None else read_history(self._path, trained_at).version
+        history = self._history()
+        trained = None if trained_at is None else self._history(trained_at).version
         request = Request(
             *(look.held_out(history, split), metric, positive, lower_is_better, features),
             *(pass_mark, slices, trained, dry_run, only_reading(files)),
@@ -326,7 +346,7 @@ class Ledger:
         from freshsplit._operations.compare import compare
         from freshsplit._operations.terms import Request
 
-        history = read_history(self._path)
+        history = self._history()
         split = look.held_out(history, split)
         request = Request(
             split,
@@ -341,31 +361,31 @@ class Ledger:
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
         """Declare uses of a held-out split that the ledger did not see, such as a grid search."""
-        return look.declare(read_history(self._path), split, times, dry_run)
+        return look.declare(self._history(), split, times, dry_run)
 
     def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
         """Every recorded score: a ranking for each split and metric, the highest split first."""
-        return leaderboard.leaderboard(read_history(self._path, at), split)
+        return leaderboard.leaderboard(self._history(at), split)
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
-        return tag.tag(read_history(self._path, at), str(name), dry_run)
+        return tag.tag(self._history(at), str(name), dry_run)
 
     def status(self, *, at: At = None) -> Status:
         """The splits' sizes, classes, freshness and batches, and the settings."""
-        return status.status(read_history(self._path, at))
+        return status.status(self._history(at))
 
     def log(self, *, at: At = None) -> list[Change]:
         """Every change, the oldest first."""
-        return log.log(read_history(self._path, at))
+        return log.log(self._history(at))
 
     def diff(self, start: int | str, end: At = None) -> Diff:
         """What came in and what moved between two versions."""
-        return diff.diff(read_history(self._path, start), read_history(self._path, end))
+        return diff.diff(self._history(start), self._history(end))
 
     def why(self, id: object, *, at: At = None) -> Why:
         """Where a row is, and how it got there. A composite id is a tuple."""
-        return why.why(read_history(self._path, at), id)
+        return why.why(self._history(at), id)
 
     @overload
     def assignments(self, *, at: At = None, frame: Literal["pandas"] = ...) -> pd.DataFrame: ...
@@ -373,7 +393,7 @@ class Ledger:
     def assignments(self, *, at: At = None, frame: str) -> Any: ...
     def assignments(self, *, at: At = None, frame: str = "pandas") -> Any:
         """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
-        return read.assignments(read_history(self._path, at), frame)
+        return read.assignments(self._history(at), frame)
 
     @overload
     def read(
@@ -401,7 +421,7 @@ class Ledger:
         A sealed split comes without its label, unless `unseal` asks for it and counts a look.
         `"reserve"` gives the waiting rows, always without.
         """
-        return read.read(read_history(self._path, at), split, frame, unseal)
+        return read.read(self._history(at), split, frame, unseal)
 
     def export(
         self,
@@ -419,7 +439,9 @@ class Ledger:
         Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
         `with_reserve` adds a file of the reserve's rows, never with their labels.
         """
-        history, folder = read_history(self._path, at), Path(folder).expanduser()
+        from freshsplit._operations import export
+
+        history, folder = self._history(at), Path(folder).expanduser()
         return export.export(history, folder, format, unseal, with_reserve)
 
     def audit(
@@ -435,7 +457,10 @@ class Ledger:
         """
         from freshsplit._operations.audit import audit_ledger
 
-        return audit_ledger(read_history(self._path, at), columns, margin)
+        return audit_ledger(self._history(at), columns, margin)
+
+    def _history(self, at: At = None) -> History:
+        return replace(read_history(self._path, at), runner=self._runner)
 
 
 def _folder(ledger: PathLike | None) -> Path:

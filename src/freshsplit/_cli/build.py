@@ -8,10 +8,11 @@ import freshsplit
 from freshsplit._cli import options, views
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import AddArguments, Arguments, ChangeableArguments
+from freshsplit._model.arguments import AddArguments, ChangeableArguments, SplitArguments
+from freshsplit._model.runner import RunArguments, part_running
 
 
-@takes(Arguments)
+@takes(SplitArguments)
 def init(
     files: options.Files,
     name: options.Name = None,
@@ -27,7 +28,7 @@ def init(
     )
 
 
-@takes(AddArguments)
+@takes(AddArguments, RunArguments)
 def add(
     files: options.Files,
     name: options.Name = None,
@@ -56,7 +57,8 @@ def add(
     **settings: Any,
 ) -> None:
     """Add a batch: new rows come in, and old ones trickle down."""
-    change = freshsplit.open(ledger).add(
+    running, settings = part_running(settings)
+    change = freshsplit.open(ledger, **running).add(
         files,
         name=name,
         targeted=targeted,
@@ -71,6 +73,7 @@ def add(
     show(change, as_json, views.change)
 
 
+@takes(RunArguments)
 def refresh(
     rows: Annotated[
         int | None, typer.Option(help="How many. By default about the square root of its size.")
@@ -78,9 +81,14 @@ def refresh(
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    **running: Any,
 ) -> None:
     """Replace rows of the highest split from the reserve."""
-    show(freshsplit.open(ledger).refresh(rows=rows, dry_run=dry_run), as_json, views.change)
+    show(
+        freshsplit.open(ledger, **running).refresh(rows=rows, dry_run=dry_run),
+        as_json,
+        views.change,
+    )
 
 
 @takes(ChangeableArguments)

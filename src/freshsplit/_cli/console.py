@@ -13,6 +13,7 @@ from typing import ParamSpec, TypeVar
 import typer
 from rich.cells import cell_len
 
+from freshsplit._cli import progress
 from freshsplit.errors import FreshsplitError, FreshsplitWarning, UsageError
 
 SAID_NO, WRONG_USAGE, ERROR = 1, 2, 3
@@ -31,7 +32,8 @@ def reporting(command: Callable[_Arguments, None]) -> Callable[_Arguments, None]
             warnings.simplefilter("always", FreshsplitWarning)
             warnings.showwarning = lambda message, *_, **__: _complain(f"Warning: {message}")
             try:
-                command(*args, **kwargs)
+                with progress.showing():
+                    command(*args, **kwargs)
             except BrokenPipeError:  # `| head`, which Typer ends quietly
                 raise
             except (FreshsplitError, OSError) as error:
@@ -42,6 +44,7 @@ def reporting(command: Callable[_Arguments, None]) -> Callable[_Arguments, None]
 
 
 def show(result: _Result, as_json: bool, view: Callable[[_Result], Iterable[str]]) -> None:
+    progress.end()
     if as_json:
         print(json.dumps(result, indent=2, default=dataclasses.asdict))
     else:

@@ -2,13 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import freshsplit
 from freshsplit._cli import options, status_view, views
 from freshsplit._cli.console import show
+from freshsplit._cli.settings import takes
+from freshsplit._model.runner import RunArguments
 
 
 def status(
@@ -58,6 +60,7 @@ def assignments(
         frame.to_csv(sys.stdout, index=False, lineterminator="\n")
 
 
+@takes(RunArguments)
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the files go.")],
     format: options.Format = None,
@@ -70,9 +73,10 @@ def export(
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
+    **running: Any,
 ) -> None:
     """Write a file for each split; a sealed one has no labels."""
-    result = freshsplit.open(ledger).export(
+    result = freshsplit.open(ledger, **running).export(
         folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve
     )
     show(result, as_json, views.export)

@@ -128,10 +128,15 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         "strict": (_SWITCH, None, "Refuse to score on a sealed split that is stale."),
         "refresh_on_look": (_SWITCH, None, "Pay for every look at once, from the reserve."),
     },
+    "Large data": {
+        "memory_limit": (_ONE, "SIZE", "Such as 2GB; beyond it the disk is used. By default 80%."),
+        "engine": (_ONE, "NAME", "embedded (default), or spark. Both give the same splits."),
+        "master": (_ONE, "URL", "The Spark cluster, such as spark://host:7077."),
+    },
 }
 
 
-def takes(arguments: type, hide: str = "", **helps: str) -> Callable[[_Command], _Command]:
+def takes(*arguments: type, hide: str = "", **helps: str) -> Callable[[_Command], _Command]:
     """Show Typer a flag for each of these arguments, in place of the command's `**settings`."""
     flags = [
         inspect.Parameter(
@@ -151,7 +156,7 @@ def takes(arguments: type, hide: str = "", **helps: str) -> Callable[[_Command],
         )
         for panel, settings in _FLAGS.items()
         for name, (kind, metavar, help) in settings.items()
-        if name in arguments.__annotations__
+        if any(name in each.__annotations__ for each in arguments)
     ]
 
     def with_flags(command: _Command) -> _Command:

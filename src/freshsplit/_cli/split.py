@@ -9,10 +9,10 @@ import freshsplit
 from freshsplit._cli import options, views
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import Arguments
+from freshsplit._model.arguments import SplitArguments
 
 
-@takes(Arguments, hide="Scoring")
+@takes(SplitArguments, hide="Scoring")
 def split(
     files: options.Files,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")],

@@ -12,10 +12,11 @@ from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.reading import FileArguments
 from freshsplit._model.results import Restoration, Verification
+from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._model.words import counted, listed
 
 
-@takes(FileArguments)
+@takes(FileArguments, RunArguments)
 def remove(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID...]", help="As `assignments` prints them.")
@@ -42,7 +43,8 @@ def remove(
     **files: Any,
 ) -> None:
     """Take rows out. Should they come back, they go no higher than they have been."""
-    change = freshsplit.open(ledger).remove(
+    running, files = part_running(files)
+    change = freshsplit.open(ledger, **running).remove(
         [*(ids or ()), *(more or ())],
         file=file,
         group=group,
@@ -54,7 +56,7 @@ def remove(
     show(change, as_json, views.change)
 
 
-@takes(FileArguments)
+@takes(FileArguments, RunArguments)
 def restore(
     files: Annotated[
         list[Path] | None,
@@ -66,12 +68,14 @@ def restore(
     **reading: Any,
 ) -> None:
     """Bring the values back into a clone. It exits with 1 while any are missing."""
-    result = freshsplit.open(ledger).restore(files, dry_run=dry_run, **reading)
+    running, reading = part_running(reading)
+    result = freshsplit.open(ledger, **running).restore(files, dry_run=dry_run, **reading)
     show(result, as_json, _restoration)
     if result.missing:
         raise typer.Exit(SAID_NO)
 
 
+@takes(RunArguments)
 def verify(
     repair: Annotated[
         bool,
@@ -80,9 +84,10 @@ def verify(
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
+    **running: Any,
 ) -> None:
     """Check digests, history and guarantees. A problem exits with 1."""
-    result = freshsplit.open(ledger).verify(repair=repair, dry_run=dry_run)
+    result = freshsplit.open(ledger, **running).verify(repair=repair, dry_run=dry_run)
     show(result, as_json, _verification)
     if not result.ok:
         raise typer.Exit(SAID_NO)

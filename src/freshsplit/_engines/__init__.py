@@ -13,5 +13,5 @@ def open_engine(history: History) -> Iterator[Engine]:
     from freshsplit._engines.embedded.engine import EmbeddedEngine
     from freshsplit._engines.embedded.sql import connect
 
-    with connect() as connection:
+    with connect(history.runner.memory_limit) as connection:
         yield EmbeddedEngine(connection, history)

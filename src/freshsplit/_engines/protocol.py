@@ -22,7 +22,7 @@ from freshsplit._engines.facts import (
 )
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import Column, History, Part
+from freshsplit._model.commit import Cache, Column, History, Part
 from freshsplit._model.plan import (
     BatchKind,
     Census,
@@ -31,6 +31,7 @@ from freshsplit._model.plan import (
     Ints,
     Links,
     Plan,
+    Summary,
     Timeline,
     Units,
     ValueCount,
@@ -94,7 +95,7 @@ class Placer(Protocol):
     def count_leaving(self) -> tuple[int, int]:
         """The rows that are being removed, and the stored samples that are not."""
 
-    def disputed(self) -> Disputes:
+    def disputed(self, label: int) -> Disputes:
         """Find the sets of duplicates that have a new row, and differ in their labels."""
 
     def largest_units(self, count: int) -> list[int]:
@@ -192,7 +193,7 @@ class Engine(Protocol):
     def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
         """The classes of the described and the stored rows, and whether the former have each."""
 
-    def padded_classes(self, label: int) -> list[str]:
+    def padded_classes(self) -> list[str]:
         """The ways in which the new rows write some class, if these differ in outer spaces."""
 
     def survey(self, column: int) -> Survey:
@@ -211,9 +212,12 @@ class Engine(Protocol):
         """The new rows whose time two clocks read differently."""
 
     def describe(
-        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str | None
     ) -> Traits:
-        """Give the new rows their strata, draws, times and keys."""
+        """Give the new rows their strata, draws, times and keys.
+
+        Without a salt the keys will not be stored, and need only be equal for the same rows.
+        """
 
     def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
         """By compared column and in order of value, among the lowest draws of new and old rows.
@@ -258,11 +262,13 @@ class Engine(Protocol):
     def census(self, strata: bool) -> Census:
         """Count the stored rows. Without strata, no values file is read."""
 
-    def count_groups(self, column: int) -> dict[str, int]:
-        """Count the values of one of the group columns, by place."""
+    def summarise(self, strata: bool) -> Summary: ...
 
-    def count_aside(self) -> dict[str, int]:
-        """Count the rows aside, by reason."""
+    def extend_cache(self, merged: Sequence[Path], segment: Path, sample: Path) -> Cache | None:
+        """Write what the cache lacks, along with some of its segments, and use the result.
+
+        None from an engine that keeps no rows in the cache.
+        """
 
     def count_entries(self) -> dict[tuple[str, int], int]:
         """Count the rows of sample batches by place, and the version at which they entered it."""

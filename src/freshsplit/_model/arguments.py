@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import note_idle, refuse_conflicts
 from freshsplit._model.reading import FileArguments
+from freshsplit._model.runner import RunArguments
 from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import SplitsArgument, parse_splits
@@ -74,6 +75,10 @@ class Arguments(ChangeableArguments, FileArguments, total=False):
     seed: int | None
     split_column: str | None
     repair: bool
+
+
+class SplitArguments(Arguments, RunArguments, total=False):
+    pass
 
 
 class ReplayArguments(FileArguments, total=False):

@@ -9,6 +9,7 @@ from typing import Literal
 from freshsplit._model.plan import BatchKind, Carry
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
+from freshsplit._model.runner import Runner
 from freshsplit._model.settings import PATH, Settings
 from freshsplit._model.splits import REMOVED
 
@@ -114,6 +115,23 @@ class Commit:
 
 
 @dataclass(frozen=True)
+class Cache:
+    """Files that spare a change the reading of the versions up to one."""
+
+    version: int = 0
+    segments: Mapping[Path, int] = field(default_factory=dict)
+    """With the lines of each, the oldest first."""
+    sample: Path | None = None
+    """The stored rows that a batch is compared with, for drift."""
+    sample_rows: int = 0
+    """The most that it would hold."""
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(self.segments)
+
+
+@dataclass(frozen=True)
 class History:
     """A ledger up to some version. Before `init` it has no commits."""
 
@@ -125,6 +143,9 @@ class History:
     """The versions after it, where it is not the latest."""
     is_partial: bool = False
     """Whether to make do with the values files that are there."""
+    cache: Cache = field(default_factory=Cache)
+    """Only for a writer whose turn it is, since a writer deletes the files of an older cache."""
+    runner: Runner = field(default_factory=Runner)
 
     @property
     def head(self) -> Commit:
@@ -138,7 +159,9 @@ class History:
         """As of an earlier version."""
         every = self.commits + self.later
         digest = every[version].parent if version < self.version else self.digest
-        return replace(self, commits=every[:version], digest=digest, later=every[version:])
+        return replace(
+            self, commits=every[:version], digest=digest, later=every[version:], cache=Cache()
+        )
 
     @property
     def hidden(self) -> tuple[str, ...]:
@@ -172,15 +195,26 @@ class History:
     @cached_property
     def parts(self) -> list[Part]:
         """Those that may hold a row of this version."""
-        spent = {version for commit in self.commits for version in commit.spent}
-        return [part for at, parts in self.written.items() if at not in spent for part in parts]
+        return self.parts_after(0)
+
+    def parts_after(self, version: int) -> list[Part]:
+        spent = {at for commit in self.commits for at in commit.spent}
+        standing = (parts for at, parts in self.written.items() if at > version and at not in spent)
+        return [part for parts in standing for part in parts]
 
     def path_of(self, part: Part) -> Path:
         return self.folder / part.values.file.path
 
+    def has_file(self, part: Part) -> bool:
+        return self.path_of(part).exists()
+
+    @property
+    def is_cached(self) -> bool:
+        return not any(commit.moves_file for commit in self.commits[self.cache.version :])
+
     @property
     def has_values(self) -> bool:
-        return all(self.path_of(part).exists() for part in self.parts)
+        return all(map(self.has_file, self.parts))
 
     @property
     def moves_files(self) -> list[File]:

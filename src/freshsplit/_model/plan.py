@@ -3,7 +3,7 @@
 A level is an index into the splits, low to high, then the reserve, then new rows.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -125,6 +125,21 @@ def of_kind(census: Census, kinds: Mapping[int, BatchKind], kind: BatchKind) -> 
 
 def rows_in(census: Census, places: Collection[str]) -> int:
     return sum(rows for cell, rows in census.items() if cell.place in places)
+
+
+class Summary(NamedTuple):
+    """The stored rows, counted in the ways that `status` shows."""
+
+    batches: Sequence[tuple[int, str, int]]
+    """By batch and place."""
+    strata: Sequence[tuple[str, str, int]]
+    """By stratum and place."""
+    entries: Sequence[tuple[str, int, int]]
+    """Those of sample batches, by place and the version at which they entered it."""
+    aside: Mapping[str, int]
+    """By reason."""
+    groups: Sequence[Mapping[str, int]]
+    """For each group column, its values by place."""
 
 
 class ValueCount(NamedTuple):

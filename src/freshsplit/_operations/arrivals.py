@@ -104,7 +104,7 @@ def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: s
             f"Classes differ only by case or spaces: {listed([*map(_either, sets)], most=3)}. "
             f"Each counts as a class; to join them, correct {source} and use `add --update`."
         )
-    if settings.task == CLASSIFICATION and (padded := engine.padded_classes(layout.label)):
+    if settings.task == CLASSIFICATION and (padded := engine.padded_classes()):
         warn(
             f"In {source}, classes differ only by the spaces around them, such as "
             f"{_either(padded)}. They count as one, and come out as they were written."

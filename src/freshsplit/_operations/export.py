@@ -7,6 +7,7 @@ from pathlib import Path
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.formats import COPIES, FORMATS, LINKS
+from freshsplit._model import progress
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
@@ -59,7 +60,10 @@ def write_files(
         if settings.files and sealed:
             warn(f"The paths in {listed(sealed)} tell the labels. --format links keeps them back.")
     with replacing_export(folder, names, history) as staging:
-        rows = {place: write(staging) for place, write in writers.items()}
+        rows, start = {}, 0 if history else 0.5
+        for place, write in writers.items():
+            progress.report("Writing the splits", start + (1 - start) * len(rows) / len(writers))
+            rows[place] = write(staging)
         if history and opened:
             look.unseal(history, engine.count_entries(), opened)
     if history:

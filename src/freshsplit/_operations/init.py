@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from freshsplit._model.commit import History
@@ -12,8 +11,8 @@ from freshsplit._store.draft import check_vacant
 
 
 def init(
-    folder: Path, data: object, given: Mapping[str, Any], name: str | None, dry_run: bool
+    history: History, data: object, given: Mapping[str, Any], name: str | None, dry_run: bool
 ) -> Change:
-    check_vacant(folder)
+    check_vacant(history.folder)
     sources, request = first_batch(data, given)
-    return take_in(History(folder), sources, replace(request, name=name), dry_run)
+    return take_in(history, sources, replace(request, name=name), dry_run)

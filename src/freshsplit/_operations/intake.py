@@ -9,6 +9,7 @@ from freshsplit._engines.facts import Arrival, Matching
 from freshsplit._engines.protocol import Engine, Placer
 from freshsplit._inputs.columns import Layout, hints_for, lay_out
 from freshsplit._inputs.sources import Source, resolve_sources
+from freshsplit._model import progress
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import Batch, Commit, History, Part, Values
 from freshsplit._model.plan import BatchKind, Wear
@@ -18,6 +19,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed, quoted, warn
 from freshsplit._operations import arrivals, outcomes, sync
+from freshsplit._operations.caching import keep_up, with_cache
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.folders import settings_for
 from freshsplit._operations.landing import with_moves
@@ -41,6 +43,7 @@ class Request:
     sync: bool = False
     force: bool = False
     tells_drift: bool = True
+    is_stored: bool = True
 
 
 class Placed(NamedTuple):
@@ -63,6 +66,7 @@ def first_batch(
 
 
 def take_in(history: History, sources: Sequence[Source], request: Request, dry_run: bool) -> Change:
+    history = with_cache(history)
     with open_engine(history) as engine:
         arrival, placed = place(engine, history, sources, request)
         if placed is None:
@@ -70,13 +74,16 @@ def take_in(history: History, sources: Sequence[Source], request: Request, dry_r
         commit, placer, drift = placed
         if not dry_run:
             with drafting(history) as draft:
+                progress.report("Writing the ledger", 0.5)
                 parts = []
                 for number, (index, columns) in enumerate(arrival.pieces):
                     engine.write_values(number, path := draft.new_file(VALUES))
                     digest = engine.digest(number, columns, commit.local_columns)
                     source, values = sources[index], Values(draft.finish(path), digest)
                     parts.append(Part(source.name, source.format, source.reading, columns, values))
-                draft.commit(with_moves(draft, replace(commit, parts=tuple(parts)), placer))
+                made = draft.commit(with_moves(draft, replace(commit, parts=tuple(parts)), placer))
+    if not dry_run:
+        keep_up(made)
     return replace(describe(commit, history.commits, dry_run), drift=drift)
 
 
@@ -87,9 +94,11 @@ def place(
     from freshsplit._operations.adoption import read_marks
     from freshsplit._operations.placing import follow_ties, place_batch
 
+    progress.report("Reading", 0)
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history, request.update)
     twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]
+    progress.report("Checking ids", 0.05)
     arrival = engine.admit(layout, Matching(request.append, twins, request.update))
     called, rows = listed([source.name for source in sources], most=3), sum(arrival.new)
     arrivals.refuse_faults(arrival, layout, called)
@@ -111,7 +120,9 @@ def place(
     batch = None
     if rows:
         batch = Batch(_name(history, request.name, sources), request.kind, rows, request.append)
-    settings = read_traits(engine, layout, settings, commit.salt, called, commit.version == 1)
+    progress.report("Looking at labels and content", 0.15)
+    salt = commit.salt if request.is_stored else None
+    settings = read_traits(engine, layout, settings, salt, called, commit.version == 1)
     if settings.duplicates == "near":
         from freshsplit._operations.near import tie_near
 
@@ -119,6 +130,7 @@ def place(
     commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
     commit = replace(commit, skipped=arrival.known, corrected=arrival.corrected)
 
+    progress.report("Placing rows", 0.35)
     commit, sized, worn, drift = _size(engine, history, layout, commit, request)
     kinds = history.kinds | {commit.version: request.kind}
     placer = engine.placer(settings, kinds, worn if any(worn.owed.values()) else Wear())
@@ -134,7 +146,7 @@ def place(
     outcomes.check(placer, history, commit, set(kinds.values()) == {"sample"})
     arrivals.note_widening(arrival, layout, called, history)
     arrivals.note_spellings(engine, layout, settings, called)
-    outcomes.note_disputes(placer, commit)
+    outcomes.note_disputes(placer, commit, layout.label)
     outcomes.note_aside(placer, commit)
     for message in plan.warnings:
         warn(message)
@@ -145,8 +157,6 @@ def _size(
     engine: Engine, history: History, layout: Layout, commit: Commit, request: Request
 ) -> tuple[Commit, Settings, Wear, Drift | None]:
     """Work out what the settings leave to each batch: an automatic dump share and reserve."""
-    from freshsplit._rules.drift import dump_share
-
     settings = sized = commit.settings
     batch = commit.batch
     is_sample = batch is not None and batch.kind == "sample"
@@ -154,6 +164,8 @@ def _size(
     by_drift = settings.dump_share == "auto" and is_sample and not settings.time
     drift = _drift(engine, history, layout) if batch and (by_drift or request.tells_drift) else None
     if batch and by_drift and history.commits:
+        from freshsplit._rules.drift import dump_share
+
         share = dump_share(drift, batch.rows, history.head.sizes[settings.splits.names[-1]])
         sized = replace(sized, dump_share=share)
         commit = replace(commit, batch=replace(batch, dump_share=float(share)))
@@ -167,10 +179,10 @@ def _size(
 
 
 def _drift(engine: Engine, history: History, layout: Layout) -> Drift | None:
-    from freshsplit._rules.drift import measure, sample_size
-
     if not history.commits or not layout.compared:
         return None
+    from freshsplit._rules.drift import measure, sample_size
+
     counts = engine.count_values(layout, sample_size(len(layout.compared)))
     return measure({layout.names[index]: found for index, found in counts.items()})
 

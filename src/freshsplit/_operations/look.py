@@ -14,6 +14,7 @@ from freshsplit._model.words import quoted, suggestion, warn
 from freshsplit._operations.freshness import Entries, freshness
 from freshsplit._operations.refresh import refresh
 from freshsplit._rules.sizes import rows_to_replace
+from freshsplit._store.files import in_turn
 from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks, write_looks
 from freshsplit.errors import LedgerError, UsageError
@@ -76,7 +77,8 @@ def pay(history: History, splits: Sequence[str]) -> Change | None:
     if history.later or not any(map(history.head.settings.pays_at_once, splits)):
         return None
     try:
-        return refresh(history, None, dry_run=False)
+        with in_turn(history.folder):
+            return refresh(history, None, dry_run=False)
     except LedgerError as error:
         warn(f"The look was counted, but its rows are still owed. {error}")
         return None

@@ -14,10 +14,10 @@ _ASIDE = {
 }
 
 
-def note_disputes(placer: Placer, commit: Commit) -> None:
-    if commit.settings.label is None or not commit.settings.ties_duplicates:
+def note_disputes(placer: Placer, commit: Commit, label: int | None) -> None:
+    if label is None or not commit.settings.ties_duplicates:
         return
-    sets, ids, sealed = placer.disputed()
+    sets, ids, sealed = placer.disputed(label)
     if sealed:
         warn("Labels disagree between a new row and a sealed duplicate. They are kept together.")
     if sets:

@@ -1,11 +1,13 @@
 """Replace rows of the highest split from the reserve, which pays what looks owe."""
 
 from freshsplit._engines import open_engine
+from freshsplit._model import progress
 from freshsplit._model.commit import History
 from freshsplit._model.plan import of_kind, rows_in
 from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted, warn
+from freshsplit._operations.caching import keep_up, with_cache
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._operations.outcomes import note_aside
@@ -23,6 +25,8 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
     highest = settings.splits.names[-1]
     if rows is not None and not (str(rows).isdecimal() and int(rows) > 0):
         raise UsageError(f"--rows is {rows}.", "Give a whole number, 1 or more.")
+    progress.report("Placing rows", 0)
+    history = with_cache(history)
     with open_engine(history) as engine:
         sample = of_kind(engine.census(strata=False), history.kinds, "sample")
         size, waiting = rows_in(sample, [highest]), rows_in(sample, [RESERVE])
@@ -43,7 +47,9 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
         note_aside(placer, commit)
         if not dry_run:
             with drafting(history) as draft:
-                draft.commit(with_moves(draft, commit, placer))
+                made = draft.commit(with_moves(draft, commit, placer))
+    if not dry_run:
+        keep_up(made)
     return describe(commit, history.commits, dry_run)
 
 

@@ -8,12 +8,14 @@ from freshsplit._engines import open_engine
 from freshsplit._engines.facts import Selection
 from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.sources import Hints, one_source
+from freshsplit._model import progress
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change
 from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion, warn
 from freshsplit._operations import outcomes, purge
+from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._operations.why import id_values
@@ -37,6 +39,7 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
     settings = history.head.settings
     if request.purge and not dry_run:
         purge.catch_up(history)
+    progress.report("Finding the rows", 0)
     with open_engine(history) as engine:
         selection = _selection(engine, history, request)
         placer = engine.placer(settings, history.kinds, None)
@@ -58,11 +61,14 @@ def remove(history: History, request: Request, dry_run: bool) -> Change:
         outcomes.note_emptied(history, commit)
         _note_leftovers(history, selection, request.purge)
         if not dry_run:
+            progress.report("Writing the ledger", 0.5)
             with drafting(history) as draft:
                 commit = with_moves(draft, commit, placer)
-                draft.commit(purge.with_replacements(draft, engine, history, commit, parts))
+                made = draft.commit(purge.with_replacements(draft, engine, history, commit, parts))
             if request.purge:
                 values.sweep(read_chain(history.folder))
+    if not dry_run:
+        keep_up(made)
     return describe(commit, history.commits, dry_run)
 
 

@@ -9,8 +9,10 @@ from freshsplit._engines import open_engine
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change
+from freshsplit._model.runner import Runner
 from freshsplit._model.words import listed, warn
 from freshsplit._operations import outcomes
+from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._store import forks
@@ -19,7 +21,7 @@ from freshsplit._store.history import BrokenChainError, read_chain
 from freshsplit.errors import LedgerError
 
 
-def repair(folder: Path, dry_run: bool) -> Change | None:
+def repair(folder: Path, runner: Runner, dry_run: bool) -> Change | None:
     """None where no row has to move, and there is no fork to take account of."""
     try:
         history, others, is_broken = read_chain(folder), [], False
@@ -27,6 +29,7 @@ def repair(folder: Path, dry_run: bool) -> Change | None:
         if not (found := forks.histories(folder)):
             raise
         history, others, is_broken = found[0], found[1:], True
+    history = replace(history, runner=runner)
     if problem := why_not_mendable(history, others):
         raise LedgerError(*problem)
     if is_broken and not dry_run:
@@ -50,7 +53,11 @@ def repair(folder: Path, dry_run: bool) -> Change | None:
             return None
         if not dry_run:
             with drafting(history) as draft:
-                draft.commit(with_moves(draft, replace(commit, merged=tuple(dropped)), placer))
+                made = draft.commit(
+                    with_moves(draft, replace(commit, merged=tuple(dropped)), placer)
+                )
+    if not dry_run:
+        keep_up(made)
     outcomes.note_emptied(history, commit)
     if again := [text for each in dropped.values() if (text := _to_repeat(each, folder))]:
         warn(

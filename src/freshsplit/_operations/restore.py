@@ -11,12 +11,14 @@ from dataclasses import replace
 from freshsplit._engines import open_engine
 from freshsplit._inputs.columns import hints_for, lay_out
 from freshsplit._inputs.sources import Hints, Source, resolve_sources
+from freshsplit._model import progress
 from freshsplit._model.commit import History, Part
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Restoration
 from freshsplit._model.settings import PICTURE
 from freshsplit._model.words import listed, warn
 from freshsplit._operations import purge
+from freshsplit._operations.caching import keep_up
 from freshsplit._operations.traits import read_traits
 from freshsplit._store import values
 from freshsplit.errors import FreshsplitWarning, InputError
@@ -31,6 +33,7 @@ def restore(history: History, data: object, reading: Reading, dry_run: bool) -> 
     ]
     restored: list[Part] = []
     for version, parts in history.written.items():
+        progress.report("Restoring", (version - 1) / history.version * 0.9)
         # A folder of files may have moved, and then its rows need their new paths.
         wanted = [part for part in parts if part in lacking or history.head.settings.files]
         for attempt in _attempts(parts, sources, reading) if wanted else ():
@@ -47,6 +50,8 @@ def restore(history: History, data: object, reading: Reading, dry_run: bool) -> 
         )
     if earlier := _names([p for p in lacking if p not in history.parts and p not in restored]):
         warn(f"Only earlier versions need the rows of {listed(earlier)}, which are not here.")
+    if restored and not dry_run:
+        keep_up(history)
     return Restoration(_names(restored), missing, dry_run)
 
 

@@ -8,6 +8,7 @@ from freshsplit._model.commit import History
 from freshsplit._model.results import Change
 from freshsplit._model.settings import flag
 from freshsplit._model.splits import ASIDE, RESERVE, parse_splits
+from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do
 from freshsplit._rules.sizes import check_room
 from freshsplit._store.draft import drafting
@@ -35,5 +36,6 @@ def set_settings(history: History, given: Mapping[str, Any], dry_run: bool) -> C
     commit = blank_commit(history, "set", settings)
     if not dry_run:
         with drafting(history) as draft:
-            draft.commit(commit)
+            made = draft.commit(commit)
+        keep_up(made)
     return describe(commit, history.commits, dry_run)

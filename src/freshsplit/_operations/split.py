@@ -1,6 +1,7 @@
 """Split once, as `init` would, and keep no ledger."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
+from freshsplit._model.runner import Runner
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted, warn
 from freshsplit._operations.export import write_files
@@ -17,17 +19,17 @@ from freshsplit.errors import UsageError
 
 
 def split(
-    data: object, given: Mapping[str, Any], out: Path | None, format: str | None
+    data: object, given: Mapping[str, Any], out: Path | None, format: str | None, runner: Runner
 ) -> Export | tuple[Any, ...]:
     """Files also go to the rows in no split, since nothing else records them."""
-    history = History(Path())
+    history = History(Path(), runner=runner)
     if format is not None and out is None:
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
     data = frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike)
     sources, request = first_batch(data, given, is_stored=not is_one_frame)
     with open_engine(history) as engine:
-        _, placed = place(engine, history, sources, request)
+        _, placed = place(engine, history, sources, replace(request, is_stored=False))
         assert placed, "a first batch has new rows, or is refused"
         commit, placer, _ = placed
         if out is not None:

@@ -16,7 +16,12 @@ from freshsplit.errors import InputError
 
 
 def read_traits(
-    engine: Engine, layout: Layout, settings: Settings, salt: str, source: str, is_first: bool
+    engine: Engine,
+    layout: Layout,
+    settings: Settings,
+    salt: str | None,
+    source: str,
+    is_first: bool,
 ) -> Settings:
     """Returns the settings, with what was left to the data filled in."""
     given = settings = layout.spelled(settings)

@@ -1,13 +1,16 @@
 """Check a ledger's files, its history and the guarantees."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.facts import Checks
 from freshsplit._inputs.folders import sha256
+from freshsplit._model import progress
 from freshsplit._model.commit import History
 from freshsplit._model.results import Problem, Verification
+from freshsplit._model.runner import Runner
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.repair import why_not_mendable
 from freshsplit._store import forks, format, receipts, values
@@ -20,16 +23,18 @@ _FROM_GIT = "Bring it back from git or a backup."
 _REPAIR = "`freshsplit verify --repair`"
 
 
-def verify(folder: Path) -> Verification:
+def verify(folder: Path, runner: Runner) -> Verification:
     try:
         history = read_chain(folder)
     except BrokenChainError as error:
         return Verification(False, None, 0, (_broken_chain(folder, error),), ())
     notes: list[str] = []
+    progress.report("Checking files", 0)
     found = list(_files(history, notes))
     problems = [problem for problem in found if problem]
     if not problems:
-        with open_engine(history) as engine:
+        progress.report("Checking the guarantees", 0.2)
+        with open_engine(replace(history, runner=runner)) as engine:
             problems += _guarantees(history, engine.check(), notes)
     problems += _looks_and_tags(history)
     files = history.version + len(found)

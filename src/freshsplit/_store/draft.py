@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._inputs.folders import sha256
@@ -19,6 +20,7 @@ class Draft:
 
     def __init__(self, history: History) -> None:
         self._folder, self._version = history.folder, history.version + 1
+        self._history = history
         self._made: list[Path] = []
         self._content: bytes | None = None
 
@@ -35,7 +37,8 @@ class Draft:
         name = path.relative_to(self._folder).as_posix()
         return File(name, path.stat().st_size, sha256(path))
 
-    def commit(self, commit: Commit) -> None:
+    def commit(self, commit: Commit) -> History:
+        """Returns the history that ends with it."""
         path = format.version_path(self._folder, self._version)
         self._content = format.encode(commit)
         try:
@@ -50,6 +53,8 @@ class Draft:
             receipts.write(self._folder, self._version, self._content)
         except OSError as error:  # to report a failure now would have the change made twice
             warn(f"Version {self._version} was made, but then the disk failed: {error.strerror}.")
+        commits = (*self._history.commits, commit)
+        return replace(self._history, commits=commits, digest=format.digest(self._content))
 
     def prepare(self) -> None:
         for folder in (

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from freshsplit._model.arguments import restored
 from freshsplit._model.commit import Batch, Column, Commit, File, Part, Values
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
+from freshsplit._model.settings import Settings
 from freshsplit._rules import RULES_VERSION
 from freshsplit.errors import LedgerError, UsageError
 
@@ -56,7 +58,7 @@ def decode(content: bytes) -> Commit:
             )
     del record["format"]
     record |= {
-        "settings": restored(record["settings"]),
+        "settings": _settings(json.dumps(record["settings"])),
         "columns": tuple(record["columns"]),
         "carry": {name: tuple(remainders) for name, remainders in record["carry"].items()},
         "boundaries": tuple(map(float, record["boundaries"])),
@@ -73,6 +75,12 @@ def decode(content: bytes) -> Commit:
         "merged": tuple(record["merged"]),
     }
     return Commit(**record)
+
+
+@lru_cache(maxsize=16)
+def _settings(text: str) -> Settings:
+    """Most versions have the settings of the one before."""
+    return restored(json.loads(text))
 
 
 def _part(record: dict[str, Any]) -> Part:

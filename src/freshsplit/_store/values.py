@@ -7,7 +7,7 @@ from pathlib import Path
 
 from freshsplit._inputs.folders import sha256
 from freshsplit._model.commit import File, History
-from freshsplit._store import files, format, receipts
+from freshsplit._store import cache, files, format, receipts
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def purged_but_present(history: History) -> list[str]:
 
 
 def sweep(history: History) -> None:
-    """Delete every values file that is not this history's, since it may hold purged rows.
+    """Delete what may hold purged rows: the cache, and values files that are not this history's.
 
     Only those of a writer who may yet make the next version stay.
     """
@@ -48,6 +48,7 @@ def sweep(history: History) -> None:
     made = max((int(path.name[:6]) for path in receipts.paths(history.folder).values()), default=0)
     folder = history.folder / format.VALUES
     with files.writing_to(folder):
+        cache.clear(history)
         for path in (*folder.glob("[0-9]*-*.parquet*"), *folder.glob("*.tmp")):
             name, number = ".".join(path.name.split(".")[:2]), path.name.partition("-")[0]
             is_open = number.isdecimal() and int(number) > max(history.version, made)

@@ -14,6 +14,7 @@ from sklearn.model_selection import ParameterGrid
 from freshsplit._inputs.models import Features
 from freshsplit._model.arguments import WORKFLOWS, updated
 from freshsplit._model.plan import Flags, Floats, Ints
+from freshsplit._model.runner import Runner
 from freshsplit._model.settings import REGRESSION, Settings
 from freshsplit._model.studies import Replay
 from freshsplit._operations.split import split
@@ -92,7 +93,7 @@ def draw_order(table: Table, number: int, in_order: bool) -> Order:
     given = {name: vars(settings)[name] for name in shared} | {"splits": "70/30"}
     with warnings.catch_warnings(action="ignore", category=FreshsplitWarning):
         marked = rows.assign(**{_BATCH: table.batch.astype(str).astype(object) + "."})
-        pool, held = split(marked, given | {"stratify": _BATCH}, None, None)  # type: ignore[misc]
+        pool, held = split(marked, given | {"stratify": _BATCH}, None, None, Runner())  # type: ignore[misc]
     pool = pool.drop(columns=_BATCH)
     batches = [batch for _, batch in pool.groupby(table.batch[pool.index])]
     if not in_order:

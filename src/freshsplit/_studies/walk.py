@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from freshsplit._inputs.sources import Hints, resolve_sources
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import Reading
+from freshsplit._model.runner import Runner
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._operations.intake import Request, take_in
@@ -32,7 +34,7 @@ def walk(batches: Sequence[pd.DataFrame], settings: Settings, rows: int) -> Ints
         tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch,
         warnings.catch_warnings(action="ignore", category=FreshsplitWarning),
     ):
-        history = History(Path(scratch))
+        history = History(Path(scratch), runner=Runner(caches=False))
         for batch in batches:
             take_in(
                 history,
@@ -40,10 +42,10 @@ def walk(batches: Sequence[pd.DataFrame], settings: Settings, rows: int) -> Ints
                 Request(settings, tells_drift=False),
                 dry_run=False,
             )
-            history = read_history(history.folder)
+            history = replace(read_history(history.folder), runner=history.runner)
             settings = history.head.settings
         while history.head.sizes[RESERVE] and refresh(history, None, dry_run=False).moves:
-            history = read_history(history.folder)
+            history = replace(read_history(history.folder), runner=history.runner)
         with open_engine(history) as engine:
             moves = engine.all_moves().to_pandas()
     levels = np.full((history.version, rows), NOWHERE, dtype=np.int8)

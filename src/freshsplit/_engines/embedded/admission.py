@@ -1,16 +1,18 @@
 """Give a batch's rows their ids, and tell new rows from repeats, known rows and corrections.
 
-It leaves the view `fresh`: the source, line, id and class of each new or corrected row, and its
-cells as the texts t0, t1 and so on. The table `corrected` has the batch and turn of the latter.
+It leaves the view `keys`, with the source, line, id and class of each new or corrected row. The
+table `skipped` has the other lines, and `corrected` the batch and turn of each corrected row.
+`label_texts` counts the rows by how they write their label.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from freshsplit._engines.embedded import comparison, pieces, sql, stored
-from freshsplit._engines.embedded.forms import as_id, as_text
+from freshsplit._engines.embedded import catalog, comparison, pieces, sql, stored
+from freshsplit._engines.embedded.forms import as_id, id_form, is_integer, joined_id
 from freshsplit._engines.embedded.loading import Loaded
+from freshsplit._engines.embedded.repeats import find_repeats, quick_key
 from freshsplit._engines.embedded.row_ids import generate_ids
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.facts import Arrival, Matching
@@ -18,9 +20,6 @@ from freshsplit._inputs.columns import GIVEN_ID, Layout
 from freshsplit._model.commit import Column, History
 
 _Staged = Sequence[tuple[Column, ...]]
-_NONE_KNOWN = """
-    SELECT '' AS id, 0 AS batch, 0 AS edition, 0 AS line, '' AS class, [''] AS cells, [true] AS has
-    WHERE false"""
 
 
 def admit(
@@ -29,23 +28,24 @@ def admit(
     staged, arrival = _identify(db, history, loaded, layout, matching)
     if arrival.without_id or arrival.clash_within:
         return arrival
-    if layout.by_row_id and (found := sql.found(db, "FROM keys ANTI JOIN known USING (id)")).rows:
+    if history.commits:
+        known_ids = f"SELECT id FROM {catalog.editions(history)}"
+        db.execute(f"INSERT INTO matched SELECT line, id FROM keys WHERE id IN ({known_ids})")
+    if layout.by_row_id and (found := sql.found(db, "FROM keys ANTI JOIN matched USING (id)")).rows:
         return Arrival(unknown_row_ids=found)
-    db.execute("CREATE TABLE matched AS FROM keys SEMI JOIN known USING (id)")
-    (known,) = sql.one_row(db, "SELECT count(*) FROM matched")
-    changed = "SELECT id FROM keys WHERE false"
-    if known:
+    if known := sql.count(db, "matched"):
+        _view_known(db, history, layout)
         comparison.compare_with_known(db, layout.ignored(matching.update))
         if matching.update:
-            changed = "SELECT id FROM differences"
+            _correct(db, history, "SELECT id FROM differences")
         else:
             sealed = comparison.drop_sealed_differences(db, history, layout)
             clash, with_more = comparison.summary(db)
             if clash or sealed:
                 return Arrival(clash_with_ledger=clash, clash_with_sealed=sealed)
             arrival = replace(arrival, known_with_more=with_more)
-        db.execute(f"DELETE FROM keys WHERE id IN (SELECT id FROM matched EXCEPT {changed})")
-    arrival = _finish(db, history, staged, layout, arrival, changed)
+        db.execute("INSERT INTO skipped SELECT line FROM matched ANTI JOIN corrected USING (id)")
+    arrival = _finish(db, history, loaded, staged, layout, arrival)
     return replace(arrival, known=known - arrival.corrected)
 
 
@@ -62,8 +62,10 @@ def readmit(
         wanted += f"""
             EXCEPT SELECT id FROM {stored.ended(latest)}
             WHERE erased AND edition = {history.version + 1}"""
-    db.execute(f"DELETE FROM keys WHERE id NOT IN ({wanted})")
-    arrival = _finish(db, history, staged, layout, arrival, "SELECT id FROM keys")
+    db.execute(f"INSERT INTO skipped SELECT line FROM keys WHERE id NOT IN ({wanted})")
+    if history.commits:
+        _correct(db, history, "SELECT id FROM keys")
+    arrival = _finish(db, history, loaded, staged, layout, arrival)
     if history.commits:  # rows whose earlier values are not here still belong to their batch
         db.execute(f"""
             INSERT INTO corrected SELECT id, batch, NULL FROM {stored.positions(history)}
@@ -85,76 +87,106 @@ def stage(db: Connection, loaded: Sequence[Loaded], layout: Layout) -> list[tupl
         )
         db.execute(
             f"CREATE VIEW source{number} AS "
-            f"SELECT rowid + {offset} AS line, {renamed} FROM {table.table}"
+            f"SELECT rowid + {offset} AS line, {renamed} FROM {table.numbered}"
         )
         staged.append(tuple(field.as_column(index) for field, index in pairs if index != GIVEN_ID))
     return staged
 
 
+def given_id(columns: Sequence[Column], layout: Layout) -> str:
+    """The id that a source's row brings. A whole number stays one, which is quicker to handle."""
+    if layout.by_row_id:
+        return as_id(["given_id::VARCHAR"])
+    if any(layout.id == (column.index,) and is_integer(column) for column in columns):
+        return f"c{layout.id[0]}"
+    forms = {column.index: id_form(column) for column in columns}
+    return joined_id([forms[index] for index in layout.id])
+
+
 def _identify(
     db: Connection, history: History, loaded: Sequence[Loaded], layout: Layout, matching: Matching
 ) -> tuple[_Staged, Arrival]:
-    """Make the table `keys`, with a line for each id."""
-    staged = stage(db, loaded, layout)
-    _view_cells(db, history, staged, layout)
-    if layout.id or layout.by_row_id:
-        db.execute("CREATE TABLE keys AS SELECT source, line, id, class FROM given")
-    else:
-        generate_ids(db, history, layout, matching)
-    total, with_id, distinct = sql.one_row(
-        db, "SELECT count(*), count(id), count(DISTINCT id) FROM keys"
-    )
-    if with_id < total:
+    """Make the views `named0`, `named1`... of the sources with their ids, `given` and `keys`."""
+    staged, total = stage(db, loaded, layout), sum(table.rows for table in loaded)
+    is_generated = not (layout.id or layout.by_row_id)
+    if is_generated:
+        generate_ids(db, history, staged, layout, matching, total)
+    selects = []
+    for number, columns in enumerate(staged):
+        rows = f"* FROM source{number} JOIN generated_ids USING (line)"
+        if not is_generated:
+            rows = f"*, {given_id(columns, layout)} AS id FROM source{number}"
+        db.execute(f"CREATE VIEW named{number} AS SELECT {rows}")
+        selects.append(f"""
+            SELECT {number} AS source, line, id::VARCHAR AS id,
+                {stored.class_of(columns, layout.label)} AS class,
+                {stored.cells(columns, len(layout.names))}
+            FROM named{number}""")
+    db.execute(f"""
+        CREATE TABLE skipped (line BIGINT);
+        CREATE TABLE matched (line BIGINT, id VARCHAR);
+        CREATE TABLE corrected (id VARCHAR, batch INTEGER, turn BIGINT);
+        CREATE VIEW given AS {sql.union(selects)};
+        CREATE VIEW keys AS SELECT source, line, id, class FROM given ANTI JOIN skipped USING (line)
+        """)
+    if is_generated:
+        return staged, Arrival()
+    named = "named0" if len(staged) == 1 else "given"
+    hashes = f"SELECT if(id IS NULL, NULL, {quick_key('id')}) FROM {named}"
+    with_id, distinct = find_repeats(db, "repeated_hashes", hashes, total)
+    if with_id < total or distinct == total:
         return staged, Arrival(without_id=total - with_id)
-    clash = comparison.drop_repeats(db, layout.ignored(False)) if distinct < total else None
-    return staged, Arrival(clash_within=clash, repeated=total - distinct)
+    lines = f"SELECT line FROM {named} WHERE {quick_key('id')} IN (FROM repeated_hashes)"
+    suspects = f"(FROM given WHERE line IN ({lines}))"
+    clash = comparison.drop_repeats(db, suspects, layout.ignored(False))
+    return staged, Arrival(clash_within=clash, repeated=sql.count(db, "skipped"))
+
+
+def _correct(db: Connection, history: History, ids: str) -> None:
+    db.execute(f"""
+        INSERT INTO corrected
+        SELECT id, batch, line FROM {catalog.editions(history)} WHERE id IN ({ids})""")
 
 
 def _finish(
-    db: Connection, history: History, staged: _Staged, layout: Layout, arrival: Arrival, ids: str
+    db: Connection,
+    history: History,
+    loaded: Sequence[Loaded],
+    staged: _Staged,
+    layout: Layout,
+    arrival: Arrival,
 ) -> Arrival:
-    db.execute(
-        f"CREATE TABLE corrected AS SELECT id, batch, line AS turn FROM known WHERE id IN ({ids})"
+    ends = [*accumulate(table.rows for table in loaded)]
+    corrected, lines = (
+        sql.count(db, "corrected"),
+        "SELECT line FROM keys SEMI JOIN corrected USING (id)",
     )
-    query = "SELECT source, count(*) FROM keys ANTI JOIN corrected USING (id) GROUP BY source"
-    new = dict(db.execute(query).fetchall())
-    unlabelled, corrected, is_last = sql.one_row(
-        db,
-        f"""SELECT count(*) - count(class), count(turn),
-            max(line) FILTER (turn IS NOT NULL) = (SELECT max(line) FROM source{len(staged) - 1})
-        FROM keys LEFT JOIN corrected USING (id)""",
-    )
+    old = f"(FROM skipped UNION ALL {lines})" if corrected else "skipped"
+    sources = f"len(list_filter({ends}, lambda bound: bound <= line))"
+    not_new = dict(db.execute(f"SELECT {sources}, count(*) FROM {old} GROUP BY ALL").fetchall())
+    found = pieces.cut(db, history, staged, len(layout.names))
+    unlabelled = 0
+    if layout.label is not None:
+        db.execute(f"""
+            CREATE TABLE label_texts AS SELECT *, class_form(text) AS class
+            FROM (SELECT t{layout.label} AS text, count(*) AS rows FROM fresh GROUP BY ALL)""")
+        query = "SELECT coalesce(sum(rows), 0) FROM label_texts WHERE class IS NULL"
+        (unlabelled,) = sql.one_row(db, query)
     return replace(
         arrival,
-        unlabelled=0 if layout.label is None else unlabelled,
-        new=tuple(new.get(source, 0) for source in range(len(staged))),
+        unlabelled=unlabelled,
+        new=tuple(table.rows - not_new.get(source, 0) for source, table in enumerate(loaded)),
         corrected=corrected,
-        corrects_last_row=bool(is_last),
-        pieces=pieces.cut(db, history, staged, len(layout.names)),
+        corrects_last_row=bool(corrected)
+        and sql.has_rows(db, f"({lines}) WHERE line = {ends[-1] - 1}"),
+        pieces=found,
     )
 
 
-def _view_cells(db: Connection, history: History, staged: _Staged, layout: Layout) -> None:
-    """Make the views `given` and `known`, in which rows of any types can be compared."""
-
-    def as_cells(columns: Sequence[Column]) -> str:
-        texts = {column.index: as_text(column) for column in columns}
-        label = "NULL::VARCHAR" if layout.label is None else f"class_form({texts[layout.label]})"
-        return f"{label} AS class, {stored.cells(columns, len(layout.names))}"
-
-    def id_of(columns: Sequence[Column]) -> str:
-        if layout.by_row_id:
-            return as_id(["given_id::VARCHAR"])
-        texts = {column.index: as_text(column) for column in columns}
-        return as_id([texts[index] for index in layout.id]) if layout.id else "NULL::VARCHAR"
-
-    given = sql.union(
-        f"SELECT {number} AS source, line, {id_of(columns)} AS id, {as_cells(columns)} "
-        f"FROM source{number}"
-        for number, columns in enumerate(staged)
-    )
+def _view_known(db: Connection, history: History, layout: Layout) -> None:
+    """The stored rows, in the form of `given`, in which rows of any types can be compared."""
     known = sql.union(
-        f"SELECT id, batch, edition, line, {as_cells([*shelf.columns.values()])} FROM {shelf.table}"
-        for shelf in (stored.shelves(history) if history.commits else ())
+        f"SELECT id, {stored.cells(shelf.columns.values(), len(layout.names))} FROM {shelf.table}"
+        for shelf in stored.shelves(history)
     )
-    db.execute(f"CREATE VIEW given AS {given}; CREATE VIEW known AS {known or _NONE_KNOWN}")
+    db.execute(f"CREATE VIEW known AS {known}")

@@ -17,9 +17,7 @@ def count_marks(db: Connection, layout: Layout) -> dict[Mark, int]:
     cell = "NULL" if layout.split is None else f"cells[{layout.split + 1}]"
     db.execute(f"""
         CREATE TABLE marks AS
-        SELECT coalesce(keys.id, given.id) AS id, given.source,
-            trim(coalesce({cell}, ''), ' ') AS text
-        FROM given LEFT JOIN keys USING (line)""")
+        SELECT id, source, unpadded(coalesce({cell}, '')) AS text FROM given""")
     query = "SELECT source, text, count(DISTINCT id) FROM marks GROUP BY ALL ORDER BY ALL"
     return {Mark(source, text): rows for source, text, rows in db.execute(query).fetchall()}
 

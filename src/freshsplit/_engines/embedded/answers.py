@@ -8,7 +8,7 @@ from freshsplit._engines.embedded import sql, stored, ties
 from freshsplit._engines.embedded.forms import as_id, as_text
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.traits import labels_in
+from freshsplit._engines.embedded.trait_forms import labels_in
 from freshsplit._model.commit import History
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from freshsplit._engines.embedded import admission, sql, stored, surveys, traits
+from freshsplit._engines.embedded import admission, sql, stored, surveys, trait_forms
 from freshsplit._engines.embedded.forms import as_texts
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
@@ -27,7 +27,7 @@ class EmbeddedCells:
         return self._column(sql.identifier(name))
 
     def texts(self, column: int) -> pa.Array:
-        return self._column(f"nullif(trim(t{column}, ' '), '')")
+        return self._column(f"nullif(unpadded(t{column}), '')")
 
     def folded(self, column: int, form: str = "value") -> pa.Array:
         return self._column(f"folded_form({form}_form(t{column}))")
@@ -39,7 +39,9 @@ class EmbeddedCells:
         text = f"t{column}"
         if not settings.is_multilabel(str(settings.label)):
             return self._column(f"class_form({text})")
-        return self._column(f"to_json(if({text} <> '', {traits.labels_in(text, settings)}, NULL))")
+        return self._column(
+            f"to_json(if({text} <> '', {trait_forms.labels_in(text, settings)}, NULL))"
+        )
 
     def filled(self, column: int) -> int:
         query = f"SELECT count(*) FROM gathered WHERE NOT is_missing(t{column})"
@@ -60,8 +62,8 @@ class EmbeddedCells:
         ties = {"id": self.mark("id"), "level": self.mark("level"), "key": keys, "bridge": bridges}
         self._db.register("near", pa.table(ties | {"hashes": pictures or pa.nulls(len(keys))}))
         self._db.execute("""
-            UPDATE arrivals SET content = nullif(key, -1), is_bridge = bridge, pictures = hashes
-            FROM near WHERE near.id = arrivals.id AND level < 0""")
+            UPDATE described SET content = nullif(key, -1), is_bridge = bridge, pictures = hashes
+            FROM near WHERE near.id = described.id AND level < 0""")
 
     def _column(self, value: str) -> pa.Array:
         table = self._db.sql(f"SELECT {value} FROM gathered").to_arrow_table()
@@ -99,7 +101,7 @@ def of_change(db: Connection, history: History, columns: Sequence[int]) -> Embed
     texts = "".join(f", t{index}" for index in columns)
     selects = [
         f"""SELECT id, draw, content AS key, -1 AS level, source AS part, pictures{texts}
-        FROM arrivals JOIN fresh USING (id, source)"""
+        FROM arrivals JOIN fresh USING (line)"""
     ]
     if history.commits and stored.shelves(history):
         places = sql.literals(history.head.settings.places)
@@ -122,7 +124,7 @@ def of_change(db: Connection, history: History, columns: Sequence[int]) -> Embed
 
 def _surveyed(db: Connection, query: str) -> EmbeddedCells:
     """Let the surveys take these rows for new ones."""
-    traits.define_folding(db)
+    trait_forms.define_folding(db)
     cells = EmbeddedCells(db, query)
     db.execute("CREATE VIEW fresh AS FROM gathered")
     return cells

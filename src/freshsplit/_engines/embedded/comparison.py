@@ -9,21 +9,19 @@ from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import History
 
 
-def drop_repeats(db: Connection, ignored: Sequence[int]) -> Clash | None:
+def drop_repeats(db: Connection, suspects: str, ignored: Sequence[int]) -> Clash | None:
     """Keep one row of each id, if the others say nothing that it does not."""
-    db.execute("""
+    db.execute(f"""
         CREATE TABLE repeats AS
-        SELECT repeated.id, line, cells, has, row_number() OVER (
-            PARTITION BY repeated.id ORDER BY list_count(cells) DESC, line) AS copy
-        FROM (FROM keys WHERE id IN (SELECT id FROM keys GROUP BY id HAVING count(*) > 1))
-            AS repeated
-        JOIN given USING (line)""")
+        SELECT id, line, cells, has, row_number() OVER (
+            PARTITION BY id ORDER BY list_count(cells) DESC, line) AS copy
+        FROM {suspects}""")
     pairs = """
         SELECT id, kept.cells AS was, other.has AS had, other.cells AS now, other.has
         FROM repeats AS kept JOIN repeats AS other USING (id)
         WHERE kept.copy = 1 AND other.copy > 1"""
     _find_differences(db, pairs, ignored)
-    db.execute("DELETE FROM keys WHERE line IN (SELECT line FROM repeats WHERE copy > 1)")
+    db.execute("INSERT INTO skipped SELECT line FROM repeats WHERE copy > 1")
     return summary(db)[0]
 
 

@@ -11,8 +11,7 @@ from freshsplit._model.commit import Column
 def digest(db: sql.Connection, rows: str, columns: Iterable[Column], skip: Sequence[int]) -> str:
     kept = sorted((each for each in columns if each.index not in skip), key=lambda c: c.index)
     cells = ", ".join(["id", "stratum", "time::VARCHAR", *map(as_written, kept)])
-    count, total = sql.one_row(
-        db, f"SELECT count(*), sum(md5_number_lower(to_json([{cells}])::VARCHAR)) FROM {rows}"
-    )
+    last_bytes = f"(md5_number(to_json([{cells}])::VARCHAR) >> 64)::UBIGINT"
+    count, total = sql.one_row(db, f"SELECT count(*), sum({last_bytes}) FROM {rows}")
     types = ",".join(f"{column.index}:{column.type}" for column in kept)
     return hashlib.sha256(f"{count};{total};{types}".encode()).hexdigest()

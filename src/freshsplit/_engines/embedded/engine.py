@@ -1,6 +1,7 @@
 """The engine protocol, in DuckDB."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -10,8 +11,12 @@ from freshsplit._engines.embedded import (
     admission,
     adoption,
     answers,
+    catalog,
     cells,
     checks,
+    counts,
+    labels,
+    output,
     pieces,
     removal,
     sql,
@@ -24,7 +29,6 @@ from freshsplit._engines.embedded.digests import digest
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.loading import Loaded, load
 from freshsplit._engines.embedded.members import Members
-from freshsplit._engines.embedded.output import Holdings, select_rows
 from freshsplit._engines.embedded.placer import EmbeddedPlacer
 from freshsplit._engines.facts import (
     Arrival,
@@ -33,6 +37,7 @@ from freshsplit._engines.facts import (
     Found,
     Mark,
     Matching,
+    Piece,
     TimeSurvey,
     Trace,
     Traits,
@@ -40,8 +45,8 @@ from freshsplit._engines.facts import (
 from freshsplit._engines.protocol import Cells, Placer
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
-from freshsplit._model.commit import Column, History, Part
-from freshsplit._model.plan import BatchKind, Cell, Census, ValueCount, Wear
+from freshsplit._model.commit import Cache, Column, History, Part
+from freshsplit._model.plan import BatchKind, Census, Summary, ValueCount, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
@@ -53,7 +58,7 @@ class EmbeddedEngine:
     def __init__(self, connection: sql.Connection, history: History) -> None:
         self._db, self._history = connection, history
         self._loaded: list[Loaded] = []
-        self._admitted: Holdings | None = None
+        self._admitted: tuple[Sequence[Piece], Layout] | None = None
 
     def load(self, source: Source) -> list[str]:
         self._loaded.append(load(self._db, source, f"loaded{len(self._loaded)}"))
@@ -61,25 +66,22 @@ class EmbeddedEngine:
 
     def admit(self, layout: Layout, matching: Matching) -> Arrival:
         arrival = admission.admit(self._db, self._history, self._loaded, layout, matching)
-        shelves = [
-            stored.Shelf({column.index: column for column in piece.columns}, self._values(number))
-            for number, piece in enumerate(arrival.pieces)
-        ]
-        id = [layout.names[index] for index in layout.id]
-        self._admitted = Holdings(shelves, "members", layout.names, id, adds_row_id=False)
+        self._admitted = arrival.pieces, layout
         return arrival
 
     def readmit(self, layout: Layout, append: bool) -> Arrival:
-        return admission.readmit(self._db, self._history, self._loaded, layout, append)
+        arrival = admission.readmit(self._db, self._history, self._loaded, layout, append)
+        self._admitted = arrival.pieces, layout
+        return arrival
 
     def count_marks(self, layout: Layout) -> dict[Mark, int]:
         return adoption.count_marks(self._db, layout)
 
     def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
-        return traits.spellings(self._db, settings)
+        return labels.spellings(self._db, self._history, settings)
 
-    def padded_classes(self, label: int) -> list[str]:
-        return traits.padded_classes(self._db, label)
+    def padded_classes(self) -> list[str]:
+        return labels.padded_classes(self._db)
 
     def survey(self, column: int) -> Survey:
         return surveys.survey(self._db, column)
@@ -103,9 +105,10 @@ class EmbeddedEngine:
         return surveys.differing_times(self._db, column, one, other)
 
     def describe(
-        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+        self, layout: Layout, settings: Settings, clock: Clock | None, salt: str | None
     ) -> Traits:
-        return traits.describe(self._db, layout, settings, clock, salt)
+        assert self._admitted
+        return traits.describe(self._db, self._admitted[0], layout, settings, clock, salt)
 
     def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
         return values.count_values(self._db, self._history, layout, rows)
@@ -121,10 +124,12 @@ class EmbeddedEngine:
     def placer(
         self, settings: Settings, kinds: Mapping[int, BatchKind], wear: Wear | None
     ) -> Placer:
-        return EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))
+        self._placer = EmbeddedPlacer(Members(self._db, self._history, settings, kinds, wear))
+        return self._placer
 
     def write_values(self, piece: int, path: Path) -> None:
         sql.copy(self._db, f"FROM {self._values(piece)}", path, "parquet")
+        self._check_unchanged()
 
     def digest(self, piece: int, columns: Sequence[Column], unchecked: Sequence[int]) -> str:
         return digest(self._db, self._values(piece), columns, unchecked)
@@ -144,35 +149,32 @@ class EmbeddedEngine:
         return self._db.execute(f"SELECT {', '.join(texts)} FROM {last.table}").fetchall()
 
     def census(self, strata: bool) -> Census:
-        rows = (stored.placed_rows if strata else stored.positions)(self._history)
-        stratum = "stratum" if strata else "''"
-        query = f"SELECT batch, {stratum}, place, count(*) FROM {rows} GROUP BY ALL"
-        return {Cell(*cell): count for *cell, count in self._db.execute(query).fetchall()}
+        return counts.census(self._db, self._history, strata)
 
-    def count_groups(self, column: int) -> dict[str, int]:
-        rows = stored.positions(self._history)
-        groups = f"count(DISTINCT g{column}) + count(*) - count(g{column})"
-        return dict(self._db.sql(f"SELECT place, {groups} FROM {rows} GROUP BY place").fetchall())
-
-    def count_aside(self) -> dict[str, int]:
-        query = f"""
-            SELECT reason, count(*) FROM {stored.positions(self._history)}
-            WHERE place = '{ASIDE}' GROUP BY ALL ORDER BY ALL"""
-        return dict(self._db.execute(query).fetchall())
+    def summarise(self, strata: bool) -> Summary:
+        return counts.summarise(self._db, self._history, strata)
 
     def count_entries(self) -> dict[tuple[str, int], int]:
-        samples = [batch for batch, kind in self._history.kinds.items() if kind == "sample"]
-        query = f"""
-            SELECT place, since, count(*) FROM {stored.positions(self._history)}
-            WHERE list_contains({samples}, batch) GROUP BY ALL"""
-        return {(place, since): rows for place, since, rows in self._db.sql(query).fetchall()}
+        return counts.entries(self._db, self._history)
+
+    def extend_cache(self, merged: Sequence[Path], segment: Path, sample: Path) -> Cache | None:
+        history = self._history
+        kept = {path: lines for path, lines in history.cache.segments.items() if path not in merged}
+        kept[segment] = catalog.write_segment(self._db, history, merged, segment)
+        rows = values.write_sample(self._db, history, sample)
+        self._history = replace(history, cache=Cache(history.version, kept, sample, rows))
+        return self._history.cache
 
     def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
-        return self._db.sql(self._select(splits, True, sealed)).to_arrow_table()
+        rows = self._db.sql(self._select(splits, True, sealed)).to_arrow_table()
+        self._check_unchanged()
+        return rows
 
     def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
         typed = format not in ("csv", "tsv")
-        return sql.copy(self._db, self._select([split], typed, sealed), path, format)
+        rows = sql.copy(self._db, self._select([split], typed, sealed), path, format)
+        self._check_unchanged()
+        return rows
 
     def answers(self, split: str) -> pa.Table:
         return answers.answers(self._db, self._history, split)
@@ -223,11 +225,11 @@ class EmbeddedEngine:
         return f"({pieces.values(piece, self._history.version + 1)})"
 
     def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:
-        held = self._admitted
-        if held is None:
-            history, head = self._history, self._history.head
-            id, positions = head.settings.id, stored.positions(history)
-            held = Holdings(
-                stored.shelves(history), positions, head.columns, id, not id, head.settings.label
-            )
-        return select_rows(self._db, held, splits, typed, sealed)
+        if not self._admitted:
+            return output.select_rows(self._db, self._history, splits, typed, sealed)
+        (split,) = splits
+        return output.select_lines(self._db, *self._admitted, self._placer.is_in(split), typed)
+
+    def _check_unchanged(self) -> None:
+        for loaded in self._loaded:
+            loaded.check_unchanged()

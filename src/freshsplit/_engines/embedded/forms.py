@@ -1,7 +1,7 @@
 """The text forms in which values are compared, and the draw. docs/format.md specifies them."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
@@ -13,25 +13,37 @@ _WHOLE = r"-?(0|[1-9]\d*)"
 _MOMENT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6}0*)?)?(Z|[-+]\d\d(:?\d\d)?)?"
 # No leading zero, no plus sign and no more whole digits than a float holds: those are codes.
 _NUMBER = r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?"
+_BYTES = (f"(((low >> {8 * at}) & 255) << {56 - 8 * at})" for at in range(7))
+_REVERSED = f"({' | '.join(_BYTES)} | (low >> 56)) >> {64 - 4 * DRAW_DIGITS}"
+_FEW_TEXTS = 2
+_INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 
 MACROS = rf"""
+CREATE MACRO unpadded(x) AS  -- trim is slow, even with nothing to do
+    CASE WHEN prefix(x, ' ') OR suffix(x, ' ') THEN trim(x, ' ') ELSE x END;
 CREATE MACRO is_number(x) AS regexp_full_match(x, '{_NUMBER}') AND isfinite(try_cast(x AS DOUBLE));
 CREATE MACRO is_boolean(x) AS strlen(x) IN (4, 5) AND lower(x) IN ('true', 'false');
 
+CREATE MACRO float_form(x) AS CASE WHEN isnan(x) THEN NULL WHEN x <> trunc(x) THEN x::VARCHAR
+    ELSE regexp_replace((x + 0.0)::VARCHAR, '\.0$', '') END;
 CREATE MACRO tidy_form(x) AS CASE
     WHEN suffix(x, '0') AND regexp_full_match(x, '{_WHOLE}\.0+') THEN split_part(x, '.', 1)
     WHEN contains(x, ':') AND regexp_full_match(x, '{_MOMENT}') THEN coalesce(
         regexp_replace(try_cast(x AS TIMESTAMPTZ)::VARCHAR, '( 00:00:00)?\+00$', ''), x)
     ELSE nullif(x, '') END;
-CREATE MACRO id_form(x) AS tidy_form(nfc_normalize(trim(x, ' ')));
+CREATE MACRO id_form(x) AS tidy_form(nfc_normalize(unpadded(x)));
 
-CREATE MACRO class_form(x) AS
-    CASE WHEN is_boolean(trim(x, ' ')) THEN lower(trim(x, ' ')) ELSE id_form(x) END;
+-- A macro repeats its argument wherever it is named, and a lambda does not.
+CREATE MACRO bare_class_form(x) AS
+    CASE WHEN is_boolean(x) THEN lower(x) ELSE tidy_form(nfc_normalize(x)) END;
+CREATE MACRO class_form(x) AS list_transform([unpadded(x)], lambda bare: bare_class_form(bare))[1];
 
+-- The commonest cells, words and whole numbers, need little work.
 CREATE MACRO value_form(x) AS CASE
-    WHEN regexp_full_match(x, '0|[1-9]\d*') THEN x  -- the commonest cell needs no work
-    WHEN is_number(trim(x, ' ')) THEN tidy_form((x::DOUBLE + 0.0)::VARCHAR)
-    ELSE class_form(x) END;
+    WHEN x >= 'A' AND strlen(x) > 5 AND NOT suffix(x, ' ') THEN nfc_normalize(x)
+    WHEN regexp_full_match(x, '0|[1-9]\d*') THEN x
+    ELSE list_transform([unpadded(x)], lambda bare: CASE
+        WHEN is_number(bare) THEN float_form(bare::DOUBLE) ELSE bare_class_form(bare) END)[1] END;
 
 -- Spreadsheets and pandas' default reader keep only about 15 digits of a float.
 CREATE MACRO same_value(a, b) AS value_form(a) IS NOT DISTINCT FROM value_form(b) OR coalesce(
@@ -40,10 +52,13 @@ CREATE MACRO same_value(a, b) AS value_form(a) IS NOT DISTINCT FROM value_form(b
     AND abs(try_cast(a AS DOUBLE) - try_cast(b AS DOUBLE)) <= 1e-12 * abs(try_cast(a AS DOUBLE)),
     false);
 
-CREATE MACRO draw(seed, id) AS ('0x' || left(md5(seed || ':' || id), {DRAW_DIGITS}))::BIGINT;
+-- An MD5's first digits, from its bytes, which is faster than from its text. It is computed once.
+CREATE MACRO draw(seed, id) AS list_transform(
+    [(md5_number(seed || ':' || id) & {2**64 - 1}::UHUGEINT)::UBIGINT],
+    lambda low: ({_REVERSED})::BIGINT)[1];
 
 CREATE MACRO is_missing(x) AS coalesce(
-    lower(trim(x, ' ')) IN ('', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '?', '-'), true);
+    lower(unpadded(x)) IN ('', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '?', '-'), true);
 CREATE MACRO quantity(x) AS CASE
     WHEN isfinite(try_cast(x AS DOUBLE)) AND NOT contains(x, '_') THEN x::DOUBLE + 0.0 END;
 
@@ -59,9 +74,12 @@ CREATE MACRO kind_of_text(x) AS CASE
 """
 
 FOLDED_FORM = r"""
-CREATE MACRO folded_form(x) AS nullif(CASE
+CREATE MACRO folded_form(x) AS CASE
     WHEN regexp_full_match(x, '[!-~]+( [!-~]+)*') THEN lower(x)
-    WHEN x IS NOT NULL THEN fold_unicode(x) END, '')"""
+    WHEN x IS NOT NULL THEN list_transform([fold_unicode(x)], lambda t: nullif(t, ''))[1] END;
+CREATE MACRO content_form(x) AS CASE
+    WHEN regexp_full_match(x, '[A-~][!-~]*( [!-~]+)*|0|[1-9]\d*') THEN lower(x)
+    ELSE list_transform([value_form(x)], lambda form: folded_form(form))[1] END"""
 
 
 def fold_unicode(texts: pa.Array) -> pa.Array:
@@ -98,9 +116,51 @@ def as_texts(columns: Iterable[Column], indexes: Iterable[int]) -> str:
     return ", ".join(f"{texts.get(index, 'NULL::VARCHAR')} AS t{index}" for index in indexes)
 
 
+def id_form(column: Column) -> str:
+    return as_text(column) if is_integer(column) else f"id_form({as_text(column)})"
+
+
+def is_integer(column: Column) -> bool:
+    return column.type in _INTEGERS
+
+
+def typed_value_form(column: Column) -> str | None:
+    """A short way to the value form, for the common types that need no parsing."""
+    name, text = f"c{column.index}", as_text(column)
+    if column.type in (*_INTEGERS, "bool", "date32[day]"):
+        return text
+    if column.type == "double":
+        return f"float_form({name})"
+    if column.type == "timestamp[us]":
+        day = rf"regexp_replace({text}, '^(.{{10}}) 00:00:00$', '\1')"
+        return f"if({name}::DATE = {name}, {day}, {text})"
+    return None
+
+
+def value_forms(columns: Sequence[Column | None], folded: bool = False) -> str:
+    """The JSON array of some cells' value forms."""
+    typed = [typed_value_form(column) if column else "NULL" for column in columns]
+    step = "content_form" if folded else "value_form"
+    is_short = typed.count(None) <= _FEW_TEXTS
+    cells = []
+    for form, column in zip(typed, columns, strict=True):
+        if column and not form:
+            form = f"{step}({as_text(column)})" if is_short else as_text(column)
+        elif column and folded and column.kind == "time":
+            form = f"lower({form})"
+        cells.append(str(form))
+    forms = f"[{', '.join(cells)}]::VARCHAR[]"
+    if not is_short:  # a lambda is slower by the row, but is planned only once
+        forms = f"list_transform({forms}, lambda cell: {step}(cell))"
+    return f"to_json({forms})::VARCHAR"
+
+
 def as_id(texts: list[str]) -> str:
-    """The id that some texts make: one form, a JSON array of several, or NULL if any is empty."""
-    forms = [f"id_form({text})" for text in texts]
+    return joined_id([f"id_form({text})" for text in texts])
+
+
+def joined_id(forms: list[str]) -> str:
+    """The id that some id forms make: the one, a JSON array of several, or NULL if any is empty."""
     if len(forms) == 1:
         return forms[0]
     whole = " AND ".join(f"{form} IS NOT NULL" for form in forms)

@@ -1,4 +1,4 @@
-"""Read a source into a table with the columns k0, k1 and so on."""
+"""Read a source into a table, or a view, with the columns k0, k1 and so on."""
 
 import tempfile
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ import pyarrow as pa
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.delimited import read_delimited
 from freshsplit._engines.embedded.json_lines import read_json_lines
-from freshsplit._engines.embedded.parquet import read_parquet
-from freshsplit._engines.embedded.profile import Field, Raw, profile
+from freshsplit._engines.embedded.parquet import read_parquet, stamp_of
+from freshsplit._engines.embedded.profile import Field, Raw, Stamps, profile
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.delimited import find_dialect
 from freshsplit._inputs.formats import READABLE
@@ -30,6 +30,18 @@ class Loaded:
     table: str
     rows: int
     fields: tuple[Field, ...]
+    numbered: str
+    """The same rows, each with its `rowid`."""
+    stamps: Stamps
+
+    def check_unchanged(self) -> None:
+        """A large file is read where it lies, more than once."""
+        for path, stamp in self.stamps.items():
+            if stamp_of(path) != stamp:
+                raise InputError(
+                    f"{path.name} changed while it was being read, so nothing was changed here.",
+                    "Run the command again once the file is complete.",
+                )
 
 
 def load(db: Connection, source: Source, table: str) -> Loaded:
@@ -39,7 +51,8 @@ def load(db: Connection, source: Source, table: str) -> Loaded:
             (rows,) = sql.one_row(db, f"SELECT count(*) FROM {table}")
             if not rows:
                 raise source.no_rows()
-            return Loaded(table, rows, profile(db, source, table, raw))
+            numbered = f"{table}_numbered" if raw.stamps else table
+            return Loaded(table, rows, profile(db, source, table, raw), numbered, raw.stamps)
         except sql.TooWideError as error:
             raise InputError(
                 f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
@@ -60,7 +73,7 @@ def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:
         return Raw(names, [False] * len(names))
     source, path = unpacked(source, scratch)
     if source.format == "parquet":
-        return Raw(*read_parquet(db, path, table))
+        return read_parquet(db, path, table, is_lasting=not path.is_relative_to(scratch))
     if source.format == "jsonl":
         return read_json_lines(db, source, in_utf8(source, path, scratch), table)
     if source.format == "xlsx":

@@ -1,13 +1,12 @@
-"""The table `members`: every stored and arriving row, with where it was and where it is going.
+"""The stored and the arriving rows, with where each was and where it is going.
 
-Rows that are being removed are in `leaving` instead.
+The table `members` has those that need working on one by one. The others are in the view
+`resting`, which is only counted and dealt. Rows that are being removed are in `leaving`.
 """
 
 from collections.abc import Mapping
 
-import pyarrow as pa
-
-from freshsplit._engines.embedded import sql, stored
+from freshsplit._engines.embedded import catalog, resting, sql, stored
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._model.commit import History
 from freshsplit._model.plan import BRIDGE, UNDATED, BatchKind, Wear
@@ -15,7 +14,7 @@ from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
 
-_NO_TRAITS = "'' AS stratum, 0 AS draw, NULL::DOUBLE AS time"
+_NO_TRAITS = "'' AS stratum, 0 AS draw, NULL::DOUBLE AS time, NULL::VARCHAR AS class"
 
 
 class Members:
@@ -35,32 +34,57 @@ class Members:
         columns = ", ".join(["id", "stratum", "draw", "time", *self.fingerprints])
         selects = []
         if history.commits:
-            looks = wear.looks if wear else {}
-            worn = {
-                "place": pa.array([place for place, _ in looks], pa.string()),
-                "since": pa.array([since for _, since in looks], pa.int32()),
-                "looks": pa.array(looks.values(), pa.int64()),
-            }
-            db.register("worn", pa.table(worn))
             rows = f"(SELECT *, {_NO_TRAITS} FROM {stored.positions(history)})"
             selects.append(f"""
-                SELECT {columns}, batch, edition, since, place,
-                    if(place = '{ASIDE}', reason, NULL) AS reason, coalesce(looks, 0) AS looks
-                FROM {stored.placed_rows(history) if wear else rows}
-                LEFT JOIN worn USING (place, since)""")
+                SELECT {columns}, NULL::BIGINT AS line, class, batch, edition, since, place,
+                    if(place = '{ASIDE}', reason, NULL) AS reason, {_looks(wear)} AS looks
+                FROM {catalog.rows(history) if wear else rows}""")
+        is_correcting = self.has_arrivals and sql.has_rows(db, "corrected")
         if self.has_arrivals:
             selects.append(f"""
-                SELECT {columns}, {self.version} AS batch, {self.version} AS edition,
-                    {self.version} AS since, '{NEW}' AS place, NULL::VARCHAR AS reason, 0 AS looks
-                FROM arrivals ANTI JOIN corrected USING (id)""")
+                SELECT {columns}, line, NULL::VARCHAR AS class, {self.version} AS batch,
+                    {self.version} AS edition, {self.version} AS since, '{NEW}' AS place,
+                    NULL::VARCHAR AS reason, 0::BIGINT AS looks
+                FROM arrivals{" ANTI JOIN corrected USING (id)" * is_correcting}""")
+        is_plain = not (settings.time or settings.near or settings.split_column or is_correcting)
+        may_rest = wear is not None and is_plain
+        # Resting rows are read several times, and without the cache each time would be a join.
         db.execute(f"""
+            CREATE {"TABLE" if may_rest and not history.is_cached else "VIEW"} pool AS
+            {sql.union(selects)};
             CREATE TABLE members AS
-            SELECT row_number() OVER () AS row, *, place AS was, reason AS old_reason
-            FROM ({sql.union(selects)});
-            CREATE TABLE leaving AS FROM members WHERE false""")
+            SELECT 0::BIGINT AS row, *, place AS was, reason AS old_reason FROM pool LIMIT 0;
+            CREATE TABLE leaving AS FROM members;
+            CREATE VIEW dealt AS SELECT *, 0 AS level FROM members WHERE false""")
+        self._shares = [resting.Share("pool", "true")]
+        with sql.joins_as_written(db):
+            if may_rest:
+                self._shares = resting.part(db, history, self.keys, self.has_arrivals)
+            self._take(sql.union(f"FROM {rows} WHERE {awake}" for rows, awake, _ in self._shares))
+
+    def wake(self) -> bool:
+        """Make all rows members. Returns whether any were resting."""
+        if not sql.has_rows(self.db, "resting"):
+            return False
+        self._shares = [resting.Share("pool", "true")]
+        self._take("SELECT * EXCLUDE (unit) FROM resting")
+        return True
+
+    def _take(self, rows: str) -> None:
+        others = sql.union(
+            f"SELECT *, {unit} AS unit FROM {table} WHERE NOT ({awake})"
+            for table, awake, unit in self._shares
+        )
+        self.db.execute(f"""
+            INSERT INTO members
+            SELECT row_number() OVER () + {sql.count(self.db, "members")}, *, place, reason
+            FROM ({rows});
+            CREATE OR REPLACE VIEW resting AS {others}""")
 
     def take_corrections(self) -> None:
-        changes = (f"{name} = arrivals.{name}" for name in ["stratum", "time", *self.fingerprints])
+        changes = (
+            f"{name} = arrivals.{name}" for name in ["line", "stratum", "time", *self.fingerprints]
+        )
         self.db.execute(f"""
             UPDATE members SET {", ".join(changes)}, edition = {self.version},
                 reason = nullif(reason, '{UNDATED}')
@@ -96,10 +120,15 @@ class Members:
         self.db.execute(f"UPDATE members SET place = ? WHERE place = '{NEW}'", [place])
 
     def moves(self) -> list[Move]:
-        query = """
+        query = f"""
             SELECT was, place, count(*) FROM (FROM members UNION ALL FROM leaving)
-            WHERE place <> was GROUP BY ALL"""
-        return [Move(*move) for move in self.db.execute(query).fetchall()]
+            WHERE place <> was GROUP BY ALL UNION ALL
+            SELECT was, {self.place_at("level")}, rows
+            FROM (SELECT was, level, count(*) AS rows FROM dealt GROUP BY ALL)"""
+        totals = (
+            f"SELECT was, place, sum(rows) FROM ({query}) AS moves(was, place, rows) GROUP BY ALL"
+        )
+        return [Move(*move) for move in self.db.execute(totals).fetchall()]
 
     def newly_aside(self) -> dict[str, int]:
         query = f"""
@@ -119,6 +148,7 @@ class Members:
         """
         given = "arrivals" if self.has_arrivals else "(FROM members WHERE false)"
         keys = "".join(f", given.{key}" for key in self.fingerprints)
+        own_keys = "".join(f", if(was = '{NEW}', {key}, NULL)" for key in self.fingerprints)
         return f"""
             SELECT id, moved.batch, moved.edition, {self.version} AS version,
                 if(moved.place = moved.was, moved.since, coalesce(back.since, {self.version}))
@@ -130,4 +160,19 @@ class Members:
                     OR edition = {self.version}) AS moved
             LEFT JOIN (SELECT id, lowest AS place, min(since) AS since FROM memory GROUP BY ALL)
                 AS back USING (id, place)
-            LEFT JOIN {given} AS given USING (id) ORDER BY id"""
+            LEFT JOIN {given} AS given USING (id)
+            UNION ALL SELECT id, batch, edition, {self.version}, {self.version},
+                {self.place_at("level")}, reason{own_keys}
+            FROM dealt ORDER BY id"""
+
+
+def _looks(wear: Wear | None) -> str:
+    """The looks that a row has had at its place."""
+    by_place: dict[str, list[int]] = {}
+    for (place, since), looks in sorted((wear.looks if wear else {}).items()):
+        by_version = by_place.setdefault(place, [])
+        by_version += [0] * (since - 1 - len(by_version)) + [looks]
+    cases = "".join(
+        f" WHEN {sql.literal(place)} THEN {looks}[since]" for place, looks in by_place.items()
+    )
+    return f"coalesce(CASE place{cases} END, 0)::BIGINT" if cases else "0::BIGINT"

@@ -1,16 +1,19 @@
 """The users' rows on their way out: one table from batches whose types may differ."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pyarrow as pa
 
-from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded import sql, stored
 from freshsplit._engines.embedded.forms import as_text, as_written
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.stored import Shelf
+from freshsplit._engines.facts import Piece
+from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.kinds import common_kind
-from freshsplit._model.commit import ROW_ID, Column
+from freshsplit._model.commit import ROW_ID, Column, History
+from freshsplit._model.plan import Flags
 
 _TYPES = {
     "boolean": "BOOLEAN",
@@ -23,60 +26,87 @@ _AS_TEXT = "VARCHAR"
 _WIDE = 200
 
 
-@dataclass(frozen=True)
-class Holdings:
-    """Where the rows are kept: in a ledger's files, or in the tables of one `split`."""
-
-    shelves: list[Shelf]
-    positions: str
-    columns: Sequence[str]
-    id: Sequence[str]
-    adds_row_id: bool
-    label: str | None = None
-
-
 def select_rows(
     connection: Connection,
-    held: Holdings,
+    history: History,
     splits: Sequence[str],
     typed: bool,
     sealed: Sequence[str],
 ) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
-    shelves = held.shelves
-    if len(held.columns) > _WIDE:  # this step takes time by the square of the columns
+    shelves, settings = stored.shelves(history), history.head.settings
+    cells, converted = _unified(connection, shelves, history.head.columns, settings.id, typed)
+    values = sql.union(
+        f"SELECT id, batch, line, time, {its} FROM {shelf.table}"
+        for shelf, its in zip(shelves, converted, strict=True)
+    )
+    order, is_sealed, label = "batch, line", sql.is_among("place", sealed), settings.label
+    if label and set(sealed) & set(splits):
+        # A file is often sorted by its label, so the order of arrival would give that away.
+        order = f"if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line), strlen(id), id"
+        cells[label] = f"if({is_sealed}, NULL, {cells[label]})"
+        if set(splits) <= set(sealed):
+            del cells[label]
+    row_id = f"kept.id AS {ROW_ID}, " * (not settings.id)
+    return f"""
+        SELECT {row_id}{_named(cells)} FROM (
+            FROM ({values}) JOIN (
+                SELECT id, place FROM {stored.positions(history)}
+                WHERE {sql.is_among("place", splits)}
+            ) USING (id) ORDER BY {order}) AS kept"""
+
+
+def select_lines(
+    connection: Connection, pieces: Sequence[Piece], layout: Layout, chosen: Flags, typed: bool
+) -> str:
+    """The same for some lines of a batch that is not stored. A scan keeps their order."""
+    bits = np.packbits(chosen).tobytes()
+    connection.execute("SET VARIABLE chosen = ?::BLOB::BIT", [bits])
+    # Repeats at the end of the batch have no flag.
+    is_chosen = (
+        f"if(line < {len(chosen)}, get_bit(getvariable('chosen'), line::INTEGER) = 1, false)"
+    )
+    shelves = [
+        Shelf({column.index: column for column in piece.columns}, f"source{piece.source}")
+        for piece in pieces
+    ]
+    id = [layout.names[index] for index in layout.id]
+    cells, converted = _unified(connection, shelves, layout.names, id, typed)
+    values = sql.union(
+        f"SELECT {its} FROM {shelf.table} WHERE {is_chosen}"
+        for shelf, its in zip(shelves, converted, strict=True)
+    )
+    return f"SELECT {_named(cells)} FROM ({values})"
+
+
+def _unified(
+    connection: Connection,
+    shelves: list[Shelf],
+    names: Sequence[str],
+    id: Sequence[str],
+    typed: bool,
+) -> tuple[dict[str, str], list[str]]:
+    """The cell of each column by its name, and how each shelf gives these in common types."""
+    if len(names) > _WIDE:  # this step takes time by the square of the columns
         connection.execute("SET disabled_optimizers = 'common_subexpressions'")
     types = [
-        _common_type(connection, shelves, index, name in held.id) if typed else _AS_TEXT
-        for index, name in enumerate(held.columns)
+        _common_type(connection, shelves, index, name in id) if typed else _AS_TEXT
+        for index, name in enumerate(names)
     ]
-    values = sql.union(
-        "SELECT id, batch, line, time, "
-        + ", ".join(
+    converted = [
+        ", ".join(
             f"{_converted(shelf.columns.get(index), common)} AS c{index}"
             for index, common in enumerate(types)
         )
-        + f" FROM {shelf.table}"
         for shelf in shelves
-    )
+    ]
     # A column goes with the last rows that had it.
     had = {index for shelf in shelves for index in shelf.columns}
-    cells = {name: f"c{index}" for index, name in enumerate(held.columns) if index in had}
-    order, is_sealed = "batch, line", sql.is_among("place", sealed)
-    if held.label and set(sealed) & set(splits):
-        # A file is often sorted by its label, so the order of arrival would give that away.
-        order = f"if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line), strlen(id), id"
-        cells[held.label] = f"if({is_sealed}, NULL, {cells[held.label]})"
-        if set(splits) <= set(sealed):
-            del cells[held.label]
-    names = [f"{cell} AS {sql.identifier(name)}" for name, cell in cells.items()]
-    if held.adds_row_id:
-        names.insert(0, f"kept.id AS {ROW_ID}")
-    return f"""
-        SELECT {", ".join(names)} FROM (
-            FROM ({values}) JOIN (
-                SELECT id, place FROM {held.positions} WHERE {sql.is_among("place", splits)}
-            ) USING (id) ORDER BY {order}) AS kept"""
+    return {name: f"c{index}" for index, name in enumerate(names) if index in had}, converted
+
+
+def _named(cells: Mapping[str, str]) -> str:
+    return ", ".join(f"{cell} AS {sql.identifier(name)}" for name, cell in cells.items())
 
 
 def _common_type(
@@ -119,4 +149,4 @@ def _converted(column: Column | None, common: str | None) -> str:
         return f"NULL::{common}" if common else "NULL"
     if common is None:
         return f"c{column.index}"
-    return f"nullif(trim({as_text(column)}, ' '), '')::{common}"
+    return f"nullif(unpadded({as_text(column)}), '')::{common}"

@@ -1,6 +1,8 @@
-"""Read a Parquet file, or a folder of parts."""
+"""Read a Parquet file, or a folder of parts. A large one is not copied, but viewed."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,31 +12,61 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.profile import Raw
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.folders import files_in
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _DAY = 86_400_000  # milliseconds
+_POSITIONS = {"file_row_number", "file_index"}
+LARGE = 250_000
+"""Rows."""
 
 
-def read_parquet(db: Connection, path: Path, table: str) -> tuple[list[str], list[bool]]:
-    """Returns the names, and whether each column is text that may spell out numbers."""
+def read_parquet(db: Connection, path: Path, table: str, is_lasting: bool) -> Raw:
+    """`is_lasting` says whether the file will be there for as long as the table."""
+    paths = sorted(files_in(path), key=lambda part: part.parent) if path.is_dir() else [path]
+    stamps, files = {each: stamp_of(each) for each in paths}, [*map(pq.read_metadata, paths)]
+    starts = dict(
+        zip(paths, accumulate((file.num_rows for file in files), initial=0), strict=False)
+    )
+    columns = [column for file in files for column in file.schema]
+    is_viewed = (
+        is_lasting
+        and sum(file.num_rows for file in files) >= LARGE
+        and not any(c.physical_type == "INT96" or c.path.lower() in _POSITIONS for c in columns)
+    )
     if path.is_dir():
-        return _read_parts(db, path, table)
-    names = pq.read_schema(path).names
+        rows, keys = _parts(path, starts, is_viewed)
+        names = db.sql(rows).columns[is_viewed:]
+    else:
+        rows = f"SELECT {'file_row_number, ' * is_viewed}* FROM {sql.read_parquet([path])}"
+        names, keys = files[0].schema.to_arrow_schema().names, set()
+    spelled = [name in keys for name in names]
+    if is_viewed:
+        db.execute(f"""
+            CREATE VIEW {table}_numbered AS
+            FROM ({rows}) AS given(rowid, {", ".join(sql.keys(names))});
+            CREATE VIEW {table} AS SELECT * EXCLUDE (rowid) FROM {table}_numbered""")
+        return Raw(names, spelled, stamps=stamps)
     try:
-        sql.create_table(db, table, sql.read_parquet([path]), names)
+        sql.create_table(db, table, f"({rows})", names)
     except duckdb.InvalidInputException as error:
-        if "Int96" not in str(error):
+        if "Int96" not in str(error) or path.is_dir():
             raise
         sql.create_from_arrow(db, table, _with_far_times(path))
-    return names, [False] * len(names)
+    return Raw(names, spelled)
 
 
-def _read_parts(db: Connection, folder: Path, table: str) -> tuple[list[str], list[bool]]:
-    """A subfolder named `key=value` gives its rows that value, as text."""
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _parts(folder: Path, starts: Mapping[Path, int], numbered: bool) -> tuple[str, set[str]]:
+    """A subfolder named `key=value` gives its rows that value, as text. Also returns those keys."""
     parts: dict[Path, list[Path]] = defaultdict(list)
-    for path in files_in(folder):
+    for path in starts:
         parts[path.parent].append(path)
     selects, keys = [], set()
     for parent, paths in parts.items():
@@ -45,13 +77,12 @@ def _read_parts(db: Connection, folder: Path, table: str) -> tuple[list[str], li
             f", nullif({sql.literal(value)}, '{_NO_VALUE}') AS {sql.identifier(key)}"
             for key, value in values.items()
         )
+        start = f"{[starts[path] for path in paths]}[file_index::BIGINT + 1]"
+        number = f"{start} + file_row_number AS file_row_number, " * numbered
         files = f"{sql.file_list(paths)}, hive_partitioning = false, union_by_name = true"
-        selects.append(f"SELECT *{cells} FROM read_parquet({files})")
+        selects.append(f"SELECT {number}*{cells} FROM read_parquet({files})")
         keys |= set(values)
-    rows = " UNION ALL BY NAME ".join(selects)
-    names = db.sql(rows).columns
-    sql.create_table(db, table, f"({rows})", names)
-    return names, [name in keys for name in names]
+    return " UNION ALL BY NAME ".join(selects), keys
 
 
 def _with_far_times(path: Path) -> pa.Table:

@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from freshsplit._engines.embedded import (
     adoption,
     falls,
+    labels,
     memory,
     periods,
     removal,
     sql,
     stored,
     ties,
-    traits,
     units,
 )
 from freshsplit._engines.embedded.members import Members
@@ -20,7 +23,7 @@ from freshsplit._engines.facts import Disputes, Found, Mark, Removal, Selection
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Flags, Ints, Links, Plan, Timeline, Units
 from freshsplit._model.results import Move
-from freshsplit._model.splits import NEW
+from freshsplit._model.splits import ASIDE, NEW
 from freshsplit.errors import LedgerError
 
 
@@ -28,10 +31,14 @@ class EmbeddedPlacer:
     def __init__(self, members: Members) -> None:
         self._members, self._db = members, members.db
         self._is_tied = False
+        self._places = (*members.settings.places, ASIDE)
+        self._levels: NDArray[np.int8] | None = None
         memory.begin(members)
 
     def take_arrivals(self, sync: bool) -> bool:
         members = self._members
+        if sync or sql.has_rows(self._db, "corrected"):
+            members.wake()
         if sync:
             absent = "id NOT IN (SELECT id FROM matched)"
             members.remove(f"place <> '{NEW}' AND {members.is_of('sample')} AND {absent}")
@@ -87,13 +94,15 @@ class EmbeddedPlacer:
                 SELECT id FROM {stored.ended(self._members.history)} WHERE edition IS NOT NULL)"""
         return int(sql.one_row(self._db, query)[0])
 
-    def disputed(self) -> Disputes:
-        return traits.disputed(self._db, self._members.settings, self._members.version)
+    def disputed(self, label: int) -> Disputes:
+        return labels.disputed(self._members, label)
 
     def largest_units(self, count: int) -> list[int]:
-        return ties.largest(self._tied(), count)
+        return units.largest(self._tied(), count)
 
     def links(self, contested_only: bool) -> Links:
+        if not self._members.history.commits and self._members.wake():
+            self._is_tied = False
         return ties.links(self._tied(), contested_only)
 
     def cut(self, kept: Flags) -> None:
@@ -109,24 +118,33 @@ class EmbeddedPlacer:
 
     def units(self) -> Units:
         ties.join(self._tied())
-        return units.count(self._members)
+        with sql.joins_as_written(self._db):
+            self._units = units.count(self._members)
+        return self._units
 
     def timeline(self) -> Timeline:
         return periods.timeline(self._members)
 
     def follow(self, plan: Plan) -> None:
         if plan.placed is not None:
-            units.place(self._members, plan.placed)
+            with sql.joins_as_written(self._db):
+                units.place(self._members, self._units, plan.placed)
         if plan.periods:
             periods.place(self._members, plan.periods)
 
     def count_new(self) -> int:
-        return int(sql.one_row(self._db, f"SELECT count(*) FROM members WHERE place = '{NEW}'")[0])
+        return sql.count(self._db, f"members WHERE place = '{NEW}'")
 
     def moves(self) -> list[Move]:
-        if left := self.count_new():
+        if self._members.history.commits:
+            moves, left = self._members.moves(), self.count_new()
+        else:
+            counts = ((place, int(self.is_in(place).sum())) for place in self._places)
+            moves = [Move(NEW, place, rows) for place, rows in counts if rows]
+            left = sql.count(self._db, "arrivals") - sum(move.rows for move in moves)
+        if left:
             raise LedgerError(f"The plan left {left} rows without a place, so nothing was changed.")
-        return self._members.moves()
+        return moves
 
     def count_leaving(self) -> tuple[int, int]:
         staying = f"FROM members WHERE was <> '{NEW}' AND {self._members.is_of('sample')}"
@@ -138,10 +156,21 @@ class EmbeddedPlacer:
         return self._members.newly_aside()
 
     def lines_in(self, place: str) -> Ints:
-        query = f"""
-            SELECT line FROM arrivals JOIN members USING (id)
-            WHERE place = {sql.literal(place)} ORDER BY line"""
-        return sql.numbers(self._db, query)[0]  # type: ignore[no-any-return]
+        return np.flatnonzero(self.is_in(place))
+
+    def is_in(self, place: str) -> Flags:
+        """For each line of a first batch, whether its row is going to a place."""
+        if self._levels is None:
+            (lines,) = sql.one_row(self._db, "SELECT max(line) + 1 FROM arrivals")
+            self._levels = np.full(lines, -1, dtype=np.int8)
+            query = f"""
+                SELECT line, {stored.level(self._places)}::TINYINT FROM members
+                WHERE place <> '{NEW}'
+                UNION ALL SELECT line, level::TINYINT FROM dealt"""
+            with sql.joins_as_written(self._db):
+                for line, level in sql.stream(self._db, query):
+                    self._levels[line] = level
+        return self._levels == self._places.index(place)  # type: ignore[no-any-return]
 
     def write_moves(self, path: Path) -> None:
         sql.copy(self._db, self._members.select_moves(), path, "parquet")

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,6 +16,9 @@ from freshsplit._model.commit import Column, Comma, Kind
 from freshsplit._model.limits import LONGEST_CELL
 from freshsplit._model.words import fold, listed, quoted, quoted_list, warn
 from freshsplit.errors import InputError
+
+Stamps = Mapping[Path, tuple[int, int]]
+"""The size and time of change of some files."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Raw(NamedTuple):
     separator: str | None = None
     kinds: Mapping[int, Kind] = {}
     """Of columns of text that are what the file says, whatever they look like."""
+    stamps: Stamps = MappingProxyType({})
+    """Of the files that the table is only a view of."""
 
 
 def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tuple[Field, ...]:
@@ -54,9 +61,8 @@ def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tup
     found |= {key: each.kinds for key, each in numbers.items()}
     meanings = {key: each.comma for key, each in numbers.items()}
     _refuse_long_cells(connection, source, table, schema, names, spelled)
-    # A typed column's kinds widen in the order of the alphabet. DISTINCT is slow on wide tables.
     probes = {
-        field.name: f"[coalesce(max({_kind(source, name, field)}), 'empty')]"
+        field.name: f"[coalesce({_kind(source, name, field)}, 'empty')]"
         for name, field, is_text in zip(names, schema, spelled, strict=True)
         if not is_text
     }
@@ -124,7 +130,7 @@ def _refuse_long_cells(
 
 
 def _kind(source: Source, name: str, field: pa.Field) -> str:
-    """An expression for the kind of one typed cell, which is NULL if it is empty."""
+    """The kind of a typed column, or NULL, from aggregates that a Parquet file has at hand."""
     key, is_type = field.name, pa.types
     if is_type.is_interval(field.type):
         raise InputError(
@@ -132,10 +138,10 @@ def _kind(source: Source, name: str, field: pa.Field) -> str:
             "Convert it to a number, such as seconds.",
         )
     if is_type.is_integer(field.type):
-        size = f"abs({key}::HUGEINT)"
+        size = f"greatest(-min({key})::HUGEINT, max({key}))"
         kind = f"if({size} < {10**15}, 'integer', if({size} < {2**63}, 'long', 'other'))"
     elif is_type.is_floating(field.type):
-        kind = f"if(isnan({key}), NULL, 'number')"
+        kind = f"if(isnan(min({key})), NULL, 'number')"  # NaN is above all numbers
     elif is_type.is_string(field.type):
         kind = "'text'"
     elif is_type.is_boolean(field.type):
@@ -146,4 +152,4 @@ def _kind(source: Source, name: str, field: pa.Field) -> str:
         kind = "'time'"
     else:
         kind = "'nested'" if is_type.is_nested(field.type) else "'other'"
-    return f"if({key} IS NULL, NULL, {kind})"
+    return f"if(count({key}) = 0, NULL, {kind})"

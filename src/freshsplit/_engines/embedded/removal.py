@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from freshsplit._engines.embedded import memory, sql, stored, traits
+from freshsplit._engines.embedded import memory, sql, stored, trait_forms
 from freshsplit._engines.embedded.digests import digest
 from freshsplit._engines.embedded.forms import as_id
 from freshsplit._engines.embedded.members import Members
@@ -17,7 +17,7 @@ def remove(members: Members, selection: Selection, purge: bool) -> Removal:
     """A standing edition that is chosen takes the earlier ones of its row with it."""
     db, history = members.db, members.history
     db.execute(f"CREATE TABLE editions AS FROM {stored.editions(history)}")
-    traits.define_folding(db)
+    trait_forms.define_folding(db)
     asked = [
         *([_ids(members, selection.ids)] if selection.ids else []),
         *(_groups(members, column, values) for column, values in selection.groups.items()),
@@ -69,6 +69,6 @@ def _ids(members: Members, ids: Sequence[Sequence[str]]) -> tuple[str, str]:
 
 
 def _groups(members: Members, column: int, values: Sequence[str]) -> tuple[str, str]:
-    key = traits.group_key("text", members.history.head.salt)
+    key = trait_forms.group_key("id_form(text)", members.history.head.salt)
     texts = f"unnest({sql.literals(values)}) AS asked(text)"
     return f"g{column}", f"SELECT text, {key} AS g{column} FROM {texts}"

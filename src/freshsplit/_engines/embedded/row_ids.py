@@ -1,42 +1,55 @@
 """Generate ids for rows that come without: a digest of the content, and a repeat number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from freshsplit._engines.embedded import sql, stored
+from freshsplit._engines.embedded import catalog, sql, stored
+from freshsplit._engines.embedded.forms import value_forms
+from freshsplit._engines.embedded.repeats import find_repeats, quick_key
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.facts import Matching
 from freshsplit._inputs.columns import Layout
-from freshsplit._model.commit import History
+from freshsplit._model.commit import Column, History
 
 _DIGITS = 20
+_LABEL = "coalesce(value_form(class), '') AS label"
 
 
 def generate_ids(
-    connection: Connection, history: History, layout: Layout, matching: Matching
+    connection: Connection,
+    history: History,
+    staged: Sequence[Sequence[Column]],
+    layout: Layout,
+    matching: Matching,
+    rows: int,
 ) -> None:
-    """Make the table `keys` from the views `given` and `known`.
+    """Make the view `generated_ids`, with the `id` of each `line` of the sources.
 
     Rows of equal content differ at most in their label. Each takes the id of a known row with
     its label, then that of any known row left over (which shows up as a clash), then the lowest
     free number. So a row that comes back has the id with which it was removed.
     """
-    content = f"list_select(cells, {[index + 1 for index in layout.digested]}::BIGINT[])"
-    forms = f"list_transform({content}, lambda cell: value_form(cell))"
-    digest = f"left(md5(to_json({forms})::VARCHAR), {_DIGITS})"
+    given = sql.union(
+        f"SELECT line, {digest_of(columns, layout)} AS digest FROM source{number}"
+        for number, columns in enumerate(staged)
+    )
+    classes = sql.union(
+        f"SELECT line, {stored.class_of(columns, layout.label)} AS class FROM source{number}"
+        for number, columns in enumerate(staged)
+    )
+    connection.execute(f"""
+        CREATE TABLE all_digests AS {given};
+        CREATE VIEW known_digests AS
+        SELECT id, batch, line AS arrived, digest, {_LABEL} FROM ({_known(history, layout)})""")
+    # Most rows of a first batch have a digest of their own, and need no numbering.
+    is_alike = "true"
+    if not history.commits:
+        find_repeats(connection, "alike", f"SELECT {quick_key('digest')} FROM all_digests", rows)
+        is_alike = f"{quick_key('digest')} IN (FROM alike)"
     connection.execute(f"""
         CREATE TABLE digests AS
-        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY line) AS copy
-        FROM (
-            SELECT source, line, class, coalesce(value_form(class), '') AS label,
-                {digest} AS digest
-            FROM given)""")
-    connection.execute(f"""
-        CREATE VIEW known_digests AS
-        SELECT id, batch, line AS arrived, digest, coalesce(value_form(class), '') AS label FROM (
-            SELECT id, batch, line, class, left(id, {_DIGITS}) AS digest FROM known
-            -- A row whose content was corrected is known in its new form too.
-            UNION ALL SELECT id, batch, line, class, {digest} AS digest FROM known
-            WHERE edition > batch AND digest <> left(id, {_DIGITS}));
+        SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY line) AS copy FROM (
+            SELECT line, digest, {_LABEL}
+            FROM (FROM all_digests WHERE {is_alike}) JOIN ({classes}) USING (line));
         CREATE TABLE namesakes AS
         SELECT *, row_number() OVER (PARTITION BY digest, label ORDER BY batch, arrived) AS copy
         FROM known_digests SEMI JOIN digests USING (digest)""")
@@ -45,7 +58,7 @@ def generate_ids(
         candidates = "(FROM namesakes WHERE false)"
     held = stored.positions(history) if history.is_partial and history.commits else "namesakes"
     connection.execute(f"""
-        CREATE TABLE keys AS
+        CREATE TABLE numbered_ids AS
         WITH left_over AS (
             SELECT id, digest, row_number() OVER (PARTITION BY digest ORDER BY id) AS turn
             FROM {candidates} ANTI JOIN digests USING (digest, label, copy)
@@ -55,7 +68,7 @@ def generate_ids(
                 PARTITION BY digest ORDER BY md5(digest || copy || ':' || label)) AS turn
             FROM digests ANTI JOIN {candidates} USING (digest, label, copy)
         ), numbered AS (
-            SELECT source, line, id, class, digest,
+            SELECT line, id, digest,
                 turn - count(id) OVER (PARTITION BY digest) AS turn
             FROM unmatched LEFT JOIN left_over USING (digest, turn)
         ), taken AS (
@@ -66,11 +79,37 @@ def generate_ids(
                         id[{_DIGITS + 2}:]::BIGINT AS number
                     FROM {held}))
             GROUP BY digest)
-        SELECT source, line, id, class FROM digests JOIN {candidates} USING (digest, label, copy)
+        SELECT line, id FROM digests JOIN {candidates} USING (digest, label, copy)
         UNION ALL
-        SELECT source, line, coalesce(id, digest || '-' || (
-            turn + coalesce(len(list_filter(free_below, lambda free: free < turn)), 0))), class
-        FROM numbered LEFT JOIN taken USING (digest)""")
+        SELECT line, coalesce(id, digest || '-' || (
+            turn + coalesce(len(list_filter(free_below, lambda free: free < turn)), 0)))
+        FROM numbered LEFT JOIN taken USING (digest);
+        CREATE VIEW generated_ids AS FROM numbered_ids
+        UNION ALL SELECT line, digest || '-1' FROM all_digests WHERE NOT {is_alike}""")
+
+
+def digest_of(columns: Iterable[Column], layout: Layout) -> str:
+    by_index = {column.index: column for column in columns}
+    forms = value_forms([by_index.get(index) for index in layout.digested])
+    return f"left(md5({forms}), {_DIGITS})"
+
+
+def _known(history: History, layout: Layout) -> str:
+    """A row whose content was corrected is known in its new form too."""
+    if not history.commits:
+        return "SELECT '' AS id, 0 AS batch, 0 AS line, '' AS class, '' AS digest WHERE false"
+    as_named = f"left(id, {_DIGITS})"
+    selects = [
+        f"SELECT id, batch, line, class, {as_named} AS digest FROM {catalog.editions(history)}"
+    ]
+    if any(commit.corrected for commit in history.commits):
+        selects += [
+            f"""SELECT id, batch, line, {stored.class_of(shelf.columns.values(), layout.label)},
+                {digest_of(shelf.columns.values(), layout)} AS digest
+            FROM {shelf.table} WHERE edition > batch AND digest <> {as_named}"""
+            for shelf in stored.shelves(history)
+        ]
+    return sql.union(selects)
 
 
 def _repeats_a_batch(connection: Connection, twins: Sequence[int]) -> bool:

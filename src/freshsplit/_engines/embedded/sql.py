@@ -23,7 +23,8 @@ _WRITERS = {
     "csv": "FORMAT csv, HEADER",
     "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
     "jsonl": "FORMAT json",
-    "parquet": "FORMAT parquet",
+    # Trying for a large dictionary, and failing, takes a quarter of the time.
+    "parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 4000, WRITE_BLOOM_FILTER false",
 }
 
 
@@ -32,10 +33,12 @@ class TooWideError(Exception):
 
 
 @contextmanager
-def connect() -> Iterator[Connection]:
+def connect(memory_limit: int | None = None) -> Iterator[Connection]:
     """A database in memory, which spills to a temporary folder and downloads nothing."""
     with tempfile.TemporaryDirectory(prefix="freshsplit-") as spill:
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": spill}
+        if memory_limit:
+            config["memory_limit"] = f"{memory_limit}B"
         try:
             with duckdb.connect(config=config) as connection:
                 connection.execute(
@@ -44,11 +47,27 @@ def connect() -> Iterator[Connection]:
                     + MACROS
                 )
                 yield connection
+        except duckdb.OutOfMemoryException as error:
+            raise LedgerError(
+                f"The engine ran out of memory, and nothing was changed: {reason(error)}",
+                "Give a higher --memory-limit, and check that the temporary folder has room.",
+            ) from error
         except duckdb.Error as error:
             raise LedgerError(
                 f"The engine stopped, and nothing was changed: {reason(error)}",
                 "Check that the disk has room and that `freshsplit verify` passes.",
             ) from error
+
+
+@contextmanager
+def joins_as_written(connection: Connection) -> Iterator[None]:
+    """The right side of each join is the one held in memory.
+
+    DuckDB takes a filtered scan for small, and would hold millions of rows to look up a few.
+    """
+    connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    yield
+    connection.execute("RESET disabled_optimizers")
 
 
 def reason(error: Exception) -> str:
@@ -67,8 +86,26 @@ def found(connection: Connection, rows: str, example: str = "id") -> Found:
 
 def numbers(connection: Connection, query: str) -> Ints:
     """The result's columns, as the rows of an array."""
-    columns = connection.sql(query).to_arrow_table().columns
-    return np.array([column.to_numpy() for column in columns], dtype=np.int64)
+    return np.array([*connection.sql(query).fetchnumpy().values()], dtype=np.int64)
+
+
+def stream(connection: Connection, query: str) -> Iterator[list[Any]]:
+    """The columns of a long result, which has no NULL, a stretch at a time."""
+    for batch in connection.sql(query).to_arrow_reader(2**17):
+        yield [np.from_dlpack(column) for column in batch.columns]
+
+
+def register(connection: Connection, name: str, **columns: Ints) -> None:
+    """As NumPy arrays: making an Arrow table imports pandas, which is slow."""
+    connection.register(name, {key: np.ascontiguousarray(each) for key, each in columns.items()})
+
+
+def count(connection: Connection, rows: str) -> int:
+    return int(one_row(connection, f"SELECT count(*) FROM {rows}")[0])
+
+
+def has_rows(connection: Connection, rows: str) -> bool:
+    return bool(connection.execute(f"SELECT 1 FROM {rows} LIMIT 1").fetchall())
 
 
 def copy(connection: Connection, query: str, path: Path, format: str) -> int:
@@ -119,7 +156,7 @@ def read_parquet(paths: Iterable[Path]) -> str:
 def unpivoted(table: str, keys: Sequence[str]) -> str:
     """The `key` and trimmed `cell` of every cell in these columns."""
     return f"""(
-        SELECT key, trim(cell, ' ') AS cell FROM (SELECT {", ".join(keys)} FROM {table})
+        SELECT key, unpadded(cell) AS cell FROM (SELECT {", ".join(keys)} FROM {table})
         UNPIVOT (cell FOR key IN ({", ".join(keys)})))"""
 
 

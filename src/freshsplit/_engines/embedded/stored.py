@@ -22,8 +22,14 @@ class Shelf:
 
 def shelves(history: History) -> list[Shelf]:
     """The values of the rows as they stand."""
+    require_values(history)
+    found = shelves_of(history, history.parts)
+    return [replace(shelf, table=standing(shelf.table, history)) for shelf in found]
+
+
+def require_values(history: History) -> None:
     for part in [] if history.is_partial else history.parts:
-        if not history.path_of(part).exists():
+        if not history.has_file(part):
             raise LedgerError(
                 f"The rows of {part.source} are not in this copy of the ledger: "
                 f"{history.path_of(part)} is missing.",
@@ -33,15 +39,13 @@ def shelves(history: History) -> list[Shelf]:
         raise LedgerError(
             f"Every row of version {history.version} has been purged.", "Read a later version."
         )
-    found = shelves_of(history, history.parts)
-    return [replace(shelf, table=_standing(shelf.table, history)) for shelf in found]
 
 
 def shelves_of(history: History, parts: Iterable[Part]) -> list[Shelf]:
     """Every edition in those of these parts that are there."""
     paths: dict[frozenset[Column], list[Path]] = defaultdict(list)
     for part in parts:
-        if history.path_of(part).exists():
+        if history.has_file(part):
             paths[frozenset(part.columns)].append(history.path_of(part))
     return [
         Shelf({column.index: column for column in columns}, sql.read_parquet(files))
@@ -80,29 +84,29 @@ def editions(history: History) -> str:
 
 
 def positions(history: History) -> str:
-    """Every row's id, batch, edition, keys, place and reason, and `since` when it is there.
+    """Every row's id, batch, edition, keys, place and reason, and `since` when it is there."""
+    later = f"(FROM {moves(history)} WHERE version > edition)"
+    return followed(standing(editions(history), history), later)
 
-    Only rows that have moved need aggregating.
-    """
+
+def followed(editions: str, later: str) -> str:
+    """Editions, where their later moves have taken them. Only those moves need aggregating."""
     return f"""(
         SELECT arrived.* EXCLUDE (version) REPLACE (
             coalesce(later.place, arrived.place) AS place,
             coalesce(later.since, arrived.since) AS since,
             if(later.place IS NULL, arrived.reason, later.reason) AS reason)
-        FROM {_standing(editions(history), history)} AS arrived
+        FROM {editions} AS arrived
         LEFT JOIN (
             SELECT id, edition, arg_max(place, version) AS place, max(since) AS since,
                 arg_max_null(reason, version) AS reason
-            FROM {moves(history)} WHERE version > edition GROUP BY id, edition
+            FROM {later} GROUP BY id, edition
         ) AS later USING (id, edition))"""
 
 
-def placed_rows(history: History) -> str:
-    """The positions, with each row's stratum, draw and time."""
-    traits = sql.union(
-        f"SELECT id, stratum, draw, time FROM {shelf.table}" for shelf in shelves(history)
-    )
-    return f"(FROM ({traits}) JOIN {positions(history)} USING (id))"
+def class_of(columns: Iterable[Column], label: int | None) -> str:
+    forms = (f"class_form({as_text(column)})" for column in columns if column.index == label)
+    return next(forms, "NULL::VARCHAR")
 
 
 def cells(columns: Iterable[Column], width: int) -> str:
@@ -114,7 +118,7 @@ def cells(columns: Iterable[Column], width: int) -> str:
     )
 
 
-def _standing(rows: str, history: History) -> str:
+def standing(rows: str, history: History) -> str:
     if not history.ended_files:
         return rows
     return f"(FROM {rows} AS written ANTI JOIN {ended(history)} AS ended USING (id, edition))"

@@ -15,14 +15,16 @@ _FROM, _UNTIL = "epoch_us(DATE '1000-01-01')", "epoch_us(DATE '9999-12-31' + 1)"
 
 def survey(connection: Connection, column: int) -> Survey:
     connection.execute(f"""
+        CREATE OR REPLACE TABLE spelled AS
+        SELECT t{column} AS text, count(*) AS rows FROM fresh GROUP BY ALL;
         CREATE OR REPLACE TABLE tally AS
         SELECT *, quantity(text) AS number FROM (
-            SELECT trim(t{column}, ' ') AS text, count(*) AS rows FROM fresh GROUP BY ALL)
+            SELECT unpadded(text) AS text, sum(rows)::BIGINT AS rows FROM spelled GROUP BY ALL)
         WHERE text <> ''""")
     word = "number IS NULL AND NOT is_missing(text)"
     query = f"""
         WITH pieces AS (
-            SELECT text AS whole, trim(unnest(regexp_split_to_array(text, '[,;|]')), ' ') AS text
+            SELECT text AS whole, unpadded(unnest(regexp_split_to_array(text, '[,;|]'))) AS text
             FROM tally WHERE regexp_matches(text, '[,;|]')
         ), combined AS (
             SELECT whole FROM pieces LEFT JOIN tally USING (text)
@@ -52,7 +54,7 @@ def gaps_at(connection: Connection, column: int, ranks: Sequence[int]) -> list[t
 
 
 def survey_times(connection: Connection, column: int) -> TimeSurvey:
-    texts = f"(SELECT trim(t{column}, ' ') AS text FROM fresh WHERE NOT is_missing(t{column}))"
+    texts = f"(SELECT unpadded(t{column}) AS text FROM fresh WHERE NOT is_missing(t{column}))"
     # A leading zero marks a code, such as 01032024, whose order is not that of its number.
     number = "quantity(text) IS NOT NULL AND NOT regexp_matches(text, '^0\\d{5}')"
     rows, numbers = sql.one_row(connection, f"SELECT count(*), count_if({number}) FROM {texts}")
@@ -73,7 +75,7 @@ def differing_times(connection: Connection, column: int, one: Clock, other: Cloc
     return find(connection, f"{as_time(text, one)} <> {as_time(text, other)}", text)
 
 
-def find(connection: Connection, condition: str, example: str = "id") -> Found:
+def find(connection: Connection, condition: str, example: str) -> Found:
     return sql.found(connection, f"FROM fresh WHERE {condition}", example)
 
 
@@ -85,7 +87,7 @@ def as_list(text: str) -> str:
 
 def as_time(text: str, clock: Clock) -> str:
     """A time, or NULL. ISO 8601 is read whatever else is, since typed dates arrive as that."""
-    text = f"trim({text}, ' ')"
+    text = f"unpadded({text})"
     if clock.format == NUMBER:
         return f"quantity({text})"
     ways = [

@@ -6,7 +6,6 @@ It keeps the table `ties`: the `row` and `unit` of each member that is not alone
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.members import Members
@@ -36,13 +35,8 @@ def tie(db: Connection, keys: Sequence[str], rows: str = _LIVE) -> None:
         nodes, index = np.unique(ends.ravel(), return_inverse=True)
         component = connected(index.reshape(2, -1), len(nodes))
         roots = nodes[np.unique(component, return_index=True)[1]][component]
-        db.register("roots", pa.table({"node": nodes, "root": roots}))
+        sql.register(db, "roots", node=nodes, root=roots)
         db.execute("UPDATE ties SET unit = root FROM roots WHERE unit = node")
-
-
-def largest(members: Members, count: int) -> list[int]:
-    query = f"SELECT count(*) FROM ties GROUP BY unit ORDER BY ALL DESC LIMIT {count}"
-    return [rows for (rows,) in members.db.execute(query).fetchall()]
 
 
 def links(members: Members, contested_only: bool) -> Links:
@@ -80,8 +74,8 @@ def links(members: Members, contested_only: bool) -> Links:
 
 def cut(members: Members, kept: Flags) -> None:
     """Put the rows of the other links aside."""
-    members.db.register("crossing", pa.table({"line": np.flatnonzero(~kept)}))
-    members.put_aside("row IN (SELECT row FROM linked SEMI JOIN crossing USING (line))", BRIDGE)
+    sql.register(members.db, "crossing", link=np.flatnonzero(~kept))
+    members.put_aside("row IN (SELECT row FROM linked SEMI JOIN crossing ON line = link)", BRIDGE)
 
 
 def keep_from(members: Members, places: Sequence[str]) -> None:

@@ -1,150 +1,118 @@
 """Give each new row what the rules and the ties need: its stratum, draw, time and keys.
 
-It leaves the table `arrivals`. Keys are salted fingerprints: g0, g1 and so on, and `content`.
+It leaves the view `arrivals`. Keys are salted fingerprints: g0, g1 and so on, and `content`.
 """
 
-from duckdb.func import PythonUDFType
+from collections.abc import Sequence
 
-from freshsplit._engines.embedded import sql, surveys
-from freshsplit._engines.embedded.forms import FOLDED_FORM, fold_unicode
+from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.repeats import find_repeats, quick_key
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.facts import Clock, Disputes, Found, Traits
+from freshsplit._engines.embedded.trait_forms import Row, define_folding, stratum
+from freshsplit._engines.facts import Clock, Found, Piece, Traits
 from freshsplit._inputs.columns import Layout
-from freshsplit._model.limits import MOST_CLASSES
+from freshsplit._model.commit import Column
 from freshsplit._model.settings import Settings
-from freshsplit._rules.strata import has_parts
 
 
 def describe(
-    connection: Connection, layout: Layout, settings: Settings, clock: Clock | None, salt: str
+    db: Connection,
+    pieces: Sequence[Piece],
+    layout: Layout,
+    settings: Settings,
+    clock: Clock | None,
+    salt: str | None,
 ) -> Traits:
-    def text(name: str) -> str:
-        return f"t{layout.index(name)}"
-
-    define_folding(connection)
-    keys = [
-        f"{group_key(text(name), salt)} AS g{number}" for number, name in enumerate(settings.group)
-    ]
-    cells = "NULL::VARCHAR[]"
-    if layout.content and settings.duplicates != "ignore":
-        texts = ", ".join(f"t{index}" for index in layout.content)
-        cells = f"list_transform([{texts}], lambda cell: value_form(cell))"
-    time = "NULL::DOUBLE"
-    if clock and settings.time:
-        undated = "'-inf'" if settings.missing_time == "train" else "NULL"
-        time = f"coalesce({surveys.as_time(text(settings.time), clock)}, {undated}::DOUBLE)"
-    values = [_values(text(name), name, settings) for name in settings.balanced]
-    connection.execute(f"""
-        CREATE TABLE arrivals AS
-        SELECT * EXCLUDE (cells), false AS is_bridge, NULL::UBIGINT[] AS pictures,
-            if(list_count(cells) > 0, draw({sql.literal(salt)}, to_json(cells)::VARCHAR), NULL)
-                AS content,
-            content AS exact
-        FROM (
-            SELECT * REPLACE (list_transform(cells, lambda cell: folded_form(cell)) AS cells)
-            FROM (
-                SELECT source, line, id, class, {_stratum(values, settings)} AS stratum,
-                    draw('{settings.seed}', id) AS draw, {time} AS time, {cells} AS cells,
-                    {", ".join(keys)}
-                FROM fresh))""")
+    define_folding(db)
+    rows = [Row(piece.columns, layout, settings) for piece in pieces]
+    if not pieces:  # a sync that only removes
+        rows = [Row((), layout, settings)]
+    strata = _list_strata(db, rows, settings)
+    has_content = settings.duplicates != "ignore"
+    is_quick = salt is None and len(pieces) == 1 and settings.duplicates != "near"
+    telling = _typed(rows[0].content_columns, with_floats=True) if is_quick and has_content else []
+    selects = []
+    for number, row in enumerate(rows):
+        traits = {"draw": f"draw('{settings.seed}', id::VARCHAR)"}
+        for at, name in enumerate(settings.group):
+            typed = _typed([row.column(name)]) if is_quick else None
+            traits[f"g{at}"] = _quick(typed) if typed else row.group(name, salt or "")
+        if has_content:
+            traits["content"] = _quick(telling) if telling else row.content(salt or "")
+        if clock and settings.time:
+            traits["time"] = row.time(clock)
+        same = (f"s{at} IS NOT DISTINCT FROM {text}" for at, text in enumerate(row.balanced()))
+        named = ", ".join(f"{how} AS {name}" for name, how in traits.items())
+        selects.append(f"""
+            SELECT line, id, stratum, {named}
+            FROM named_piece{number} JOIN strata_spelled ON {" AND ".join(same) or "true"}""")
+    # Columns that would be the same in every row take no room.
+    further = ["false AS is_bridge", "NULL::UBIGINT[] AS pictures"]
+    further += ["content AS exact"] * has_content + ["NULL::DOUBLE AS time"] * (not clock)
+    described = f"SELECT * REPLACE (id::VARCHAR AS id), {', '.join(further)} FROM"
+    if settings.duplicates == "near":
+        db.execute(f"""
+            CREATE TABLE described AS {described} ({sql.union(selects)});
+            CREATE VIEW arrivals AS FROM described""")
+    else:
+        db.execute(f"""
+            CREATE TABLE described AS {sql.union(selects)};
+            CREATE VIEW arrivals AS {described} described""")
+    if telling:
+        _confirm_content(db, rows[0])
 
     def lacking(column: str) -> Found:
-        return sql.found(connection, f"FROM arrivals WHERE {column} IS NULL")
+        return sql.found(db, f"FROM arrivals WHERE {column} IS NULL")
 
-    counts = "SELECT count(DISTINCT stratum), count(content), count(DISTINCT content) FROM arrivals"
-    strata, with_content, contents = sql.one_row(connection, counts)
+    contents = (0, 0)
+    if has_content:
+        keys = "SELECT content FROM arrivals"
+        contents = find_repeats(db, "repeated_content", keys, sql.count(db, "arrivals"))
     return Traits(
         strata,
-        with_content,
-        contents,
-        without_group=tuple(lacking(f"g{number}") for number in range(len(keys))),
+        *contents,
+        without_group=tuple(lacking(f"g{number}") for number in range(len(settings.group))),
         without_time=lacking("time") if clock else Found(0, None),
     )
 
 
-def group_key(text: str, salt: str) -> str:
-    return f"draw({sql.literal(salt)}, folded_form(id_form({text})))"
-
-
-def spellings(connection: Connection, settings: Settings) -> list[tuple[str, bool]]:
-    """The classes as they are written, and whether each is among the new rows."""
-    name = "class"
-    if settings.is_multilabel(str(settings.label)):
-        name = f"unnest({labels_in('class', settings)})"
-    return connection.execute(f"""
-        SELECT name, bool_or(new) FROM (
-            SELECT {name} AS name, new FROM (
-                SELECT DISTINCT class, true AS new FROM arrivals UNION ALL
-                SELECT DISTINCT class, false FROM known ANTI JOIN corrected USING (id)))
-        WHERE name IS NOT NULL GROUP BY name ORDER BY name LIMIT {MOST_CLASSES}""").fetchall()
-
-
-def padded_classes(connection: Connection, label: int) -> list[str]:
-    """The spellings of one class that differ in the spaces around them."""
-    query = f"""
-        SELECT list(text ORDER BY text) FROM (SELECT DISTINCT t{label} AS text FROM fresh)
-        GROUP BY trim(text, ' ') HAVING count(*) > 1 AND trim(text, ' ') <> '' ORDER BY ALL"""
-    return next((texts for (texts,) in connection.execute(query).fetchall()), [])
-
-
-def define_folding(connection: Connection) -> None:
-    connection.create_function(
-        "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
+def _list_strata(db: Connection, rows: Sequence[Row], settings: Settings) -> int:
+    """Work a stratum out once for all rows that spell it alike, and make it a small number."""
+    names = [f"s{at}" for at in range(len(settings.balanced))]
+    spellings = sql.union(
+        f"SELECT DISTINCT {', '.join(row.balanced())} FROM piece{number}"
+        for number, row in enumerate(rows)
     )
-    connection.execute(FOLDED_FORM)
+    spelled = f"FROM (SELECT DISTINCT * FROM ({spellings})) AS spelled({', '.join(names)})"
+    db.execute(f"""
+        CREATE TABLE strata_spelled AS
+        SELECT {"*, " * bool(names)}{stratum(names, settings)} AS stratum {spelled * bool(names)};
+        CREATE TYPE strata AS ENUM (SELECT stratum FROM strata_spelled UNION SELECT '');
+        ALTER TABLE strata_spelled ALTER stratum TYPE strata""")
+    return sql.count(db, "(SELECT DISTINCT stratum FROM strata_spelled)")
 
 
-def disputed(connection: Connection, settings: Settings, version: int) -> Disputes:
-    connection.execute(f"""
-        CREATE TABLE twins AS SELECT id, content, secret FROM members JOIN (
-            SELECT content, bool_or({sql.is_among("was", settings.hidden)}) AS secret FROM members
-            WHERE content IS NOT NULL GROUP BY content
-            HAVING count(*) > 1 AND bool_or(edition = {version})) USING (content)""")
-    if not sql.one_row(connection, "SELECT count(*) FROM twins")[0]:
-        return Disputes(0, [], False)
-    classes = """
-        SELECT id, class FROM arrivals
-        UNION ALL SELECT id, class FROM known ANTI JOIN corrected USING (id)"""
-    label = "value_form(class)"
-    if settings.label and settings.is_multilabel(settings.label):
-        label = labels_in("class", settings)
-    sets, ids, secret = sql.one_row(
-        connection,
-        f"""SELECT count(*) FILTER (NOT secret), min(ids) FILTER (NOT secret), bool_or(secret)
-        FROM (
-            SELECT secret, list(id ORDER BY id) AS ids FROM (
-                SELECT content, secret, min(id) AS id FROM twins JOIN ({classes}) USING (id)
-                WHERE class IS NOT NULL GROUP BY content, secret, {label})
-            GROUP BY content, secret HAVING count(*) > 1)""",
-    )
-    return Disputes(sets, ids or [], bool(secret))
+def _typed(columns: Sequence[Column | None], with_floats: bool = False) -> list[str]:
+    """Those cells that are equal just if their forms are, as values that hash without a flaw."""
+    found = []
+    for column in filter(None, columns):
+        if column.type.startswith(("int", "uint", "bool", "date", "timestamp[us")):
+            found.append(f"c{column.index}")
+        elif column.type == "double" and with_floats:
+            found.append(f"nullif(c{column.index} + 0.0, 'nan'::DOUBLE)")
+    return found
 
 
-def labels_in(text: str, settings: Settings) -> str:
-    """The sorted list of a cell's labels. Text that is no list, and has no separator, is one."""
-    labels = surveys.as_list(f"trim({text}, ' ')")
-    if settings.label_separator:
-        labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"
-    forms = f"list_transform(coalesce({labels}, [{text}]), lambda label: class_form(label))"
-    return f"list_sort(list_distinct({forms}))"
+def _quick(values: Sequence[str]) -> str:
+    is_blank = " AND ".join(f"{value} IS NULL" for value in values)
+    return f"if({is_blank}, NULL, {quick_key(*values)})"
 
 
-def _stratum(values: list[str], settings: Settings) -> str:
-    if not has_parts(settings):
-        return values[0] if values else "''"
-    lists = [
-        value if settings.is_multilabel(name) else f"[{value}]"
-        for name, value in zip(settings.balanced, values, strict=True)
-    ]
-    return f"to_json([{', '.join(lists)}])::VARCHAR"
-
-
-def _values(text: str, name: str, settings: Settings) -> str:
-    """A row's class or bin in a balanced column, or the sorted list of its labels."""
-    if settings.is_multilabel(name):
-        return labels_in(text, settings)
-    if name not in settings.bins:
-        return f"coalesce(class_form({text}), '')"
-    # Edges go in as text: a bare literal would be read as a decimal and rounded twice.
-    above = [f"(quantity({text}) >= '{edge!r}'::DOUBLE)::INT" for edge in settings.bins[name]]
-    return f"coalesce(({' + '.join(above or [f'0 * (quantity({text}) > 0)::INT'])})::VARCHAR, '')"
+def _confirm_content(db: Connection, row: Row) -> None:
+    """A row whose typed cells no other has is no duplicate. Only the rest need their true keys."""
+    find_repeats(db, "suspects", "SELECT content FROM described", sql.count(db, "described"))
+    lines = "SELECT line FROM described WHERE coalesce(content IN (FROM suspects), true)"
+    db.execute(f"""
+        UPDATE described SET content = key FROM (
+            SELECT line, {row.content("")} AS key FROM piece0 SEMI JOIN ({lines}) USING (line)
+        ) AS confirmed WHERE described.line = confirmed.line""")

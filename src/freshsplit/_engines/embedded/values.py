@@ -1,9 +1,11 @@
 """Count each column's values in a sample of the new rows, and in one of the stored rows."""
 
-from freshsplit._engines.embedded import sql, stored
+from pathlib import Path
+
+from freshsplit._engines.embedded import catalog, sql, stored
 from freshsplit._engines.embedded.forms import as_text
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.traits import labels_in
+from freshsplit._engines.embedded.trait_forms import labels_in
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import History
 from freshsplit._model.plan import ValueCount
@@ -17,31 +19,26 @@ def count_values(
 ) -> dict[int, list[ValueCount]]:
     settings = history.head.settings
     indexes = layout.compared
-    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
     lowest = f"ORDER BY draw, id LIMIT {rows}"
-
-    def from_shelf(shelf: stored.Shelf) -> str:
-        texts = {index: as_text(column) for index, column in shelf.columns.items()}
-        cells = ", ".join(texts.get(index, "NULL") for index in indexes)
-        return f"""
-            SELECT id, draw, [{cells}]::VARCHAR[] AS cells
-            FROM (FROM {shelf.table} WHERE list_contains({samples}, batch) {lowest})"""
-
+    chosen = f"list_select(cells, {[index + 1 for index in indexes]})"
+    connection.execute(f"""
+        CREATE TABLE old AS SELECT id, draw, {chosen} AS cells FROM ({_sample(history, rows)})""")
+    (highest,) = sql.one_row(connection, "SELECT coalesce(max(draw), 0) FROM old")
     value = f"lower(left(value_form(cell), {_LONGEST_TEXT}))"
     if settings.task == MULTILABEL:
         value = (
             f"if(col = {layout.label}, to_json({labels_in('cell', settings)})::VARCHAR, {value})"
         )
+    hidden = ", ".join(map(sql.literal, history.hidden or [""]))
     label = -1 if layout.label is None else layout.label
     found = connection.execute(f"""
-        WITH old AS ({sql.union(map(from_shelf, stored.shelves(history)))} {lowest}),
-        sampled AS (
+        WITH sampled AS (
             SELECT true AS new, false AS sealed, [{", ".join(f"t{i}" for i in indexes)}] AS cells
             FROM fresh SEMI JOIN (FROM arrivals {lowest}) USING (line)
             UNION ALL
-            SELECT false, {sql.is_among("place", history.hidden)}, cells FROM old JOIN (
-                SELECT id, arg_max(place, version) AS place
-                FROM {stored.moves(history)} SEMI JOIN old USING (id) GROUP BY id) USING (id)),
+            SELECT false, id IN (
+                SELECT id FROM {catalog.rows(history)}
+                WHERE draw <= {highest} AND place IN ({hidden})), cells FROM old),
         counted AS (
             SELECT col, cell, count(*) FILTER (new) AS news, count(*) FILTER (NOT new) AS olds
             FROM (SELECT new, sealed, unnest({indexes}) AS col, unnest(cells) AS cell FROM sampled)
@@ -53,3 +50,34 @@ def count_values(
     for index, *count in found:
         counts.setdefault(index, []).append(ValueCount(*count))
     return counts
+
+
+def write_sample(connection: Connection, history: History, path: Path) -> int:
+    """Returns the most rows that it would hold."""
+    from freshsplit._rules.drift import sample_size
+
+    # Not every column is compared, and the fewer are, the more rows are wanted.
+    rows = sample_size(len(history.head.columns) // 2 or 1)
+    sql.copy(connection, _sample(history, rows), path, "parquet")
+    return rows
+
+
+def _sample(history: History, rows: int) -> str:
+    """The id, draw and `cells` of the rows of sample batches that have the lowest draws."""
+    cache, lowest = history.cache, f"ORDER BY draw, id LIMIT {rows}"
+    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
+    has_ended = any(commit.ended_file for commit in history.commits[cache.version :])
+    selects, parts = [], history.parts
+    if cache.sample and cache.sample_rows >= rows and not has_ended:
+        selects, parts = (
+            [f"FROM {sql.read_parquet([cache.sample])}"],
+            history.parts_after(cache.version),
+        )
+    for shelf in stored.shelves_of(history, parts):
+        texts = {index: as_text(column) for index, column in shelf.columns.items()}
+        cells = ", ".join(texts.get(index, "NULL") for index in range(len(history.head.columns)))
+        selects.append(f"""
+            SELECT id, draw, [{cells}]::VARCHAR[] AS cells FROM (
+                FROM {stored.standing(shelf.table, history)}
+                WHERE batch IN (SELECT unnest({samples}::INTEGER[])) {lowest})""")
+    return f"FROM ({sql.union(selects)}) {lowest}"

@@ -1,6 +1,7 @@
 """A first placing by lot, in which a unit's size does not sway where it goes."""
 
 import numpy as np
+from scipy import sparse
 
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._rules.lots import Lots
@@ -114,9 +115,20 @@ def _make_exact(table: Table, flows: Ints, single: Flags, placed: Ints, odds: Fl
 def _alike_together(table: Table, goal: Goal, lots: Lots) -> Ints:
     """The lines by level, batch, most telling class and size, and otherwise by lot."""
     parts = table.by_part
-    telling = parts.multiply(1 / np.maximum(table.count @ parts, 1)).tocsr().argmax(axis=1)
+    telling = _first_greatest(parts.multiply(1 / np.maximum(table.count @ parts, 1)).tocsr())
     size_class = np.frexp(table.size * table.size)[1]
     return np.lexsort((lots.take(len(table.count)), size_class, telling, table.batch, table.level))
+
+
+def _first_greatest(shares: sparse.csr_array) -> Ints:
+    """The column of each line's greatest share. SciPy's own `argmax` takes a line at a time."""
+    shares.sum_duplicates()
+    line = np.repeat(np.arange(shares.shape[0]), np.diff(shares.indptr))
+    at = np.flatnonzero(shares.data == shares.max(axis=1).toarray().ravel()[line])
+    at = at[np.diff(line[at], prepend=-1) > 0]
+    columns = np.zeros(shares.shape[0], dtype=np.int64)
+    columns[line[at]] = shares.indices[at]
+    return columns
 
 
 def _sample(count: Ints, odds: Floats, order: Ints, lots: Lots) -> Ints:

@@ -47,14 +47,16 @@ class Table:
         line = entries.row
         where = self.batch[line], entries.col, self.level[line], self.looks[line]
         shape = tuple(int(axis.max(initial=0)) + 1 for axis in where)
-        numbers, home = np.unique(np.ravel_multi_index(where, shape), return_inverse=True)
+        flat = np.ravel_multi_index(where, shape)
+        numbers = np.unique(flat)
+        home = np.searchsorted(numbers, flat)
         axes = (axis.tolist() for axis in np.unravel_index(numbers, shape))
         cells = [
             Cell(batch, self.classes[index], self.places[level], looks)
             for batch, index, level, looks in zip(*axes, strict=True)
         ]
         size = len(self.count), len(cells)
-        return cells, sparse.csr_array((entries.data, (entries.row, home)), shape=size)
+        return cells, sparse.csr_array((entries.data, (line, home)), shape=size)
 
     def census(self) -> Census:
         cells, by_home = self.homes

@@ -1,0 +1,106 @@
+"""A row's stratum, time and keys, from its cells alone."""
+
+from collections.abc import Iterable, Sequence
+
+from duckdb.func import PythonUDFType
+
+from freshsplit._engines.embedded import sql, surveys
+from freshsplit._engines.embedded.forms import (
+    FOLDED_FORM,
+    as_text,
+    fold_unicode,
+    id_form,
+    value_forms,
+)
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.facts import Clock
+from freshsplit._inputs.columns import Layout
+from freshsplit._model.commit import Column
+from freshsplit._model.settings import Settings
+from freshsplit._rules.strata import has_parts
+
+
+class Row:
+    """Expressions over the cells c0, c1 and so on of some of the ledger's columns."""
+
+    def __init__(self, columns: Iterable[Column], layout: Layout, settings: Settings) -> None:
+        self._columns = {column.index: column for column in columns}
+        self._layout, self._settings = layout, settings
+
+    def column(self, name: str) -> Column | None:
+        return self._columns.get(self._layout.index(name))
+
+    def text(self, name: str) -> str:
+        column = self.column(name)
+        return as_text(column) if column else "NULL::VARCHAR"
+
+    @property
+    def content_columns(self) -> list[Column | None]:
+        return [self._columns.get(index) for index in self._layout.content]
+
+    def group(self, name: str, salt: str) -> str:
+        column = self.column(name)
+        return group_key(id_form(column), salt) if column else "NULL::BIGINT"
+
+    def content(self, salt: str) -> str:
+        if not self._layout.content:
+            return "NULL::BIGINT"
+        cells = value_forms(self.content_columns, folded=True)
+        blank = f"[{','.join(['null'] * len(self._layout.content))}]"
+        key, no_key = (f"draw({sql.literal(salt)}, {text})" for text in (cells, f"'{blank}'"))
+        return f"list_transform([{key}], lambda key: nullif(key, {no_key}))[1]"
+
+    def time(self, clock: Clock) -> str:
+        undated = "'-inf'" if self._settings.missing_time == "train" else "NULL"
+        time = surveys.as_time(self.text(str(self._settings.time)), clock)
+        return f"coalesce({time}, {undated}::DOUBLE)"
+
+    def balanced(self) -> list[str]:
+        """What `stratum` takes: the text of each balanced column, or its bin."""
+        bins = self._settings.bins
+        return [
+            _bin(self.text(name), bins[name]) if name in bins else self.text(name)
+            for name in self._settings.balanced
+        ]
+
+
+def stratum(balanced: Sequence[str], settings: Settings) -> str:
+    values, lists = [], []
+    for name, text in zip(settings.balanced, balanced, strict=True):
+        if settings.is_multilabel(name):
+            lists.append(labels_in(text, settings))
+        else:
+            values.append(
+                f"coalesce({text if name in settings.bins else f'class_form({text})'}, '')"
+            )
+            lists.append(f"[{values[-1]}]")
+    if has_parts(settings):
+        return f"to_json([{', '.join(lists)}])::VARCHAR"
+    return values[0] if values else "''"
+
+
+def group_key(id_form: str, salt: str) -> str:
+    return f"draw({sql.literal(salt)}, folded_form({id_form}))"
+
+
+def labels_in(text: str, settings: Settings) -> str:
+    """The sorted list of a cell's labels. Text that is no list, and has no separator, is one."""
+    labels = surveys.as_list(f"unpadded({text})")
+    if settings.label_separator:
+        labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"
+    forms = f"list_transform(coalesce({labels}, [{text}]), lambda label: class_form(label))"
+    return f"list_sort(list_distinct({forms}))"
+
+
+def define_folding(connection: Connection) -> None:
+    connection.create_function(
+        "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
+    )
+    connection.execute(FOLDED_FORM)
+
+
+def _bin(text: str, edges: Sequence[float]) -> str:
+    # Edges go in as text: a bare literal would be read as a decimal and rounded twice.
+    above = " + ".join(f"(number >= '{edge!r}'::DOUBLE)::INT" for edge in edges)
+    return f"""list_transform(
+        [quantity({text})], lambda number: {above or "0 * (number > 0)::INT"})[1]::VARCHAR"""

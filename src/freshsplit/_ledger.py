@@ -48,9 +48,10 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+    from pyspark.sql import DataFrame as SparkFrame
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
-_Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table"
+_Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
 Data: TypeAlias = "_Source | Sequence[_Source]"
 MetricArgument: TypeAlias = "str | Callable[[Any, Any], float] | None"
 
@@ -83,8 +84,8 @@ def init(
 ) -> Ledger | Change:
     """Split the first batch, and start a ledger that records it.
 
-    `data` is a file, a folder, a pattern, a pandas, Polars or Arrow frame, or a list of those. Each
-    setting takes what the flag of its name takes, and None is its default:
+    `data` is a file, a folder, a pattern, a pandas, Polars, Arrow or Spark frame, or a list of
+    those. Each setting takes what the flag of its name takes, and None is its default:
 
     - files: `encoding`, `separator`, `columns`, `sheet`
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
@@ -221,7 +222,8 @@ class Ledger:
 
         flags = add.Flags(name, targeted, to, append, update, sync, force)
         with in_turn(self._path):
-            return add.add(self._history(), data, flags, settings, dry_run)
+            history = replace(self._history(), runner=self._runner.for_data(data))
+            return add.add(history, data, flags, settings, dry_run)
 
     def remove(
         self,
@@ -391,7 +393,7 @@ class Ledger:
     def assignments(self, *, at: At = None, frame: Literal["pandas"] = ...) -> pd.DataFrame: ...
     @overload
     def assignments(self, *, at: At = None, frame: str) -> Any: ...
-    def assignments(self, *, at: At = None, frame: str = "pandas") -> Any:
+    def assignments(self, *, at: At = None, frame: str | None = None) -> Any:
         """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
         return read.assignments(self._history(at), frame)
 
@@ -414,12 +416,13 @@ class Ledger:
         *,
         at: At = None,
         unseal: bool = False,
-        frame: str = "pandas",
+        frame: str | None = None,
     ) -> Any:
         """The rows of a split, or of several, as a `pandas`, `polars` or `arrow` frame.
 
-        A sealed split comes without its label, unless `unseal` asks for it and counts a look.
-        `"reserve"` gives the waiting rows, always without.
+        The default is `pandas`, and with the Spark engine `spark`. A sealed split comes without its
+        label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
+        always without.
         """
         return read.read(self._history(at), split, frame, unseal)
 

@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from freshsplit._engines.protocol import Engine
 from freshsplit._model.commit import History
+from freshsplit._model.runner import SPARK
+from freshsplit.errors import UsageError
 
 
 @contextmanager
 def open_engine(history: History) -> Iterator[Engine]:
     """An engine that sees the ledger as `history` leaves it."""
+    if history.runner.engine == SPARK:
+        if not find_spec("pyspark"):
+            raise UsageError(
+                "The Spark engine needs PySpark.", "Run: pip install 'freshsplit[spark]'"
+            )
+        from freshsplit._engines.spark.cluster import open_cluster
+        from freshsplit._engines.spark.engine import SparkEngine
+
+        with open_cluster(history.runner.master) as cluster:
+            yield SparkEngine(cluster, history)
+        return
     from freshsplit._engines.embedded.engine import EmbeddedEngine
     from freshsplit._engines.embedded.sql import connect
 

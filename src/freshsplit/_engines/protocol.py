@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from freshsplit._engines.facts import (
     Arrival,
@@ -127,9 +127,6 @@ class Placer(Protocol):
 
     def newly_aside(self) -> dict[str, int]:
         """Count the rows that are going aside, by reason."""
-
-    def lines_in(self, place: str) -> Ints:
-        """The positions in the batch of the new rows that are going to a place."""
 
     def write_moves(self, path: Path) -> None:
         """Store where the rows are going."""
@@ -279,8 +276,14 @@ class Engine(Protocol):
         Those of a `sealed` split have no label, and come by time and id instead.
         """
 
+    def frame(self, splits: Sequence[str], sealed: Sequence[str], kind: str | None) -> Any:
+        """The same as a frame of some kind; by default the engine's own."""
+
+    def part_of(self, data: Any, split: str) -> Any:
+        """The rows of the one frame loaded that are going to a split, as a frame like it."""
+
     def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
-        """Write what `rows` gives to a file, and count them."""
+        """Write what `rows` gives to a file, or a folder of parts, and count them."""
 
     def answers(self, split: str) -> pa.Table:
         """The `id`, `batch`, `label`, `stratum` and `unit` of a split's labelled rows, by id.
@@ -303,7 +306,7 @@ class Engine(Protocol):
         `prediction` in the form of a label; and the numbers, as `p0`, `p1` and so on.
         """
 
-    def assignments(self) -> pa.Table:
+    def assignments(self, kind: str | None) -> Any:
         """The id, split and batch of every row, and why it is aside."""
 
     def all_moves(self) -> pa.Table:

@@ -24,6 +24,15 @@ _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_c
 _WRITERS_MARKS = ("_committed_", "_started_", "_temporary")
 
 
+def parts_of(path: Path) -> list[Path]:
+    """What the Spark engine writes in place of a file is a folder of parts."""
+    return (
+        sorted(part for part in path.iterdir() if not is_clutter(part.name))
+        if path.is_dir()
+        else [path]
+    )
+
+
 def is_clutter(name: str) -> bool:
     """What operating systems, and writers of Parquet, leave beside the data."""
     return name.startswith((".", *_WRITERS_MARKS)) or name.lower() in _CLUTTER

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-FRAMES = ("pandas", "polars", "arrow")
+FRAMES = ("pandas", "polars", "arrow", "spark")
 
 
 def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
@@ -31,7 +31,7 @@ def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
     else:
         raise UsageError(
             f"A batch cannot be a {type(frame).__name__}.",
-            "Give a path, a pandas, Polars or Arrow frame, or a list of those.",
+            "Give a path, a pandas, Polars, Arrow or Spark frame, or a list of those.",
         )
     for index, field in enumerate(table.schema):
         if not is_stored and pa.types.is_duration(field.type):
@@ -63,6 +63,8 @@ def from_arrow(table: pa.Table, kind: str) -> Any:
         except ImportError as error:
             raise UsageError("Polars is not installed.", "Run: pip install polars") from error
         return polars.from_arrow(table)
+    if kind == "spark":
+        raise UsageError("Only the Spark engine gives Spark frames.", 'Give engine="spark".')
     return table
 
 

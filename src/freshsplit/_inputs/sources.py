@@ -14,6 +14,7 @@ from freshsplit._inputs import folders, formats
 from freshsplit._inputs.frames import to_arrow
 from freshsplit._model.commit import Comma
 from freshsplit._model.reading import Reading
+from freshsplit._model.runner import is_spark_frame
 from freshsplit.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Source:
     format: str
     """Frames count as Parquet, the one format that keeps their types."""
     content: Path | bytes | pa.Table
-    """A path is a file, or a folder of Parquet parts."""
+    """A path is a file, or a folder of Parquet parts. A Spark frame stays as it is."""
     reading: Reading = field(default_factory=Reading)
     hints: Hints = field(default_factory=Hints)
 
@@ -58,7 +59,9 @@ def resolve_sources(
     """One source, or a list of them."""
     found = []
     for item in _items(data):
-        if not isinstance(item, str | os.PathLike):
+        if is_spark_frame(item):
+            found.append(Source(FRAME, "parquet", item))
+        elif not isinstance(item, str | os.PathLike):
             found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
         elif os.fspath(item) == "-":
             content = sys.stdin.buffer.read()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypedDict
 
@@ -29,6 +29,9 @@ class Runner:
     caches: bool = True
     """Whether a change leaves a cache, which a study's ledger has no use for."""
 
+    def for_data(self, data: object) -> "Runner":
+        return replace(self, engine=SPARK) if _has_spark_frame(data) else self
+
 
 def part_running(
     given: Mapping[str, Any], data: object = None
@@ -36,13 +39,17 @@ def part_running(
     """The run arguments among a call's keywords, and the others. A Spark frame asks for Spark."""
     others = dict(given)
     running: Any = {name: others.pop(name, None) for name in RunArguments.__annotations__}
-    if any(map(is_spark_frame, data if isinstance(data, list | tuple) else [data])):
+    if _has_spark_frame(data):
         running["engine"] = running["engine"] or SPARK
     return running, others
 
 
 def is_spark_frame(data: object) -> bool:
     return type(data).__module__.startswith("pyspark.sql") and hasattr(data, "sparkSession")
+
+
+def _has_spark_frame(data: object) -> bool:
+    return any(map(is_spark_frame, data if isinstance(data, list | tuple) else [data]))
 
 
 def parse_runner(given: Mapping[str, Any]) -> Runner:

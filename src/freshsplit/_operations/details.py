@@ -50,7 +50,7 @@ def with_retired(score: Score, sheet: Sheet, history: History) -> Score:
         return replace(score, refreshed=left)
     after = read_history(history.folder, score.version + 1)
     with open_engine(after) as engine:
-        places = engine.assignments()
+        places = engine.assignments("arrow")
     is_open = [name for name in after.head.settings.splits.names if name not in after.hidden]
     shown = set(places.filter(pc.field("split").isin(is_open))["id"].to_pylist())
     wrong = sheet.only(sheet.wrong & np.array([id in shown for id in sheet.ids], dtype=bool))

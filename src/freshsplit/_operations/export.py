@@ -60,7 +60,8 @@ def write_files(
         if settings.files and sealed:
             warn(f"The paths in {listed(sealed)} tell the labels. --format links keeps them back.")
     with replacing_export(folder, names, history) as staging:
-        rows, start = {}, 0 if history else 0.5
+        rows: dict[str, int] = {}
+        start = 0 if history else 0.5
         for place, write in writers.items():
             progress.report("Writing the splits", start + (1 - start) * len(rows) / len(writers))
             rows[place] = write(staging)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from freshsplit._engines import open_engine
-from freshsplit._inputs.frames import FRAMES, from_arrow
+from freshsplit._inputs.frames import FRAMES
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.words import listed, quoted, suggestion, warn
@@ -12,8 +12,8 @@ from freshsplit._operations import look
 from freshsplit.errors import UsageError
 
 
-def read(history: History, split: str | Sequence[str], frame: str, unseal: bool) -> Any:
-    frame = parse_choice(frame, FRAMES, "frame")
+def read(history: History, split: str | Sequence[str], frame: str | None, unseal: bool) -> Any:
+    frame = frame and parse_choice(frame, FRAMES, "frame")
     places = history.head.settings.places
     splits = [split] if isinstance(split, str) else list(dict.fromkeys(split))
     for name in splits or [""]:
@@ -25,14 +25,14 @@ def read(history: History, split: str | Sequence[str], frame: str, unseal: bool)
     if sealed and len(sealed) < len(splits):
         warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")
     with open_engine(history) as engine:
-        rows = from_arrow(engine.rows(splits, sealed), frame)
+        rows = engine.frame(splits, sealed, frame)
         if opened:
             look.unseal(history, engine.count_entries(), opened)
     look.pay(history, opened)
     return rows
 
 
-def assignments(history: History, frame: str) -> Any:
-    frame = parse_choice(frame, FRAMES, "frame")
+def assignments(history: History, frame: str | None) -> Any:
+    frame = frame and parse_choice(frame, FRAMES, "frame")
     with open_engine(history) as engine:
-        return from_arrow(engine.assignments(), frame)
+        return engine.assignments(frame)

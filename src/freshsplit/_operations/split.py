@@ -31,7 +31,7 @@ def split(
     with open_engine(history) as engine:
         _, placed = place(engine, history, sources, replace(request, is_stored=False))
         assert placed, "a first batch has new rows, or is refused"
-        commit, placer, _ = placed
+        commit = placed.commit
         if out is not None:
             places = [name for name, rows in commit.sizes.items() if rows]
             return write_files(engine, commit.settings, places, out, format or sources[0].format)
@@ -39,5 +39,5 @@ def split(
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
         names = commit.settings.splits.names
         if is_one_frame:
-            return tuple(frames.take(data, placer.lines_in(name)) for name in names)
-        return tuple(frames.from_arrow(engine.rows([name]), "pandas") for name in names)
+            return tuple(engine.part_of(data, name) for name in names)
+        return tuple(engine.frame([name], (), None) for name in names)

@@ -13,7 +13,7 @@ from freshsplit._model.results import Problem, Verification
 from freshsplit._model.runner import Runner
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.repair import why_not_mendable
-from freshsplit._store import forks, format, receipts, values
+from freshsplit._store import forks, format, parts, receipts, values
 from freshsplit._store.history import BrokenChainError, read_chain
 from freshsplit._store.looks import read_looks
 from freshsplit._store.tags import read_tags
@@ -73,7 +73,7 @@ def _files(history: History, notes: list[str]) -> Iterator[Problem | None]:
         name = path.relative_to(folder).as_posix()
         if not path.exists():
             return Problem("missing", f"{name} is missing.", cure)
-        how = "is cut off" if path.stat().st_size < size else "has been changed"
+        how = "is cut off" if parts.size(path) < size else "has been changed"
         return Problem("changed", f"{name} {how}.", cure)
 
     for digest, path in receipts.paths(folder).items():

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from freshsplit._inputs.folders import sha256
+from freshsplit._inputs.folders import parts_of
 from freshsplit._model.commit import Commit, File, History
 from freshsplit._model.words import warn
-from freshsplit._store import files, format, receipts
+from freshsplit._store import files, format, parts, receipts
 from freshsplit.errors import LedgerError
 
 _SUBFOLDERS = (format.VERSIONS, format.MOVES, format.VALUES)
@@ -22,20 +22,22 @@ class Draft:
         self._folder, self._version = history.folder, history.version + 1
         self._history = history
         self._made: list[Path] = []
+        self._files: set[Path] = set()
         self._content: bytes | None = None
 
     def new_file(self, subfolder: str) -> Path:
         name = f"{self._version:06}-{uuid.uuid4().hex[:12]}.parquet"
         self._make(self._folder / subfolder)
         self._made.append(self._folder / subfolder / name)
+        self._files.add(self._made[-1])
         return self._made[-1]
 
     def finish(self, path: Path) -> File:
         """Describe a file that has been written."""
-        files.flush(path)
-        files.flush(path.parent)
+        for written in dict.fromkeys([*parts_of(path), path, path.parent]):
+            files.flush(written)
         name = path.relative_to(self._folder).as_posix()
-        return File(name, path.stat().st_size, sha256(path))
+        return File(name, parts.size(path), parts.digest(path, reads_parts=False))
 
     def commit(self, commit: Commit) -> History:
         """Returns the history that ends with it."""
@@ -79,8 +81,8 @@ class Draft:
             return
         for made in reversed(self._made):
             with suppress(OSError):
-                if made.suffix == ".parquet" and not made.is_dir():
-                    made.unlink()
+                if made in self._files:
+                    parts.delete(made)
                 elif not taken:
                     made.rmdir() if made.is_dir() else made.unlink()
 

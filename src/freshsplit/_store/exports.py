@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from freshsplit._inputs.folders import EXPORT_MANIFEST, sha256
 from freshsplit._model.commit import History
-from freshsplit._store import files, format
+from freshsplit._store import files, format, parts
 from freshsplit.errors import LedgerError
 
 _CURE = "Move or delete it, or export to another folder."
@@ -31,7 +31,7 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
             (staging / EXPORT_MANIFEST).write_bytes(format.to_json(record))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:
-                (folder / name).unlink(missing_ok=True)
+                parts.delete(folder / name)
             for inner in sorted(_folders(earlier), reverse=True):
                 with suppress(OSError):  # it holds someone else's files
                     (folder / inner).rmdir()
@@ -61,6 +61,8 @@ def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
 def _digest(path: Path) -> str | None:
     if path.is_symlink():
         return f"link to {path.readlink()}"
+    if path.is_dir():  # of parts, which are too large for one machine to read
+        return f"{parts.size(path)} bytes in {parts.digest(path, reads_parts=False)}"
     return sha256(path) if path.is_file() else None
 
 

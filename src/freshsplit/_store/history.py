@@ -5,7 +5,7 @@ from pathlib import Path
 
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.words import quoted, suggestion
-from freshsplit._store import format, receipts, values
+from freshsplit._store import format, parts, receipts, values
 from freshsplit._store.tags import read_tags
 from freshsplit.errors import LedgerError
 
@@ -100,6 +100,6 @@ def _check_sizes(history: History) -> None:
     present = [part.values.file for part in history.parts if history.path_of(part).exists()]
     for file in history.moves_files + history.ended_files + present:
         path = history.folder / file.path
-        is_whole = path.exists() and path.stat().st_size == file.size
+        is_whole = path.exists() and parts.size(path) == file.size
         if not is_whole and not values.was_restored(path):
             raise LedgerError(f"{path} is missing or damaged.", _VERIFY)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from freshsplit._inputs.folders import sha256
 from freshsplit._model.commit import File, History
-from freshsplit._store import cache, files, format, receipts
+from freshsplit._store import cache, files, format, parts, receipts
 
 
 @contextmanager
@@ -22,6 +22,8 @@ def restoring(path: Path) -> Iterator[Path]:
             yield draft
             if draft.exists():
                 _mark(path, sha256(draft)).touch()
+                if path.is_dir():
+                    parts.delete(path)
                 files.flush(path.parent)
 
 
@@ -31,7 +33,9 @@ def was_restored(path: Path) -> bool:
 
 def is_whole(folder: Path, file: File) -> bool:
     path = folder / file.path
-    return path.exists() and ((found := sha256(path)) == file.sha256 or _mark(path, found).exists())
+    return path.exists() and (
+        (found := parts.digest(path)) == file.sha256 or _mark(path, found).exists()
+    )
 
 
 def purged_but_present(history: History) -> list[str]:
@@ -53,7 +57,7 @@ def sweep(history: History) -> None:
             name, number = ".".join(path.name.split(".")[:2]), path.name.partition("-")[0]
             is_open = number.isdecimal() and int(number) > max(history.version, made)
             if name not in own and not is_open:
-                path.unlink(missing_ok=True)
+                parts.delete(path)
         if folder.is_dir():
             files.flush(folder)
 

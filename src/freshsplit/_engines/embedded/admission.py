@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from freshsplit._engines.embedded import catalog, comparison, pieces, sql, stored
+from freshsplit._engines.embedded import catalog, comparison, pieces, sql, stored, surveys
 from freshsplit._engines.embedded.forms import as_id, id_form, is_integer, joined_id
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.repeats import find_repeats, quick_key
@@ -169,7 +169,7 @@ def _finish(
     if layout.label is not None:
         db.execute(f"""
             CREATE TABLE label_texts AS SELECT *, class_form(text) AS class
-            FROM (SELECT t{layout.label} AS text, count(*) AS rows FROM fresh GROUP BY ALL)""")
+            FROM {surveys.tally(layout.label)}""")
         query = "SELECT coalesce(sum(rows), 0) FROM label_texts WHERE class IS NULL"
         (unlabelled,) = sql.one_row(db, query)
     return replace(

@@ -59,13 +59,16 @@ def summary(db: Connection) -> tuple[Clash | None, int]:
 
 
 def _find_differences(db: Connection, pairs: str, ignored: Sequence[int]) -> None:
+    db.execute(f"CREATE OR REPLACE TABLE differences AS {differences(pairs, ignored)}")
+
+
+def differences(pairs: str, ignored: Sequence[int]) -> str:
     """Compare pairs of rows on the columns that the second `has`."""
-    db.execute(f"""
-        CREATE OR REPLACE TABLE differences AS
+    return f"""
         FROM (
             SELECT id, generate_subscripts(now, 1) - 1 AS col,
                 unnest(was) AS was, unnest(had) AS had, unnest(now) AS now, unnest(has) AS has
             FROM ({pairs}) AS pairs WHERE pairs.was IS DISTINCT FROM pairs.now)
         WHERE has AND NOT list_contains({list(ignored)}::BIGINT[], col)
             AND CASE WHEN was IS NOT DISTINCT FROM now THEN false
-                ELSE NOT same_value(was, now) END""")
+                ELSE NOT same_value(was, now) END"""

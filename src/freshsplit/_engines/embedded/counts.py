@@ -1,11 +1,12 @@
 """Count the stored rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from freshsplit._engines.embedded import catalog, stored
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Cell, Census, Summary
+from freshsplit._model.plan import BatchKind, Cell, Census, Summary
 from freshsplit._model.splits import ASIDE
 
 
@@ -16,35 +17,41 @@ def census(db: Connection, history: History, strata: bool) -> Census:
 
 def summarise(db: Connection, history: History, strata: bool) -> Summary:
     rows = _rows(history, strata)
-    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
-    db.execute(f"""
-        CREATE OR REPLACE TABLE counted AS
+    groups = (
+        f"SELECT place, count(DISTINCT g{at}) + count(*) - count(g{at}) FROM {rows} GROUP BY place"
+        for at in range(len(history.head.settings.group))
+    )
+    counts = f"""
         SELECT batch, stratum, place, since, if(place = '{ASIDE}', reason, NULL) AS reason,
             count(*) AS rows
-        FROM {rows} GROUP BY ALL""")
+        FROM {rows} GROUP BY ALL"""
+    by_group = [dict(db.execute(query).fetchall()) for query in groups]
+    return summary_of(db, counts, history.kinds, by_group)
+
+
+def summary_of(
+    db: Connection, counts: str, kinds: Mapping[int, BatchKind], groups: list[dict[str, int]]
+) -> Summary:
+    """From a query for the `rows` by batch, stratum, place, since and reason."""
+    db.execute(f"CREATE OR REPLACE TABLE counted AS {counts}")
 
     def by(columns: str, condition: str = "true") -> list[Any]:
         query = f"SELECT {columns}, sum(rows) FROM counted WHERE {condition} GROUP BY ALL"
         return db.execute(f"{query} ORDER BY ALL").fetchall()
 
-    groups = (
-        f"SELECT place, count(DISTINCT g{at}) + count(*) - count(g{at}) FROM {rows} GROUP BY place"
-        for at in range(len(history.head.settings.group))
-    )
     return Summary(
         batches=by("batch, place"),
-        strata=by("stratum, place") if strata else [],
-        entries=by("place, since", f"batch IN (SELECT unnest({samples}::INTEGER[]))"),
+        strata=by("stratum, place"),
+        entries=by("place, since", stored.is_of(kinds, "sample")),
         aside=dict(by("reason", f"place = '{ASIDE}'")),
-        groups=[dict(db.execute(query).fetchall()) for query in groups],
+        groups=groups,
     )
 
 
 def entries(db: Connection, history: History) -> dict[tuple[str, int], int]:
-    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
     query = f"""
         SELECT place, since, count(*) FROM {_rows(history, False)}
-        WHERE batch IN (SELECT unnest({samples}::INTEGER[])) GROUP BY ALL"""
+        WHERE {stored.is_of(history.kinds, "sample")} GROUP BY ALL"""
     return {(place, since): rows for place, since, rows in db.sql(query).fetchall()}
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import duckdb
+import numpy as np
 import pyarrow as pa
 
 from freshsplit._engines.embedded import (
@@ -27,7 +28,7 @@ from freshsplit._engines.embedded import (
 )
 from freshsplit._engines.embedded.digests import digest
 from freshsplit._engines.embedded.forms import as_id
-from freshsplit._engines.embedded.loading import Loaded, load
+from freshsplit._engines.embedded.loading import Loaded, check_unchanged, load
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.placer import EmbeddedPlacer
 from freshsplit._engines.facts import (
@@ -43,6 +44,7 @@ from freshsplit._engines.facts import (
     Traits,
 )
 from freshsplit._engines.protocol import Cells, Placer
+from freshsplit._inputs import frames
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Cache, Column, History, Part
@@ -51,7 +53,6 @@ from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
 from freshsplit._rules.strata import Survey
-from freshsplit.errors import UsageError
 
 
 class EmbeddedEngine:
@@ -81,25 +82,19 @@ class EmbeddedEngine:
         return labels.spellings(self._db, self._history, settings)
 
     def padded_classes(self) -> list[str]:
-        return labels.padded_classes(self._db)
+        return labels.padded(self._db, "label_texts")
 
     def survey(self, column: int) -> Survey:
-        return surveys.survey(self._db, column)
+        return surveys.survey(self._db, self._tally(column))
 
     def gaps_at(self, column: int, ranks: Sequence[int]) -> list[tuple[float, float]]:
-        return surveys.gaps_at(self._db, column, ranks)
+        return surveys.gaps_at(self._db, self._tally(column), ranks)
 
     def survey_times(self, column: int) -> TimeSurvey:
-        return surveys.survey_times(self._db, column)
+        return surveys.time_shapes(self._db, column).survey()
 
     def unreadable_times(self, column: int, clock: Clock) -> Found:
-        try:
-            return surveys.unreadable_times(self._db, column, clock)
-        except duckdb.InvalidInputException as error:
-            raise UsageError(
-                f"--time-format {clock.format} cannot be used: {sql.reason(error)}",
-                "Give a strptime pattern, such as %d/%m/%Y %H:%M.",
-            ) from error
+        return surveys.unreadable_times(self._db, column, clock)
 
     def differing_times(self, column: int, one: Clock, other: Clock) -> Found:
         return surveys.differing_times(self._db, column, one, other)
@@ -170,6 +165,12 @@ class EmbeddedEngine:
         self._check_unchanged()
         return rows
 
+    def frame(self, splits: Sequence[str], sealed: Sequence[str], kind: str | None) -> Any:
+        return frames.from_arrow(self.rows(splits, sealed), kind or "pandas")
+
+    def part_of(self, data: Any, split: str) -> Any:
+        return frames.take(data, np.flatnonzero(self._placer.is_in(split)))
+
     def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
         typed = format not in ("csv", "tsv")
         rows = sql.copy(self._db, self._select([split], typed, sealed), path, format)
@@ -192,14 +193,15 @@ class EmbeddedEngine:
         last = self._loaded[-1]
         return answers.predictions(self._db, self._history, last, ids, prediction, numbers)
 
-    def assignments(self) -> pa.Table:
+    def assignments(self, kind: str | None) -> Any:
         batches = self._history.batches
         names = [batch.name for batch in batches.values()]
         self._db.register("batches", pa.table({"batch": list(batches), "name": names}))
-        return self._db.sql(f"""
+        rows = self._db.sql(f"""
             SELECT id, place AS split, name AS batch, if(place = '{ASIDE}', reason, NULL) AS reason
             FROM {stored.positions(self._history)} AS placed JOIN batches USING (batch)
             ORDER BY placed.batch, strlen(id), id""").to_arrow_table()
+        return frames.from_arrow(rows, kind or "pandas")
 
     def all_moves(self) -> pa.Table:
         query = f"SELECT id, version, place FROM {stored.moves(self._history)}"
@@ -221,6 +223,10 @@ class EmbeddedEngine:
             WHERE was.place IS DISTINCT FROM now.place GROUP BY ALL"""
         return [Move(*move) for move in self._db.execute(query).fetchall()]
 
+    def _tally(self, column: int) -> str:
+        is_label = self._admitted and self._admitted[1].label == column
+        return "label_texts" if is_label else surveys.tally(column)
+
     def _values(self, piece: int) -> str:
         return f"({pieces.values(piece, self._history.version + 1)})"
 
@@ -232,4 +238,4 @@ class EmbeddedEngine:
 
     def _check_unchanged(self) -> None:
         for loaded in self._loaded:
-            loaded.check_unchanged()
+            check_unchanged(loaded.stamps)

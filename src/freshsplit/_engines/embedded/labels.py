@@ -3,7 +3,7 @@
 from freshsplit._engines.embedded import catalog, sql
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.trait_forms import labels_in
+from freshsplit._engines.embedded.trait_forms import classes_in, label_form
 from freshsplit._engines.facts import Disputes
 from freshsplit._model.commit import History
 from freshsplit._model.limits import MOST_CLASSES
@@ -12,9 +12,7 @@ from freshsplit._model.settings import Settings
 
 def spellings(db: Connection, history: History, settings: Settings) -> list[tuple[str, bool]]:
     """The classes as they are written, and whether each is among the new rows."""
-    name = "class"
-    if settings.is_multilabel(str(settings.label)):
-        name = f"unnest({labels_in('class', settings)})"
+    name = classes_in("class", settings)
     classes = "SELECT class, true AS new FROM label_texts"
     if history.commits:
         others = " ANTI JOIN corrected USING (id)" * sql.has_rows(db, "corrected")
@@ -26,10 +24,10 @@ def spellings(db: Connection, history: History, settings: Settings) -> list[tupl
         WHERE name IS NOT NULL GROUP BY name ORDER BY name LIMIT {MOST_CLASSES}""").fetchall()
 
 
-def padded_classes(connection: Connection) -> list[str]:
+def padded(connection: Connection, tally: str) -> list[str]:
     """The spellings of one class that differ in the spaces around them."""
-    query = """
-        SELECT list(text ORDER BY text) FROM label_texts
+    query = f"""
+        SELECT list(text ORDER BY text) FROM {tally}
         GROUP BY unpadded(text) HAVING count(*) > 1 AND unpadded(text) <> '' ORDER BY ALL"""
     return next((texts for (texts,) in connection.execute(query).fetchall()), [])
 
@@ -50,9 +48,7 @@ def disputed(members: Members, column: int) -> Disputes:
         QUALIFY count(*) OVER twins > 1 AND bool_or(edition = {members.version}) OVER twins""")
     if not sql.has_rows(db, "twins"):
         return Disputes(0, [], False)
-    label = "value_form(class)"
-    if settings.label and settings.is_multilabel(settings.label):
-        label = labels_in("class", settings)
+    label = label_form("class", settings)
     classed = f"""
         SELECT id, content, secret, class FROM twins WHERE edition < {members.version} UNION ALL
         SELECT id, content, secret, class_form(t{column}) FROM twins JOIN fresh USING (line)

@@ -1,6 +1,8 @@
 """Read a source into a table, or a view, with the columns k0, k1 and so on."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -20,7 +22,8 @@ from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import in_utf8, unpacked
 from freshsplit._model.commit import Kind
 from freshsplit._model.limits import MOST_COLUMNS
-from freshsplit.errors import InputError
+from freshsplit._model.runner import is_spark_frame
+from freshsplit.errors import InputError, UsageError
 
 _DATES = {date: "DATE", datetime: "TIMESTAMP"}
 
@@ -34,35 +37,45 @@ class Loaded:
     """The same rows, each with its `rowid`."""
     stamps: Stamps
 
-    def check_unchanged(self) -> None:
-        """A large file is read where it lies, more than once."""
-        for path, stamp in self.stamps.items():
-            if stamp_of(path) != stamp:
-                raise InputError(
-                    f"{path.name} changed while it was being read, so nothing was changed here.",
-                    "Run the command again once the file is complete.",
-                )
-
 
 def load(db: Connection, source: Source, table: str) -> Loaded:
-    with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
-        try:
-            raw = _read(db, source, table, Path(scratch))
-            (rows,) = sql.one_row(db, f"SELECT count(*) FROM {table}")
-            if not rows:
-                raise source.no_rows()
-            numbered = f"{table}_numbered" if raw.stamps else table
-            return Loaded(table, rows, profile(db, source, table, raw), numbered, raw.stamps)
-        except sql.TooWideError as error:
+    if is_spark_frame(source.content):
+        raise UsageError("The embedded engine cannot read a Spark frame.", "Call toPandas() on it.")
+    with (
+        tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch,
+        naming_faults(source, Path(scratch)),
+    ):
+        raw = _read(db, source, table, Path(scratch))
+        if not (rows := sql.count(db, table)):
+            raise source.no_rows()
+        numbered = f"{table}_numbered" if raw.stamps else table
+        return Loaded(table, rows, profile(db, source, table, raw), numbered, raw.stamps)
+
+
+@contextmanager
+def naming_faults(source: Source, scratch: Path | None = None) -> Iterator[None]:
+    try:
+        yield
+    except sql.TooWideError as error:
+        raise InputError(
+            f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
+            "Put the measurements in one column of lists, or keep only ids and labels here.",
+        ) from error
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        cause = sql.reason(error)
+        for path in (source.content, *(scratch.iterdir() if scratch else ())):
+            cause = cause.replace(str(path), source.name) if isinstance(path, Path) else cause
+        raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
+
+
+def check_unchanged(stamps: Stamps) -> None:
+    """A large file is read where it lies, more than once."""
+    for path, stamp in stamps.items():
+        if stamp_of(path) != stamp:
             raise InputError(
-                f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
-                "Put the measurements in one column of lists, or keep only ids and labels here.",
-            ) from error
-        except (duckdb.Error, pa.ArrowException, OSError) as error:
-            cause = sql.reason(error)
-            for path in (source.content, *Path(scratch).iterdir()):
-                cause = cause.replace(str(path), source.name) if isinstance(path, Path) else cause
-            raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
+                f"{path.name} changed while it was being read, so nothing was written.",
+                "Run the command again once the file is complete.",
+            )
 
 
 def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:

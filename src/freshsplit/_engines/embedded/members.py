@@ -109,8 +109,7 @@ class Members:
         return f"{sql.literals(self.settings.places)}[{level} + 1]"
 
     def is_of(self, kind: BatchKind) -> str:
-        batches = [batch for batch, its_kind in self.kinds.items() if its_kind == kind]
-        return f"(batch IN (SELECT unnest({batches}::INTEGER[])))"
+        return stored.is_of(self.kinds, kind)
 
     def put_aside(self, condition: str, reason: str) -> int:
         query = f"UPDATE members SET place = '{ASIDE}', reason = '{reason}' WHERE {condition}"

@@ -35,7 +35,7 @@ def select_rows(
 ) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
     shelves, settings = stored.shelves(history), history.head.settings
-    cells, converted = _unified(connection, shelves, history.head.columns, settings.id, typed)
+    cells, converted = unified(connection, shelves, history.head.columns, settings.id, typed)
     values = sql.union(
         f"SELECT id, batch, line, time, {its} FROM {shelf.table}"
         for shelf, its in zip(shelves, converted, strict=True)
@@ -71,7 +71,7 @@ def select_lines(
         for piece in pieces
     ]
     id = [layout.names[index] for index in layout.id]
-    cells, converted = _unified(connection, shelves, layout.names, id, typed)
+    cells, converted = unified(connection, shelves, layout.names, id, typed)
     values = sql.union(
         f"SELECT {its} FROM {shelf.table} WHERE {is_chosen}"
         for shelf, its in zip(shelves, converted, strict=True)
@@ -79,7 +79,7 @@ def select_lines(
     return f"SELECT {_named(cells)} FROM ({values})"
 
 
-def _unified(
+def unified(
     connection: Connection,
     shelves: list[Shelf],
     names: Sequence[str],

@@ -1,7 +1,7 @@
 """Read a Parquet file, or a folder of parts. A large one is not copied, but viewed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
@@ -18,31 +18,24 @@ from freshsplit._inputs.folders import files_in
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _DAY = 86_400_000  # milliseconds
-_POSITIONS = {"file_row_number", "file_index"}
 LARGE = 250_000
 """Rows."""
 
 
 def read_parquet(db: Connection, path: Path, table: str, is_lasting: bool) -> Raw:
     """`is_lasting` says whether the file will be there for as long as the table."""
-    paths = sorted(files_in(path), key=lambda part: part.parent) if path.is_dir() else [path]
+    paths = parts_in(path)
     stamps, files = {each: stamp_of(each) for each in paths}, [*map(pq.read_metadata, paths)]
     starts = dict(
         zip(paths, accumulate((file.num_rows for file in files), initial=0), strict=False)
     )
-    columns = [column for file in files for column in file.schema]
     is_viewed = (
         is_lasting
         and sum(file.num_rows for file in files) >= LARGE
-        and not any(c.physical_type == "INT96" or c.path.lower() in _POSITIONS for c in columns)
+        and can_view(files)
+        and not any(column.physical_type == "INT96" for file in files for column in file.schema)
     )
-    if path.is_dir():
-        rows, keys = _parts(path, starts, is_viewed)
-        names = db.sql(rows).columns[is_viewed:]
-    else:
-        rows = f"SELECT {'file_row_number, ' * is_viewed}* FROM {sql.read_parquet([path])}"
-        names, keys = files[0].schema.to_arrow_schema().names, set()
-    spelled = [name in keys for name in names]
+    rows, names, spelled = select(db, path, starts, is_viewed)
     if is_viewed:
         db.execute(f"""
             CREATE VIEW {table}_numbered AS
@@ -56,6 +49,32 @@ def read_parquet(db: Connection, path: Path, table: str, is_lasting: bool) -> Ra
             raise
         sql.create_from_arrow(db, table, _with_far_times(path))
     return Raw(names, spelled)
+
+
+def can_view(files: Iterable[pq.FileMetaData]) -> bool:
+    """Not if a column hides one of those that tell a row's position."""
+    names = {name.lower() for file in files for name in file.schema.to_arrow_schema().names}
+    return names.isdisjoint(["file_row_number", "file_index"])
+
+
+def parts_in(path: Path) -> list[Path]:
+    return sorted(files_in(path), key=lambda part: part.parent) if path.is_dir() else [path]
+
+
+def select(
+    db: Connection, path: Path, starts: Mapping[Path, int], numbered: bool
+) -> tuple[str, list[str], list[bool]]:
+    """A query for some parts, its names, and whether each is text that may spell out numbers.
+
+    Numbered rows begin with a `file_row_number`, which counts from their part's start.
+    """
+    if not path.is_dir():
+        names = pq.read_schema(path).names
+        rows = f"SELECT {'file_row_number, ' * numbered}* FROM {sql.read_parquet([path])}"
+        return rows, names, [False] * len(names)
+    rows, keys = _parts(path, starts, numbered)
+    names = db.sql(rows).columns[numbered:]
+    return rows, names, [name in keys for name in names]
 
 
 def stamp_of(path: Path) -> tuple[int, int]:

@@ -21,7 +21,7 @@ from freshsplit._engines.embedded import (
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.facts import Disputes, Found, Mark, Removal, Selection
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Flags, Ints, Links, Plan, Timeline, Units
+from freshsplit._model.plan import Flags, Links, Plan, Timeline, Units
 from freshsplit._model.results import Move
 from freshsplit._model.splits import ASIDE, NEW
 from freshsplit.errors import LedgerError
@@ -154,9 +154,6 @@ class EmbeddedPlacer:
 
     def newly_aside(self) -> dict[str, int]:
         return self._members.newly_aside()
-
-    def lines_in(self, place: str) -> Ints:
-        return np.flatnonzero(self.is_in(place))
 
     def is_in(self, place: str) -> Flags:
         """For each line of a first batch, whether its row is going to a place."""

@@ -10,7 +10,7 @@ from freshsplit._engines.facts import Matching
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column, History
 
-_DIGITS = 20
+DIGITS = 20
 _LABEL = "coalesce(value_form(class), '') AS label"
 
 
@@ -75,8 +75,8 @@ def generate_ids(
             -- Below the nth number in use there are `number - n` free ones.
             SELECT digest, list(number - turn) AS free_below FROM (
                 SELECT *, row_number() OVER (PARTITION BY digest ORDER BY number) AS turn FROM (
-                    SELECT DISTINCT left(id, {_DIGITS}) AS digest,
-                        id[{_DIGITS + 2}:]::BIGINT AS number
+                    SELECT DISTINCT left(id, {DIGITS}) AS digest,
+                        id[{DIGITS + 2}:]::BIGINT AS number
                     FROM {held}))
             GROUP BY digest)
         SELECT line, id FROM digests JOIN {candidates} USING (digest, label, copy)
@@ -91,14 +91,14 @@ def generate_ids(
 def digest_of(columns: Iterable[Column], layout: Layout) -> str:
     by_index = {column.index: column for column in columns}
     forms = value_forms([by_index.get(index) for index in layout.digested])
-    return f"left(md5({forms}), {_DIGITS})"
+    return f"left(md5({forms}), {DIGITS})"
 
 
 def _known(history: History, layout: Layout) -> str:
     """A row whose content was corrected is known in its new form too."""
     if not history.commits:
         return "SELECT '' AS id, 0 AS batch, 0 AS line, '' AS class, '' AS digest WHERE false"
-    as_named = f"left(id, {_DIGITS})"
+    as_named = f"left(id, {DIGITS})"
     selects = [
         f"SELECT id, batch, line, class, {as_named} AS digest FROM {catalog.editions(history)}"
     ]

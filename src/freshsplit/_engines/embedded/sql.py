@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from freshsplit._engines.embedded.forms import MACROS
 from freshsplit._engines.facts import Found
+from freshsplit._inputs.folders import parts_of
 from freshsplit._model.limits import MOST_COLUMNS
 from freshsplit._model.plan import Ints
 from freshsplit.errors import LedgerError
@@ -150,7 +151,8 @@ def file_list(paths: Iterable[Path]) -> str:
 
 def read_parquet(paths: Iterable[Path]) -> str:
     """A folder named `a=b` on the way must not become a column."""
-    return f"read_parquet({file_list(paths)}, hive_partitioning = false)"
+    parts = (part for path in paths for part in parts_of(path))
+    return f"read_parquet({file_list(parts)}, hive_partitioning = false)"
 
 
 def unpivoted(table: str, keys: Sequence[str]) -> str:

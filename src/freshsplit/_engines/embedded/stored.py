@@ -1,13 +1,14 @@
 """Queries over a ledger's files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.forms import as_text
 from freshsplit._model.commit import Column, History, Part
+from freshsplit._model.plan import BatchKind
 from freshsplit._model.settings import Settings
 from freshsplit.errors import LedgerError
 
@@ -67,6 +68,13 @@ def fingerprints(settings: Settings) -> list[str]:
 def level(places: Sequence[str], place: str = "place") -> str:
     """A place's height; NULL for any other, such as aside."""
     return f"(list_position({sql.literals(places)}, {place}) - 1)"
+
+
+def is_of(kinds: Mapping[int, BatchKind], kind: BatchKind) -> str:
+    batches = [batch for batch, its_kind in kinds.items() if its_kind == kind]
+    if len(batches) == len(kinds):
+        return "true"
+    return f"(batch IN (SELECT unnest({batches}::INTEGER[])))"
 
 
 def moves(history: History) -> str:

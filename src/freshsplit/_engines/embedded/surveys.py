@@ -1,25 +1,45 @@
 """Look at one column of the new rows, to learn how it should be read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import duckdb
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.facts import Clock, Found, TimeSurvey
 from freshsplit._model.times import EPOCHS, NUMBER
 from freshsplit._rules.strata import Survey
+from freshsplit.errors import UsageError
 
 _MOST_SHAPES = 200
 _ISO = r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)?)?"
 _FROM, _UNTIL = "epoch_us(DATE '1000-01-01')", "epoch_us(DATE '9999-12-31' + 1)"
 
 
-def survey(connection: Connection, column: int) -> Survey:
+class Shapes(NamedTuple):
+    """How some rows write their times."""
+
+    rows: int
+    numbers: int
+    examples: Mapping[str, str]
+    """By shape, the least of those that are not ISO 8601."""
+
+    def survey(self) -> TimeSurvey:
+        examples = sorted(self.examples.values())[:_MOST_SHAPES]
+        return TimeSurvey(bool(self.rows) and self.numbers == self.rows, tuple(examples))
+
+
+def tally(column: int) -> str:
+    """The `rows` that have each `text`."""
+    return f"(SELECT t{column} AS text, count(*) AS rows FROM fresh GROUP BY ALL)"
+
+
+def survey(connection: Connection, tally: str) -> Survey:
     connection.execute(f"""
-        CREATE OR REPLACE TABLE spelled AS
-        SELECT t{column} AS text, count(*) AS rows FROM fresh GROUP BY ALL;
         CREATE OR REPLACE TABLE tally AS
         SELECT *, quantity(text) AS number FROM (
-            SELECT unpadded(text) AS text, sum(rows)::BIGINT AS rows FROM spelled GROUP BY ALL)
+            SELECT unpadded(text) AS text, sum(rows)::BIGINT AS rows FROM {tally} GROUP BY ALL)
         WHERE text <> ''""")
     word = "number IS NULL AND NOT is_missing(text)"
     query = f"""
@@ -40,12 +60,12 @@ def survey(connection: Connection, column: int) -> Survey:
     return Survey(*sql.one_row(connection, query))
 
 
-def gaps_at(connection: Connection, column: int, ranks: Sequence[int]) -> list[tuple[float, float]]:
+def gaps_at(connection: Connection, tally: str, ranks: Sequence[int]) -> list[tuple[float, float]]:
     """For each rank, the nearest pair of neighbouring numbers with about so many rows below it."""
     query = f"""
         WITH steps AS (
             SELECT number, lead(number) OVER rising AS next, sum(rows) OVER rising AS below
-            FROM (SELECT quantity(t{column}) AS number, count(*) AS rows FROM fresh GROUP BY ALL)
+            FROM (SELECT quantity(text) AS number, sum(rows) AS rows FROM {tally} GROUP BY ALL)
             WHERE number IS NOT NULL WINDOW rising AS (ORDER BY number))
         SELECT DISTINCT unnest(arg_min((number, next), 2 * abs(below - rank) + (below < rank)::INT))
         FROM steps, unnest({list(ranks)}::BIGINT[]) AS wanted(rank)
@@ -53,21 +73,27 @@ def gaps_at(connection: Connection, column: int, ranks: Sequence[int]) -> list[t
     return [(low, high) for low, high in connection.execute(query).fetchall()]
 
 
-def survey_times(connection: Connection, column: int) -> TimeSurvey:
+def time_shapes(connection: Connection, column: int) -> Shapes:
     texts = f"(SELECT unpadded(t{column}) AS text FROM fresh WHERE NOT is_missing(t{column}))"
     # A leading zero marks a code, such as 01032024, whose order is not that of its number.
     number = "quantity(text) IS NOT NULL AND NOT regexp_matches(text, '^0\\d{5}')"
     rows, numbers = sql.one_row(connection, f"SELECT count(*), count_if({number}) FROM {texts}")
     shapes = connection.execute(rf"""
-        SELECT min(text) FROM {texts} WHERE NOT regexp_full_match(text, '{_ISO}')
-        GROUP BY regexp_replace(regexp_replace(text, '\d{{4}}', 'y', 'g'), '\d+', '0', 'g')
-        ORDER BY ALL LIMIT {_MOST_SHAPES}""").fetchall()
-    return TimeSurvey(bool(rows) and numbers == rows, tuple(text for (text,) in shapes))
+        SELECT regexp_replace(regexp_replace(text, '\d{{4}}', 'y', 'g'), '\d+', '0', 'g'), min(text)
+        FROM {texts} WHERE NOT regexp_full_match(text, '{_ISO}')
+        GROUP BY 1 ORDER BY 2 LIMIT {_MOST_SHAPES}""").fetchall()
+    return Shapes(rows, numbers or 0, dict(shapes))
 
 
 def unreadable_times(connection: Connection, column: int, clock: Clock) -> Found:
     time = as_time(f"t{column}", clock)
-    return find(connection, f"NOT is_missing(t{column}) AND {time} IS NULL", f"t{column}")
+    try:
+        return find(connection, f"NOT is_missing(t{column}) AND {time} IS NULL", f"t{column}")
+    except duckdb.InvalidInputException as error:
+        raise UsageError(
+            f"--time-format {clock.format} cannot be used: {sql.reason(error)}",
+            "Give a strptime pattern, such as %d/%m/%Y %H:%M.",
+        ) from error
 
 
 def differing_times(connection: Connection, column: int, one: Clock, other: Clock) -> Found:

@@ -83,6 +83,19 @@ def group_key(id_form: str, salt: str) -> str:
     return f"draw({sql.literal(salt)}, folded_form({id_form}))"
 
 
+def label_form(form: str, settings: Settings) -> str:
+    """From a class form, the text in which duplicates' labels are compared."""
+    if settings.label and settings.is_multilabel(settings.label):
+        return f"if({form} IS NULL, NULL, to_json({labels_in(form, settings)})::VARCHAR)"
+    return f"value_form({form})"
+
+
+def classes_in(form: str, settings: Settings) -> str:
+    """From a class form, a row for each class."""
+    is_several = settings.is_multilabel(str(settings.label))
+    return f"unnest({labels_in(form, settings)})" if is_several else form
+
+
 def labels_in(text: str, settings: Settings) -> str:
     """The sorted list of a cell's labels. Text that is no list, and has no separator, is one."""
     labels = surveys.as_list(f"unpadded({text})")

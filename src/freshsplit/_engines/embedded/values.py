@@ -9,7 +9,7 @@ from freshsplit._engines.embedded.trait_forms import labels_in
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import History
 from freshsplit._model.plan import ValueCount
-from freshsplit._model.settings import MULTILABEL
+from freshsplit._model.settings import MULTILABEL, Settings
 
 _LONGEST_TEXT = 1000
 
@@ -17,31 +17,38 @@ _LONGEST_TEXT = 1000
 def count_values(
     connection: Connection, history: History, layout: Layout, rows: int
 ) -> dict[int, list[ValueCount]]:
-    settings = history.head.settings
     indexes = layout.compared
-    lowest = f"ORDER BY draw, id LIMIT {rows}"
     chosen = f"list_select(cells, {[index + 1 for index in indexes]})"
     connection.execute(f"""
         CREATE TABLE old AS SELECT id, draw, {chosen} AS cells FROM ({_sample(history, rows)})""")
     (highest,) = sql.one_row(connection, "SELECT coalesce(max(draw), 0) FROM old")
+    hidden = ", ".join(map(sql.literal, history.hidden or [""]))
+    sampled = f"""(
+        SELECT true AS new, false AS sealed, [{", ".join(f"t{i}" for i in indexes)}] AS cells
+        FROM fresh SEMI JOIN (FROM arrivals ORDER BY draw, id LIMIT {rows}) USING (line)
+        UNION ALL
+        SELECT false, id IN (
+            SELECT id FROM {catalog.rows(history)}
+            WHERE draw <= {highest} AND place IN ({hidden})), cells FROM old)"""
+    return counted(connection, sampled, layout, history.head.settings)
+
+
+def counted(
+    connection: Connection, sampled: str, layout: Layout, settings: Settings
+) -> dict[int, list[ValueCount]]:
+    """Of the compared `cells` of rows that are `new` or not, and whose label may be `sealed`."""
     value = f"lower(left(value_form(cell), {_LONGEST_TEXT}))"
     if settings.task == MULTILABEL:
         value = (
             f"if(col = {layout.label}, to_json({labels_in('cell', settings)})::VARCHAR, {value})"
         )
-    hidden = ", ".join(map(sql.literal, history.hidden or [""]))
     label = -1 if layout.label is None else layout.label
     found = connection.execute(f"""
-        WITH sampled AS (
-            SELECT true AS new, false AS sealed, [{", ".join(f"t{i}" for i in indexes)}] AS cells
-            FROM fresh SEMI JOIN (FROM arrivals {lowest}) USING (line)
-            UNION ALL
-            SELECT false, id IN (
-                SELECT id FROM {catalog.rows(history)}
-                WHERE draw <= {highest} AND place IN ({hidden})), cells FROM old),
-        counted AS (
+        WITH counted AS (
             SELECT col, cell, count(*) FILTER (new) AS news, count(*) FILTER (NOT new) AS olds
-            FROM (SELECT new, sealed, unnest({indexes}) AS col, unnest(cells) AS cell FROM sampled)
+            FROM (
+                SELECT new, sealed, unnest({layout.compared}) AS col, unnest(cells) AS cell
+                FROM {sampled})
             WHERE NOT (sealed AND col = {label}) GROUP BY ALL)
         SELECT col, value, quantity(value), sum(news), sum(olds)
         FROM (SELECT *, if(is_missing(cell), NULL, {value}) AS value FROM counted)
@@ -65,7 +72,6 @@ def write_sample(connection: Connection, history: History, path: Path) -> int:
 def _sample(history: History, rows: int) -> str:
     """The id, draw and `cells` of the rows of sample batches that have the lowest draws."""
     cache, lowest = history.cache, f"ORDER BY draw, id LIMIT {rows}"
-    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
     has_ended = any(commit.ended_file for commit in history.commits[cache.version :])
     selects, parts = [], history.parts
     if cache.sample and cache.sample_rows >= rows and not has_ended:
@@ -79,5 +85,5 @@ def _sample(history: History, rows: int) -> str:
         selects.append(f"""
             SELECT id, draw, [{cells}]::VARCHAR[] AS cells FROM (
                 FROM {stored.standing(shelf.table, history)}
-                WHERE batch IN (SELECT unnest({samples}::INTEGER[])) {lowest})""")
+                WHERE {stored.is_of(history.kinds, "sample")} {lowest})""")
     return f"FROM ({sql.union(selects)}) {lowest}"

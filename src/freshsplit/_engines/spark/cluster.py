@@ -1,0 +1,188 @@
+"""The session, and the few ways in which work is handed to it."""
+
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.facts import Found
+from freshsplit._engines.spark import chunks, tasks
+from freshsplit._engines.spark.schemas import spark_schema
+from freshsplit._model.plan import Ints
+from freshsplit._model.words import warn
+from freshsplit.errors import LedgerError, UsageError
+
+SCRATCH = "spark.freshsplit.scratch"
+_Result = TypeVar("_Result")
+_Work = Callable[[Connection], _Result]
+_MOST_TASKS = 10_000
+
+
+class Cluster:
+    """Nothing starts until it is needed, so that a refusal comes at once."""
+
+    def __init__(self, master: str | None, stack: ExitStack) -> None:
+        self._master, self._stack = master, stack
+
+    @cached_property
+    def session(self) -> SparkSession:
+        session = SparkSession.getActiveSession() or _start(self._master)
+        if "connect" in type(session).__module__:
+            raise UsageError("The Spark engine cannot use Spark Connect.", "Use a classic session.")
+        if self._master not in (None, running := session.sparkContext.master):
+            raise UsageError(
+                f"--master is {self._master}, but a session on {running} is active.",
+                "Leave it out, or stop that session.",
+            )
+        return session
+
+    @cached_property
+    def scratch(self) -> Path:
+        parent = self.session.conf.get(SCRATCH, None)
+        made = tempfile.TemporaryDirectory(prefix="freshsplit-", dir=parent)
+        folder = Path(self._stack.enter_context(made)).absolute()
+        if not self.session.sparkContext.parallelize([folder], 1).map(Path.is_dir).first():
+            raise UsageError(
+                f"The executors cannot see the scratch folder {folder.parent}.",
+                f"Set {SCRATCH} to a folder that all machines have at the same path.",
+            )
+        return folder
+
+    @cached_property
+    def local(self) -> Connection:
+        """For schemas, on the driver."""
+        return self._stack.enter_context(tasks.connect())
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def run(self, works: Sequence[_Work[_Result]]) -> list[_Result]:
+        """A task for each."""
+        spread = self.session.sparkContext.parallelize(works, max(len(works), 1))
+        return _values(spread.map(tasks.outcome).collect())
+
+    def on_partitions(self, rows: DataFrame, work: _Work[_Result]) -> list[_Result]:
+        """In order. Each finds its partition as the table `rows`."""
+        schema = to_arrow_schema(rows.schema, timezone="UTC")
+
+        def on(batches: tasks.Batches) -> tasks.Outcome:
+            def received(db: Connection) -> _Result:
+                tasks.receive(db, batches, schema)
+                return work(db)
+
+            return tasks.outcome(received)
+
+        def task(batches: tasks.Batches) -> tasks.Batches:
+            yield pa.record_batch({"outcome": [pickle.dumps(on(batches))]})
+
+        found = rows.mapInArrow(task, "outcome binary").collect()
+        # For no rows, Spark may plan no partition.
+        return _values([pickle.loads(row[0]) for row in found] or [on(iter(()))])
+
+    def on_one(self, rows: DataFrame, work: _Work[_Result]) -> _Result:
+        return self.on_partitions(rows.repartition(1), work)[0]
+
+    def scan(self, queries: Sequence[str], rows: int) -> DataFrame:
+        """The results of the embedded engine's queries, which read about so many rows of files."""
+        schema = spark_schema(
+            self.local.sql(f"FROM ({queries[0]}) LIMIT 0").to_arrow_table().schema
+        )
+        arrow = to_arrow_schema(schema, timezone="UTC")
+        wanted = max(self.session.sparkContext.defaultParallelism, rows // chunks.CHUNK)
+        count = min(len(queries), wanted, _MOST_TASKS)
+
+        def task(batches: tasks.Batches) -> tasks.Batches:
+            with tasks.connect() as db:
+                for turn in [turn for batch in batches for turn in batch[0].to_pylist()]:
+                    yield from tasks.results(db, queries[turn::count], arrow)
+
+        return self.session.range(count, numPartitions=count).mapInArrow(task, schema)
+
+    def through(self, rows: DataFrame, query: str) -> DataFrame:
+        """Put each partition through a query of the embedded engine, over the table `rows`."""
+        given = to_arrow_schema(rows.schema, timezone="UTC")
+        self.local.register("rows", given.empty_table())
+        schema = spark_schema(self.local.sql(query).to_arrow_table().schema)
+        arrow = to_arrow_schema(schema, timezone="UTC")
+
+        def task(batches: tasks.Batches) -> tasks.Batches:
+            with tasks.connect() as db:
+                tasks.receive(db, batches, given)
+                yield from tasks.results(db, [query], arrow)
+
+        return rows.mapInArrow(task, schema)
+
+    def write(self, rows: DataFrame, query: str, folder: Path, format: str) -> int:
+        """A part for each partition, through a query over `rows`. Returns the rows written."""
+        folder.mkdir()
+        work = partial(tasks.write, query=query, folder=folder.absolute(), format=format)
+        return tasks.publish(folder, self.on_partitions(rows, work), format)
+
+    def sql(self, query: str, **tables: DataFrame) -> DataFrame:
+        """`$name` is one of the tables. No text of the user's goes into such a query."""
+        for name in sorted(tables, key=len, reverse=True):
+            query = query.replace(f"${name}", f"{{{name}}}")
+        used: dict[str, Any] = {key: rows for key, rows in tables.items() if f"{{{key}}}" in query}
+        return self.session.sql(query, **used)
+
+    def table(self, **columns: Any) -> DataFrame:
+        return self.session.createDataFrame(pa.table(columns))
+
+
+def kept(rows: DataFrame) -> DataFrame:
+    """Work rows out once, and hold them on the executors."""
+    return rows.localCheckpoint()
+
+
+def numbers(rows: DataFrame) -> Ints:
+    """A table of counts, on the driver: its columns, as the rows of an array."""
+    return np.array([column.to_numpy() for column in rows.toArrow().columns], dtype=np.int64)
+
+
+def found(rows: DataFrame) -> Found:
+    return Found(*rows.selectExpr("count(*)", "min(id)").collect()[0])
+
+
+@contextmanager
+def open_cluster(master: str | None) -> Iterator[Cluster]:
+    try:
+        with ExitStack() as stack:
+            yield Cluster(master, stack)
+    except (PySparkException, Py4JError) as error:
+        lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+        causes = [line for line in lines if "Error: " in line or "Exception: " in line]
+        raise LedgerError(
+            f"Spark stopped, and nothing was changed: {(causes or lines)[-bool(causes)]}",
+            "Spark needs Java 17 or later. Every executor needs this release of freshsplit, and "
+            "the ledger and the files at the same paths.",
+        ) from error
+
+
+def _start(master: str | None) -> SparkSession:
+    builder = SparkSession.builder.appName("freshsplit").config("spark.log.level", "ERROR")
+    builder = builder.config("spark.ui.showConsoleProgress", sys.stderr.isatty())
+    if master is None or master.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    return (builder.master(master) if master else builder).getOrCreate()
+
+
+def _values(outcomes: Sequence[tasks.Outcome]) -> list[Any]:
+    for message in dict.fromkeys(message for each in outcomes for message in each.warnings):
+        warn(message)
+    for each in outcomes:
+        if each.error:
+            raise each.error
+    return [each.value for each in outcomes]

@@ -161,7 +161,8 @@ class Machine(RuleBasedStateMachine):
             self.versions[change.version] = places(self.ledger)
             self.script.append((operation, batch, carrier, arguments))
         assert moved(change) == differences(before, self.now())
-        assert files.items() <= contents(self.folder).items(), "a file was written twice"
+        lasting = {path: held for path, held in files.items() if "cache" not in path.parent.name}
+        assert lasting.items() <= contents(self.folder).items(), "a file was written twice"
         return change
 
     def assert_refused(self, action):

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def spark():
-    """SPARK_TEST_MASTER='local-cluster[2,1,1024]' gives executors that are processes of their own."""
+    """SPARK_TEST_MASTER='local-cluster[2,1,1024]' runs the executors as other processes."""
     from pyspark.sql import SparkSession
 
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}

@@ -134,9 +134,9 @@ def test_the_command_splits_a_folder_of_parts_without_a_ledger(engine):
 @pytest.mark.parametrize(
     ("batch", "message"),
     [
-        (rows(0, b=1), "id 0: label was 'a', is 'b'"),
-        (pd.concat([rows(90, a=1), rows(90, b=1)]), "id 90: label is both 'a' and 'b'"),
-        (rows(90, a=2).assign(id=[90, None]), "id column 'id' is empty in 1 row"),
+        (rows(0, b=1), 'id 0: label was "a", is "b"'),
+        (pd.concat([rows(90, a=1), rows(90, b=1)]), 'id 90: label is both "a" and "b"'),
+        (rows(90, a=2).assign(id=[90, None]), 'id column "id" is empty in 1 row'),
         (rows(), "has no rows"),
     ],
 )

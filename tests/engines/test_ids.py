@@ -39,7 +39,7 @@ def test_ids_have_one_text_form():
 
 def test_the_draw_is_the_documented_hash_and_the_lowest_go_lowest():
     ledger = start(rows(a=20), seed=3, splits="50/25/25")
-    (values,) = (ledger.path / "values").iterdir()
+    (values,) = (ledger.path / "values").glob("*.parquet")
     stored = pq.read_table(values).to_pydict()
     assert stored["draw"] == [draw(3, id) for id in stored["id"]]
     ranked = sorted(places(ledger).items(), key=lambda pair: draw(3, pair[0]))

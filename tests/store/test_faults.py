@@ -96,7 +96,7 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
             faults.CHANGES[change](folder)
             assert state(folder) == new, step
         if change == "purge":
-            assert len([*(folder / "values").iterdir()]) == 1, step
+            assert len([*(folder / "values").rglob("*.parquet")]) == 1, step
         outcomes.append(found == new)
     assert set(outcomes) == {False, True}
     record_property("faults", f"{len(outcomes)} operations, {sum(outcomes)} after the commit")

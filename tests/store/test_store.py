@@ -69,7 +69,7 @@ def _edit(path, old, new):
         (lambda: write("splits/versions/000003.json", "{"), "damaged"),
         (lambda: Path("splits/versions/000002.json").unlink(), "missing"),
         (lambda: next(Path("splits/moves").iterdir()).unlink(), "missing"),
-        (lambda: next(Path("splits/values").iterdir()).write_bytes(b"PAR1"), "damaged"),
+        (lambda: next(Path("splits/values").glob("0*")).write_bytes(b"PAR1"), "damaged"),
     ],
 )
 def test_damage_is_reported(ledger, damage, message):

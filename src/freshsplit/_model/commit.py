@@ -130,6 +130,10 @@ class Cache:
     def paths(self) -> list[Path]:
         return list(self.segments)
 
+    @property
+    def files(self) -> list[Path]:
+        return [*self.segments, *filter(None, [self.sample])]
+
 
 @dataclass(frozen=True)
 class History:

@@ -1,11 +1,12 @@
 """Keep the cache up with the ledger, so that the next change and `status` are quick."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._engines import open_engine
+from freshsplit._engines.protocol import Engine
 from freshsplit._model import progress
 from freshsplit._model.commit import Cache, Commit, History
 from freshsplit._store import cache
@@ -17,8 +18,20 @@ _LARGE_SEGMENT = 1_000_000
 """Lines. One of this size is never written again."""
 
 
-def with_cache(history: History) -> History:
-    return replace(history, cache=cache.read_cache(history))
+@contextmanager
+def cached_engine(history: History) -> Iterator[Engine]:
+    """Where a folder cannot be locked, another writer may replace the cache meanwhile."""
+    history = replace(history, cache=cache.read_cache(history))
+    try:
+        with open_engine(history) as engine:
+            yield engine
+    except LedgerError as error:
+        if all(path.exists() for path in history.cache.files):
+            raise
+        raise LedgerError(
+            "Another writer was at work on the ledger, so nothing was changed.",
+            "Run the command again.",
+        ) from error
 
 
 def keep_up(history: History) -> None:
@@ -27,7 +40,7 @@ def keep_up(history: History) -> None:
         return
     progress.report("Counting", 0.9)
     with suppress(OSError, LedgerError):
-        history = with_cache(history)
+        history = replace(history, cache=cache.read_cache(history))
         old, commits = history.cache, history.commits[history.cache.version :]
         files = sum(bool(commit.moves_file) for commit in commits)
         with open_engine(history) as engine:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from freshsplit._engines import open_engine
 from freshsplit._engines.facts import Arrival, Matching
 from freshsplit._engines.protocol import Engine, Placer
 from freshsplit._inputs.columns import Layout, hints_for, lay_out
@@ -19,7 +18,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed, quoted, warn
 from freshsplit._operations import arrivals, outcomes, sync
-from freshsplit._operations.caching import keep_up, with_cache
+from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.folders import settings_for
 from freshsplit._operations.landing import with_moves
@@ -66,8 +65,7 @@ def first_batch(
 
 
 def take_in(history: History, sources: Sequence[Source], request: Request, dry_run: bool) -> Change:
-    history = with_cache(history)
-    with open_engine(history) as engine:
+    with cached_engine(history) as engine:
         arrival, placed = place(engine, history, sources, request)
         if placed is None:
             return nothing_to_do(history, "add", dry_run, arrival.known)

@@ -1,13 +1,12 @@
 """Replace rows of the highest split from the reserve, which pays what looks owe."""
 
-from freshsplit._engines import open_engine
 from freshsplit._model import progress
 from freshsplit._model.commit import History
 from freshsplit._model.plan import of_kind, rows_in
 from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted, warn
-from freshsplit._operations.caching import keep_up, with_cache
+from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._operations.outcomes import note_aside
@@ -26,8 +25,7 @@ def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
     if rows is not None and not (str(rows).isdecimal() and int(rows) > 0):
         raise UsageError(f"--rows is {rows}.", "Give a whole number, 1 or more.")
     progress.report("Placing rows", 0)
-    history = with_cache(history)
-    with open_engine(history) as engine:
+    with cached_engine(history) as engine:
         sample = of_kind(engine.census(strata=False), history.kinds, "sample")
         size, waiting = rows_in(sample, [highest]), rows_in(sample, [RESERVE])
         if not waiting:

@@ -46,7 +46,7 @@ def read_cache(history: History) -> Cache:
 def write_cache(history: History, cache: Cache) -> None:
     """Record it, and delete the files of any other."""
     assert cache.sample
-    paths = [*cache.segments, cache.sample]
+    paths = cache.files
     for path in paths:
         files.flush(path)
     record = {

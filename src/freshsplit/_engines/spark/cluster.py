@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
@@ -159,7 +160,9 @@ def found(rows: DataFrame) -> Found:
 @contextmanager
 def open_cluster(master: str | None) -> Iterator[Cluster]:
     try:
-        with ExitStack() as stack:
+        with ExitStack() as stack, warnings.catch_warnings():
+            # PySpark says so at every use of Arrow, though no pandas frame is involved.
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
             yield Cluster(master, stack)
     except (PySparkException, Py4JError) as error:
         lines = [line.strip() for line in str(error).splitlines() if line.strip()]

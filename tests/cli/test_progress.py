@@ -1,0 +1,40 @@
+"""The progress bar, and what a quick command does not import."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.helpers import rows, save, start
+
+AT_ONCE = "from freshsplit._cli import app, progress; progress.DELAY = 0; app()"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_long_work_shows_a_bar_on_a_terminal_and_nowhere_else():
+    command = [sys.executable, "-c", AT_ONCE, "init", save(rows(a=20), "1.csv"), "--dry-run"]
+    screen, terminal = os.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as run:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while more := os.read(screen, 4096):
+                shown += more
+        result = run.stdout.read()
+    os.close(screen)
+    assert "━" in shown.decode()
+    piped = subprocess.run(command, capture_output=True, check=True)
+    assert (piped.stdout, piped.stderr) == (result, b"")
+
+
+@pytest.mark.parametrize("argument", ["--help", "status"])
+def test_help_and_status_load_no_engine(argument):
+    start(rows(a=20, b=20), group="x", duplicates="ignore")
+    command = [sys.executable, "-X", "importtime", "-c", AT_ONCE, argument]
+    lines = subprocess.run(command, capture_output=True, check=True, text=True).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert "typer" in loaded
+    assert loaded.isdisjoint({"duckdb", "numpy", "pandas", "pyarrow", "pyspark"})

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install pins
+.PHONY: demo test speed install pins
 
 demo: install
 	$(BIN)/freshsplit demo
@@ -11,7 +11,13 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not spark"
+	$(BIN)/pytest -m spark
+	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver"
+
+speed: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt datasets
+	$(BIN)/python benchmarks/speed
 
 install: .venv/installed
 
@@ -24,5 +30,5 @@ install: .venv/installed
 # Pin the newest version of everything. Run it with the oldest supported Python.
 pins:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet hatchling editables --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet hatchling editables --editable ".[dev]" datasets
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt

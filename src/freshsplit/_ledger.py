@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
-from freshsplit._inputs.names import named
 from freshsplit._model.arguments import (
     AddArguments,
     ChangeableArguments,
@@ -30,17 +29,6 @@ from freshsplit._model.results import (
 )
 from freshsplit._model.runner import RunArguments, parse_runner, part_running
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
-from freshsplit._operations import (
-    diff,
-    leaderboard,
-    log,
-    look,
-    read,
-    refresh,
-    status,
-    tag,
-    why,
-)
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
 
@@ -279,6 +267,8 @@ class Ledger:
 
         By default it replaces the rows that looks are owed, or else one look's worth.
         """
+        from freshsplit._operations import refresh
+
         with in_turn(self._path):
             return refresh.refresh(self._history(), rows, dry_run)
 
@@ -319,6 +309,8 @@ class Ledger:
         batches feed the estimate for the next source. `dry_run` checks the predictions, and tells
         no score.
         """
+        from freshsplit._inputs.names import named
+        from freshsplit._operations import look
         from freshsplit._operations.score import score
         from freshsplit._operations.terms import Request
 
@@ -345,6 +337,8 @@ class Ledger:
         **files: Unpack[FileArguments],
     ) -> Comparison:
         """Score two models as `score` does, and say whether one is better on the same rows."""
+        from freshsplit._inputs.names import named
+        from freshsplit._operations import look
         from freshsplit._operations.compare import compare
         from freshsplit._operations.terms import Request
 
@@ -363,30 +357,44 @@ class Ledger:
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
         """Declare uses of a held-out split that the ledger did not see, such as a grid search."""
+        from freshsplit._operations import look
+
         return look.declare(self._history(), split, times, dry_run)
 
     def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
         """Every recorded score: a ranking for each split and metric, the highest split first."""
+        from freshsplit._operations import leaderboard
+
         return leaderboard.leaderboard(self._history(at), split)
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
+        from freshsplit._operations import tag
+
         return tag.tag(self._history(at), str(name), dry_run)
 
     def status(self, *, at: At = None) -> Status:
         """The splits' sizes, classes, freshness and batches, and the settings."""
+        from freshsplit._operations import status
+
         return status.status(self._history(at))
 
     def log(self, *, at: At = None) -> list[Change]:
         """Every change, the oldest first."""
+        from freshsplit._operations import log
+
         return log.log(self._history(at))
 
     def diff(self, start: int | str, end: At = None) -> Diff:
         """What came in and what moved between two versions."""
+        from freshsplit._operations import diff
+
         return diff.diff(self._history(start), self._history(end))
 
     def why(self, id: object, *, at: At = None) -> Why:
         """Where a row is, and how it got there. A composite id is a tuple."""
+        from freshsplit._operations import why
+
         return why.why(self._history(at), id)
 
     @overload
@@ -395,6 +403,8 @@ class Ledger:
     def assignments(self, *, at: At = None, frame: str) -> Any: ...
     def assignments(self, *, at: At = None, frame: str | None = None) -> Any:
         """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
+        from freshsplit._operations import read
+
         return read.assignments(self._history(at), frame)
 
     @overload
@@ -424,6 +434,8 @@ class Ledger:
         label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
         always without.
         """
+        from freshsplit._operations import read
+
         return read.read(self._history(at), split, frame, unseal)
 
     def export(

@@ -3,6 +3,23 @@ import sys
 
 import pytest
 
+_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+USUAL = {
+    "spark.driver.extraJavaOptions": _JAVA,
+    "spark.executor.extraJavaOptions": _JAVA,
+    "spark.sql.session.timeZone": "Asia/Kolkata",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.log.level": "ERROR",
+}
+# On a few rows, Spark's time goes into compiling queries and planning them again.
+QUICK = {
+    "spark.sql.shuffle.partitions": "2",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+}
+
 
 @pytest.fixture(scope="session")
 def spark():
@@ -10,16 +27,9 @@ def spark():
     from pyspark.sql import SparkSession
 
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    session = (
-        SparkSession.builder.master(os.environ.get("SPARK_TEST_MASTER", "local[2]"))
-        .config("spark.sql.shuffle.partitions", 3)
-        .config("spark.sql.adaptive.coalescePartitions.enabled", False)
-        .config("spark.sql.session.timeZone", "Asia/Kolkata")
-        .config("spark.ui.enabled", False)
-        .config("spark.ui.showConsoleProgress", False)
-        .config("spark.log.level", "ERROR")
-        .getOrCreate()
-    )
+    settings = USUAL | ({} if "SPARK_TEST_MASTER" in os.environ else QUICK)
+    builder = SparkSession.builder.master(os.environ.get("SPARK_TEST_MASTER", "local[2]"))
+    session = builder.config(map=settings).getOrCreate()
     yield session
     session.stop()
 
@@ -31,6 +41,6 @@ def on_spark(spark, monkeypatch):
     return "spark"
 
 
-@pytest.fixture(params=["embedded", "spark"])
+@pytest.fixture(params=["embedded", pytest.param("spark", marks=pytest.mark.spark)])
 def engine(request):
     return request.getfixturevalue("on_spark") if request.param == "spark" else request.param

@@ -10,6 +10,7 @@ from tests.engines.scenes import SCENES, batch, outcome, state, steps
 from tests.helpers import examples, save
 
 
+@pytest.mark.spark
 @pytest.mark.parametrize("run", range(examples(1)))
 @pytest.mark.parametrize("scene", SCENES)
 def test_both_engines_give_the_same_assignments_and_can_take_turns(on_spark, scene, run):

@@ -9,6 +9,7 @@ import freshsplit
 from freshsplit import LedgerError, UsageError
 from tests.helpers import ALL, contents, guesses, ids, places, rows, run, save, start, write
 
+pytestmark = pytest.mark.spark
 SCHEMA = "id int, label string, at timestamp, day date, tags array<string>, nothing string"
 
 

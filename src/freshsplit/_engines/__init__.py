@@ -1,13 +1,18 @@
 """Engines decide which rows move, in set operations."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from freshsplit._engines.protocol import Engine
 from freshsplit._model.commit import History
 from freshsplit._model.runner import SPARK
 from freshsplit.errors import UsageError
+
+if TYPE_CHECKING:
+    from freshsplit._engines.protocol import Engine
 
 
 @contextmanager

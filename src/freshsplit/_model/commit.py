@@ -1,5 +1,6 @@
 """The record of one version, and the run of them that leads to a version."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -210,7 +211,7 @@ class History:
         return self.folder / part.values.file.path
 
     def has_file(self, part: Part) -> bool:
-        return self.path_of(part).exists()
+        return os.access(f"{self.folder}/{part.values.file.path}", os.F_OK)
 
     @property
     def is_cached(self) -> bool:

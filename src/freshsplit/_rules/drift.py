@@ -10,6 +10,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
+from operator import mul
 
 import numpy as np
 from scipy.special import chdtri, rel_entr
@@ -112,11 +114,9 @@ def _by_quantile(sizes: Floats, rows: Floats, most: int) -> Floats:
 
 def _by_word(words: Sequence[Sequence[str]], rows: Floats, least: float) -> Iterator[Floats]:
     """The rows that have each common word."""
-    new: Counter[str] = Counter()
-    both: Counter[str] = Counter()
-    for found, (in_new, in_old) in zip(words, rows.astype(int).tolist(), strict=True):
-        new.update(list(set(found)) * in_new)
-        both.update(list(set(found)) * (in_new + in_old))
+    sets, (in_new, in_old) = [[*set(found)] for found in words], rows.astype(int).T
+    new = Counter(chain.from_iterable(map(mul, sets, in_new.tolist())))
+    both = Counter(chain.from_iterable(map(mul, sets, (in_new + in_old).tolist())))
     for word in sorted(both, key=lambda word: (-both[word], word))[:_COMMON]:
         if both[word] >= least:
             yield np.array([new[word], both[word] - new[word]], dtype=float)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -27,11 +29,20 @@ GIT_FILES = {
 
 
 def version_path(folder: Path, version: int) -> Path:
-    return folder / VERSIONS / f"{version:06}.json"
+    return folder / f"{VERSIONS}/{version:06}.json"
 
 
 def version_files(folder: Path) -> list[Path]:
-    return [path for path in (folder / VERSIONS).glob("*.json") if path.stem.isdecimal()]
+    return [folder / VERSIONS / name for name in version_names(folder)]
+
+
+def version_names(folder: Path) -> list[str]:
+    return [name for name in names_in(folder / VERSIONS) if re.fullmatch(r"\d+\.json", name)]
+
+
+def names_in(folder: Path) -> list[str]:
+    """Making a path of each takes longer than reading it, which tells in a long history."""
+    return os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
 
 
 def encode(commit: Commit) -> bytes:
@@ -98,6 +109,6 @@ def _file(record: dict[str, Any], subfolder: str) -> File:
 
 
 def _inside(path: str, subfolder: str) -> str:
-    if Path(path).parent != Path(subfolder):
+    if not re.fullmatch(rf"{subfolder}/[\w-][\w.-]*", path):
         raise ValueError(f"{path} is not in {subfolder}")
     return path

@@ -57,7 +57,7 @@ def check_known(folder: Path) -> None:
 
 
 def _latest(folder: Path) -> int:
-    latest = max((int(path.stem) for path in format.version_files(folder)), default=0)
+    latest = max((int(name[:-5]) for name in format.version_names(folder)), default=0)
     if not latest and not receipts.digests(folder):
         raise LedgerError(
             f"{folder} is not a ledger." if folder.exists() else f"There is no ledger at {folder}.",
@@ -97,9 +97,10 @@ def _resolve(history: History, at: At) -> int:
 
 def _check_sizes(history: History) -> None:
     """A cheap guard against files cut short. Values may be absent, as they are in a clone."""
-    present = [part.values.file for part in history.parts if history.path_of(part).exists()]
+    present = [part.values.file for part in history.parts if history.has_file(part)]
     for file in history.moves_files + history.ended_files + present:
-        path = history.folder / file.path
-        is_whole = path.exists() and parts.size(path) == file.size
-        if not is_whole and not values.was_restored(path):
+        with suppress(OSError):
+            if parts.size(f"{history.folder}/{file.path}") == file.size:
+                continue
+        if not values.was_restored(path := history.folder / file.path):
             raise LedgerError(f"{path} is missing or damaged.", _VERIFY)

@@ -1,14 +1,19 @@
 """A file that freshsplit writes may be a folder of parts, each named `NUMBER-SHA256.FORMAT`."""
 
 import hashlib
+import os
 import shutil
+import stat
 from pathlib import Path
 
 from freshsplit._inputs.folders import parts_of, sha256
 
 
-def size(path: Path) -> int:
-    return sum(part.stat().st_size for part in parts_of(path))
+def size(path: Path | str) -> int:
+    status = os.stat(path)  # noqa: PTH116 (a path is slow to make)
+    if not stat.S_ISDIR(status.st_mode):
+        return status.st_size
+    return sum(part.stat().st_size for part in parts_of(Path(path)))
 
 
 def digest(path: Path, reads_parts: bool = True) -> str:

@@ -4,6 +4,7 @@ Two teammates' versions of one number collide in git, and one may be dropped wit
 Their receipts do not collide, so a merge keeps both and the fork shows.
 """
 
+import fnmatch
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,9 +22,13 @@ def write(folder: Path, version: int, content: bytes) -> None:
 
 def paths(folder: Path) -> dict[str, Path]:
     """By the digest in the name."""
-    found = sorted((folder / format.RECEIPTS).glob("[0-9]*-*.json"))
-    return {path.name.partition("-")[2][:64]: path for path in found}
+    return {digest: folder / format.RECEIPTS / name for digest, name in _names(folder).items()}
 
 
 def digests(folder: Path) -> set[str | None]:
-    return set(paths(folder))
+    return set(_names(folder))
+
+
+def _names(folder: Path) -> dict[str, str]:
+    found = fnmatch.filter(format.names_in(folder / format.RECEIPTS), "[0-9]*-*.json")
+    return {name.partition("-")[2][:64]: name for name in sorted(found)}

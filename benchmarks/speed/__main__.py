@@ -1,0 +1,142 @@
+"""Time and peak memory of whole processes, beside the other ways to split a table.
+
+python benchmarks/speed [PART...] [--rounds N] [--scale X]. It needs about 15 GB of temporary disk.
+"""
+
+import argparse
+import compileall
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from measure import FRESHSPLIT, clear, copy_ledger, in_turns, megabytes, once
+
+HERE = Path(__file__).parent
+STEPS, PEERS = [sys.executable, HERE / "steps.py"], [sys.executable, HERE / "peers.py"]
+SETTINGS = ["--label", "label", "--splits", "80/10/10"]
+WITH_ID = ["--id", "id", *SETTINGS]
+MILLION = 1_000_000
+
+
+class Benchmark:
+    def __init__(self, folder: Path, rounds: int, scale: float) -> None:
+        self.folder, self.rounds, self.scale = folder, rounds, scale
+        self.out, self.copy = folder / "out", folder / "copy"
+
+    def split(self) -> None:
+        for rows in (MILLION, 10 * MILLION):
+            file, ledger = self.file(rows), self.folder / "ledger"
+            split = [*FRESHSPLIT, "split", file, "--out", self.out]
+            clear(ledger)
+            init = once(*FRESHSPLIT, "init", file, *WITH_ID, "--ledger", ledger)
+            add = [*FRESHSPLIT, "add", self.file(100_000, rows), "--ledger", self.copy]
+            commands = {
+                "DuckDB copy": [*PEERS, "copy", file, self.out],
+                "Polars": [*PEERS, "polars", file, self.out],
+                "pandas with scikit-learn": [*PEERS, "pandas", file, self.out],
+                "split --duplicates ignore": [*split, *WITH_ID, "--duplicates", "ignore"],
+                "split": [*split, *WITH_ID],
+                "split --group": [*split, *WITH_ID, "--group", "customer"],
+                "split, without --id": [*split, *SETTINGS],
+                "status": [*FRESHSPLIT, "status", "--ledger", ledger],
+                "add 100,000": add,
+            }
+            costs = in_turns(
+                commands,
+                self.rounds,
+                lambda at=ledger: (clear(self.out), copy_ledger(at, self.copy)),
+            )
+            written = megabytes(self.copy, beside=ledger)
+            costs |= {
+                "init, once": init,
+                "datasets, once": once(*PEERS, "datasets", file, self.out),
+            }
+            clear(self.out)
+            print(f"\n{self._rows(rows):,} rows, {file.stat().st_size / 1e6:.0f} MB")
+            careless = costs["pandas with scikit-learn"].seconds
+            for name, cost in costs.items():
+                print(f"{name:28}{cost!s:>18}{careless / cost.seconds:8.1f} x pandas' speed")
+            print(f"The ledger has {megabytes(ledger):.0f} MB, and add writes {written:.1f} MB.")
+
+    def memory(self) -> None:
+        for rows in (10 * MILLION, 30 * MILLION):
+            file, limit = self.file(rows), ["--memory-limit", "1GB"]
+            ledger = ["--ledger", self.copy]
+            split = ["split", file, *WITH_ID, "--out", self.out]
+            clear(self.copy)
+            print(f"\n{self._rows(rows):,} rows, with --memory-limit 1GB")
+            for name, command in {
+                "split": split,
+                "split --group": [*split, "--group", "customer"],
+                "init": ["init", file, *WITH_ID, *ledger],
+                "add 100,000": ["add", self.file(100_000, rows), *ledger],
+                "export": ["export", self.out, *ledger],
+            }.items():
+                clear(self.out)
+                print(f"{name:28}{once(*FRESHSPLIT, *command, *limit)!s:>18}")
+
+    def versions(self) -> None:
+        """The two ledgers have as many rows, so that only their versions differ."""
+        last, batch, commands = max(self._rows(1000), 11), 100, {}
+        more = self.file(batch, 2 * 10**9, scaled=False)
+        for version in (10, last):
+            ledger = self.folder / f"ledger{version}"
+            first = self.file(10_000 + (last - version) * batch, scaled=False)
+            if not ledger.exists():
+                once(*FRESHSPLIT, "init", first, *WITH_ID, "--ledger", ledger)
+            once(*STEPS, "grow", ledger, version - 1, batch)
+            copy = ["--ledger", self.copy / ledger.name]
+            commands[f"add, version {version}"] = [*FRESHSPLIT, "add", more, *copy]
+            commands[f"status, version {version}"] = [*FRESHSPLIT, "status", *copy]
+
+        def copies() -> None:
+            for version in (10, last):
+                copy_ledger(self.folder / f"ledger{version}", self.copy / f"ledger{version}")
+
+        print(f"\nBatches of {batch} rows")
+        for name, cost in in_turns(commands, 5, copies).items():
+            print(f"{name:28}{cost!s:>18}")
+
+    def start(self) -> None:
+        commands = {"--help": [*FRESHSPLIT, "--help"], "Python alone": [sys.executable, "-c", ""]}
+        print()
+        for name, cost in in_turns(commands, 9, lambda: None).items():
+            print(f"{name:28}{cost!s:>18}")
+        lines = subprocess.check_output([*STEPS, "frame"], text=True).splitlines()
+        for name, line in zip(["freshsplit", "scikit-learn"], lines, strict=True):
+            first, later = map(float, line.split())
+            print(f"{name} on a frame of 10,000 rows: {first:.3f} s at first, then {later:.3f} s")
+
+    def _rows(self, rows: int) -> int:
+        return round(rows * self.scale)
+
+    def file(self, rows: int, first: int = 0, scaled: bool = True) -> Path:
+        rows = self._rows(rows) if scaled else rows
+        path = self.folder / f"{first}+{rows}.parquet"
+        if not path.exists():
+            once(*STEPS, "write", path, rows, first)
+        return path
+
+
+def main() -> None:
+    parts = ["start", "split", "memory", "versions"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"By default all: {', '.join(parts)}.")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--scale", type=float, default=1, help="0.01 for a quick trial.")
+    parser.add_argument("--keep", type=Path, help="A folder for the data, to use it again.")
+    asked = parser.parse_args()
+    if unknown := set(asked.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}")
+    # As pip does. An editable install may have no compiled files.
+    compileall.compile_dir(Path(find_spec("freshsplit").origin).parent, quiet=1)
+    with tempfile.TemporaryDirectory(prefix="freshsplit-speed-") as folder:
+        benchmark = Benchmark(asked.keep or Path(folder), asked.rounds, asked.scale)
+        benchmark.folder.mkdir(exist_ok=True)
+        for part in asked.parts or parts:
+            getattr(benchmark, part)()
+
+
+main()

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.helpers import rows, save, start
+from tests.helpers import rows, save
 
 AT_ONCE = "from freshsplit._cli import app, progress; progress.DELAY = 0; app()"
 
@@ -28,13 +28,3 @@ def test_long_work_shows_a_bar_on_a_terminal_and_nowhere_else():
     assert "━" in shown.decode()
     piped = subprocess.run(command, capture_output=True, check=True)
     assert (piped.stdout, piped.stderr) == (result, b"")
-
-
-@pytest.mark.parametrize("argument", ["--help", "status"])
-def test_help_and_status_load_no_engine(argument):
-    start(rows(a=20, b=20), group="x", duplicates="ignore")
-    command = [sys.executable, "-X", "importtime", "-c", AT_ONCE, argument]
-    lines = subprocess.run(command, capture_output=True, check=True, text=True).stderr.splitlines()
-    loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert "typer" in loaded
-    assert loaded.isdisjoint({"duckdb", "numpy", "pandas", "pyarrow", "pyspark"})

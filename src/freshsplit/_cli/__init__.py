@@ -6,20 +6,23 @@ import typer
 
 from freshsplit._cli import build, demo, evaluate, inspect, read, split, studies, upkeep
 from freshsplit._cli.console import reporting
+from freshsplit._cli.help import Command, Commands
 
 app = typer.Typer(
     name="freshsplit",
     help="Train, validation and test splits that stay honest while a dataset grows.",
+    cls=Commands,
+    rich_markup_mode=None,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
 
 def _register(panel: str, *commands: Callable[..., None]) -> None:
     for command in commands:
-        app.command(rich_help_panel=panel)(reporting(command))
+        app.command(cls=Command, rich_help_panel=panel)(reporting(command))
 
 
 _register(

@@ -76,7 +76,8 @@ def add(
 @takes(RunArguments)
 def refresh(
     rows: Annotated[
-        int | None, typer.Option(help="How many. By default about the square root of its size.")
+        int | None,
+        typer.Option(metavar="N", help="How many. By default about the square root of its size."),
     ] = None,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,

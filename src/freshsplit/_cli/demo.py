@@ -19,7 +19,9 @@ def demo(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the ledger here, to explore it.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For data and splits.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For data and splits.")
+    ] = 0,
     as_json: options.Json = False,
 ) -> None:
     """Grow a ledger from generated data, and see why it matters."""

@@ -28,7 +28,8 @@ DryRun = Annotated[
 def score(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     name: Annotated[
-        str | None, typer.Option(help="The model's name. By default the file's stem.")
+        str | None,
+        typer.Option(metavar="NAME", help="The model's name. By default the file's stem."),
     ] = None,
     split: Split = None,
     metric: Metric = None,
@@ -69,7 +70,8 @@ def compare(
     first: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     second: Annotated[Path, typer.Argument(metavar="FILE", help="Those of another model.")],
     names: Annotated[
-        list[str] | None, typer.Option("--name", help="Once for each. By default the files' stems.")
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="Once for each. By default the files' stems."),
     ] = None,
     split: Split = None,
     metric: Metric = None,

@@ -28,7 +28,7 @@ _QUESTION = """What will the model meet?
 def audit(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="A file a split. Without any, the ledger."),
+        typer.Argument(metavar="FILE...", help="A file a split. Without any, the ledger."),
     ] = None,
     split_column: Annotated[
         str | None, typer.Option(metavar="COL", help="What tells the splits of one file apart.")

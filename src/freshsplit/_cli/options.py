@@ -17,7 +17,8 @@ Folder = Annotated[
     typer.Option(metavar="DIR", help="The ledger. By default $FRESHSPLIT_LEDGER, or ./splits."),
 ]
 Name = Annotated[
-    str | None, typer.Option(help="The batch's name. By default the first file's stem.")
+    str | None,
+    typer.Option(metavar="NAME", help="The batch's name. By default the first file's stem."),
 ]
 At = Annotated[
     str | None, typer.Option(metavar="VERSION", help="A number or tag. By default the latest.")
@@ -27,7 +28,8 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and wr
 Format = Annotated[
     str | None,
     typer.Option(
+        metavar="NAME",
         help="csv, tsv, parquet, jsonl or xlsx; for a folder of files also links or copies. "
-        "By default what came in."
+        "By default what came in.",
     ),
 ]

@@ -19,7 +19,7 @@ from freshsplit._model.words import counted, listed
 @takes(FileArguments, RunArguments)
 def remove(
     ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID...]", help="As `assignments` prints them.")
+        list[str] | None, typer.Argument(metavar="ID...", help="As `assignments` prints them.")
     ] = None,
     more: Annotated[
         list[str] | None, typer.Option("--id", metavar="ID", help="The same, as a flag.")
@@ -60,7 +60,7 @@ def remove(
 def restore(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="The files and folders that were added."),
+        typer.Argument(metavar="FILE...", help="The files and folders that were added."),
     ] = None,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,

@@ -20,6 +20,8 @@ from freshsplit.errors import LedgerError
 
 Connection = duckdb.DuckDBPyConnection
 
+_SHARE_OF_MEMORY = 0.6
+"""DuckDB's part of a limit. Python and the rules need the rest."""
 _WRITERS = {
     "csv": "FORMAT csv, HEADER",
     "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
@@ -39,7 +41,7 @@ def connect(memory_limit: int | None = None) -> Iterator[Connection]:
     with tempfile.TemporaryDirectory(prefix="freshsplit-") as spill:
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": spill}
         if memory_limit:
-            config["memory_limit"] = f"{memory_limit}B"
+            config["memory_limit"] = f"{int(memory_limit * _SHARE_OF_MEMORY)}B"
         try:
             with duckdb.connect(config=config) as connection:
                 connection.execute(

@@ -1,11 +1,11 @@
 """A first placing by lot, in which a unit's size does not sway where it goes."""
 
 import numpy as np
-from scipy import sparse
 
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._rules.lots import Lots
 from freshsplit._rules.units.goal import SIZE, Goal
+from freshsplit._rules.units.matrices import first_greatest, greatest, scaled
 from freshsplit._rules.units.table import Table
 
 _PART_OF_ALL, _PART_OF_A_CLASS, _SMALL_CLASS, _MOST_LARGE = 0.01, 0.05, 50, 500
@@ -46,10 +46,10 @@ def deal(table: Table, flows: Ints, goal: Goal, lots: Lots) -> Ints:
 def _large(table: Table, groups: Flags) -> Ints:
     """The lines whose units hold a visible part of all rows or of one class, largest first."""
     parts = table.by_part
-    of_a_class = parts.multiply(1 / np.maximum(table.count @ parts, _SMALL_CLASS)).max(axis=1)
+    of_a_class = greatest(scaled(parts, 1 / np.maximum(table.count @ parts, _SMALL_CLASS)))
     bulk = np.maximum(
         table.size / (table.size @ table.count) / _PART_OF_ALL,
-        of_a_class.toarray().ravel() / _PART_OF_A_CLASS,
+        of_a_class / _PART_OF_A_CLASS,
     )
     lines = np.flatnonzero(groups & (bulk > 1))
     lines = lines[np.argsort(-bulk[lines], kind="stable")[:_MOST_LARGE]]
@@ -62,6 +62,8 @@ def _place_large(table: Table, goal: Goal, lines: Ints, placed: Ints, lots: Lots
     The room that single rows should have does not count, or a hundred copies of one text could
     make up a test set.
     """
+    if not len(lines):
+        return
     main = goal.features[:, : goal.main]
     room = goal.targets[:, : goal.main] - (main.T @ placed).T
     sizes, grouped = goal.targets[:, SIZE], table.size * (table.size > 1)
@@ -86,7 +88,7 @@ def _fitted(table: Table, goal: Goal, free: Flags, placed: Ints) -> Floats:
 
     This is iterative proportional fitting: odds rise where a unit's classes fall short.
     """
-    all_parts = goal.features[:, 1 : goal.main]
+    all_parts = table.by_part
     wanted = np.maximum(goal.targets[:, 1 : goal.main] - (all_parts.T @ placed).T, 0)
     parts, count = all_parts[free], table.count[free, None]
     odds = _shares((goal.odds[free] + _LEAST_ODDS) * goal.allowed[free])
@@ -115,20 +117,9 @@ def _make_exact(table: Table, flows: Ints, single: Flags, placed: Ints, odds: Fl
 def _alike_together(table: Table, goal: Goal, lots: Lots) -> Ints:
     """The lines by level, batch, most telling class and size, and otherwise by lot."""
     parts = table.by_part
-    telling = _first_greatest(parts.multiply(1 / np.maximum(table.count @ parts, 1)).tocsr())
+    telling = first_greatest(scaled(parts, 1 / np.maximum(table.count @ parts, 1)))
     size_class = np.frexp(table.size * table.size)[1]
     return np.lexsort((lots.take(len(table.count)), size_class, telling, table.batch, table.level))
-
-
-def _first_greatest(shares: sparse.csr_array) -> Ints:
-    """The column of each line's greatest share. SciPy's own `argmax` takes a line at a time."""
-    shares.sum_duplicates()
-    line = np.repeat(np.arange(shares.shape[0]), np.diff(shares.indptr))
-    at = np.flatnonzero(shares.data == shares.max(axis=1).toarray().ravel()[line])
-    at = at[np.diff(line[at], prepend=-1) > 0]
-    columns = np.zeros(shares.shape[0], dtype=np.int64)
-    columns[line[at]] = shares.indices[at]
-    return columns
 
 
 def _sample(count: Ints, odds: Floats, order: Ints, lots: Lots) -> Ints:

@@ -130,7 +130,8 @@ def _sources(table: Table, flows: Ints, reach: Reach) -> _Block:
     if reach is Reach.REFRESH:
         prices[:] = np.triu(planned, 1) > 0
         prices[-2, -2] = _OF_A_REFRESH  # in the highest split, from the reserve
-    features = sparse.csr_array((table.size, (np.arange(lines), table.level)), (lines, levels))
+    where = np.arange(lines, dtype=np.int32), table.level.astype(np.int32)
+    features = sparse.csr_array((table.size, where), (lines, levels))
     return _Block(features, _SOURCE, planned.astype(float), prices)
 
 
@@ -153,9 +154,9 @@ def _coarser_and_finer(table: Table) -> list[_Block]:
         if bins > 2:
             in_low = np.array([part in low for part in table.parts], dtype=np.int64)
             blocks.append(_Block(_column(table.by_part @ in_low), _HALF * bins))
-    few = table.by_stratum.shape[1] <= _MOST_COMBINATIONS
-    if len(settings.balanced) > 1 and few and not settings.balances_labels:
-        blocks.append(_Block(table.by_stratum, _COMBINATION))
+    combined = None if settings.balances_labels else table.by_combination
+    if combined is not None and combined.shape[1] <= _MOST_COMBINATIONS:
+        blocks.append(_Block(combined, _COMBINATION))
     return blocks
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._rules.lots import Lots
+from freshsplit._rules.units import matrices
 from freshsplit._rules.units.goal import SIZE, Goal, Reach
 from freshsplit._rules.units.polish import polish
 from freshsplit._rules.units.pool import Pool
@@ -39,8 +40,9 @@ class _Search:
         totals, rows = table.count @ goal.features, int(table.size @ table.count)
         stretch = 2**29 / math.sqrt(math.fsum(weights * totals))  # keeps products within 63 bits
         self.scale = np.ceil(stretch * np.sqrt(weights / np.maximum(totals, 1))).astype(np.int64)
-        self.scaled = goal.features.multiply(self.scale).tocsr()
-        self.norms = self.scaled.multiply(self.scaled).sum(axis=1).astype(float)
+        self.scaled = matrices.scaled(goal.features, self.scale)
+        squares = matrices.with_values(self.scaled, self.scaled.data**2)
+        self.norms = squares.sum(axis=1).astype(float)
         self.targets = np.rint(goal.targets * self.scale).astype(np.int64)
         sizes = np.maximum(goal.targets[:, SIZE], 1)
         smallest = sizes[:-1].min()

@@ -7,6 +7,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._rules.sizes import missed_sizes, reserve_size
 from freshsplit._rules.strata import Part, show_value
+from freshsplit._rules.units.matrices import with_values
 from freshsplit._rules.units.table import Table
 from freshsplit.errors import InputError
 
@@ -65,7 +66,7 @@ def _absent(table: Table, by_part: Ints, version: int) -> list[str]:
     settings, splits = table.settings, by_part.shape[1]
     one, many = _unit_names(settings)
     arriving = (table.batch == version) @ table.by_part
-    holders = table.count @ table.by_part.sign()
+    holders = table.count @ with_values(table.by_part, np.sign(table.by_part.data))
     rare, clustered, crowded_out = [], [], []
     for index in np.flatnonzero((arriving > 0) & (by_part == 0).any(axis=1)):
         part, line = table.parts[index], by_part[index]

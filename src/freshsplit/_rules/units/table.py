@@ -11,6 +11,7 @@ from freshsplit._model.plan import Cell, Census, Flags, Ints, Transfer, Units
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import NEW
 from freshsplit._rules.strata import Part, has_parts, parts
+from freshsplit._rules.units.matrices import by_entry
 
 
 class Table:
@@ -22,17 +23,21 @@ class Table:
         self.looks, self.count = units.looks[chosen], units.count[chosen]
         line, stratum, rows = units.entries
         shape = len(chosen), len(units.strata)
-        self.by_stratum = sparse.csr_array((rows, (line, stratum)), shape=shape)[chosen]
-        self.size: Ints = self.by_stratum.sum(axis=1)
+        where = line.astype(np.int32), stratum.astype(np.int32)
+        by_stratum = sparse.csr_array((rows, where), shape=shape)[chosen]
+        self.size: Ints = by_stratum.sum(axis=1)
+        self.by_combination = by_stratum if len(settings.balanced) > 1 else None
 
         split_up = [parts(stratum, settings) for stratum in units.strata]
         self.parts = sorted({part for found in split_up for part in found})
-        self.by_part = self.by_stratum @ _membership(split_up, self.parts)
+        self.by_part = _regrouped(by_stratum, split_up, self.parts)
         # The plan for free rows balances one class a row, which several labels do not give.
         leading = [[Part(0, "") if settings.balances_labels else found[0]] for found in split_up]
         classes = sorted({found[0] for found in leading})
         self.classes = [part.value for part in classes]
-        self.by_class = self.by_stratum @ _membership(leading, classes)
+        self.by_class = (
+            self.by_part if leading == split_up else _regrouped(by_stratum, leading, classes)
+        )
         self.is_simple = not has_parts(settings) and bool((self.size == 1).all())
 
     @property
@@ -43,20 +48,24 @@ class Table:
     @cached_property
     def homes(self) -> tuple[list[Cell], sparse.csr_array]:
         """The homes, and one unit's rows in each, by line."""
-        entries = self.by_class.tocoo()
-        line = entries.row
-        where = self.batch[line], entries.col, self.level[line], self.looks[line]
-        shape = tuple(int(axis.max(initial=0)) + 1 for axis in where)
-        flat = np.ravel_multi_index(where, shape)
+        by_class = self.by_class
+        batches, levels, most_looks = (
+            int(axis.max(initial=0)) + 1 for axis in (self.batch, self.level, self.looks)
+        )
+        shape = batches, max(len(self.classes), 1), levels, most_looks
+        flat = by_entry(
+            by_class, np.ravel_multi_index((self.batch, 0, self.level, self.looks), shape)
+        )
+        flat += by_class.indices * np.int64(levels * most_looks)
         numbers = np.unique(flat)
-        home = np.searchsorted(numbers, flat)
+        home = np.searchsorted(numbers, flat).astype(np.int32)
         axes = (axis.tolist() for axis in np.unravel_index(numbers, shape))
         cells = [
             Cell(batch, self.classes[index], self.places[level], looks)
             for batch, index, level, looks in zip(*axes, strict=True)
         ]
         size = len(self.count), len(cells)
-        return cells, sparse.csr_array((entries.data, (line, home)), shape=size)
+        return cells, sparse.csr_array((by_class.data, home, by_class.indptr), shape=size)
 
     def census(self) -> Census:
         cells, by_home = self.homes
@@ -82,9 +91,14 @@ def summed(values: Ints, keys: Sequence[int] | Ints, count: int) -> Ints:
     return sums
 
 
-def _membership(found: list[list[Part]], columns: list[Part]) -> sparse.csr_array:
+def _regrouped(
+    by_stratum: sparse.csr_array, found: list[list[Part]], columns: list[Part]
+) -> sparse.csr_array:
+    """Rows by the parts that are found in each stratum."""
     number = {part: index for index, part in enumerate(columns)}
-    indexes = [number[part] for each in found for part in each]
-    starts = np.cumsum([0, *map(len, found)])
+    indexes = np.array([number[part] for each in found for part in each], dtype=np.int32)
+    starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
     ones = np.ones(len(indexes), dtype=np.int64)
-    return sparse.csr_array((ones, indexes, starts), shape=(len(found), len(columns)))
+    membership = sparse.csr_array((ones, indexes, starts), shape=(len(found), len(columns)))
+    (by_part := by_stratum @ membership).sort_indices()
+    return by_part

@@ -49,16 +49,29 @@ class Benchmark:
                 lambda at=ledger: (clear(self.out), copy_ledger(at, self.copy)),
             )
             written = megabytes(self.copy, beside=ledger)
-            costs |= {
-                "init, once": init,
-                "datasets, once": once(*PEERS, "datasets", file, self.out),
-            }
+            costs["init, once"] = init
             clear(self.out)
             print(f"\n{self._rows(rows):,} rows, {file.stat().st_size / 1e6:.0f} MB")
             careless = costs["pandas with scikit-learn"].seconds
             for name, cost in costs.items():
                 print(f"{name:28}{cost!s:>18}{careless / cost.seconds:8.1f} x pandas' speed")
             print(f"The ledger has {megabytes(ledger):.0f} MB, and add writes {written:.1f} MB.")
+
+    def datasets(self) -> None:
+        """Apart from the other peers, and once, since it takes most of an hour."""
+        for rows in (MILLION, 10 * MILLION):
+            print(f"\n{self._rows(rows):,} rows")
+            for peer in ("pandas", "datasets"):
+                print(f"{peer:28}{once(*PEERS, peer, self.file(rows), self.out)!s:>18}")
+                clear(self.out)
+
+    def spark(self) -> None:
+        """No memory is given, since Java's is not in that of this process's children."""
+        print(f"\n{self._rows(MILLION):,} rows")
+        for engine in ("embedded", "spark"):
+            split = ["split", self.file(MILLION), *WITH_ID, "--out", self.out, "--engine", engine]
+            print(f"{f'split --engine {engine}':28}{once(*FRESHSPLIT, *split).seconds:8.1f} s")
+            clear(self.out)
 
     def memory(self) -> None:
         for rows in (10 * MILLION, 30 * MILLION):
@@ -121,13 +134,14 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["start", "split", "memory", "versions"]
+    parts = ["start", "split", "memory", "versions", "spark", "datasets"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"By default all: {', '.join(parts)}.")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1, help="0.01 for a quick trial.")
     parser.add_argument("--keep", type=Path, help="A folder for the data, to use it again.")
     asked = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     if unknown := set(asked.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)}")
     # As pip does. An editable install may have no compiled files.

@@ -1,6 +1,8 @@
 """Train, validation and test splits that stay honest while a dataset grows."""
 
-from freshsplit._ledger import Ledger, audit, init, open, split
+from freshsplit._ledger.functions import audit, init, open, split
+from freshsplit._ledger.ledger import Ledger
+from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Advice, Audit
 from freshsplit._model.results import (
     Change,
@@ -38,6 +40,7 @@ __all__ = [
     "Ledger",
     "LedgerError",
     "Replay",
+    "Report",
     "Restoration",
     "Score",
     "Simulation",

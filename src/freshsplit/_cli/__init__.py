@@ -37,5 +37,5 @@ _register(
 )
 _register("Read", read.status, read.log, read.diff, read.why, read.assignments, read.export)
 _register("Evaluate", evaluate.score, evaluate.compare, evaluate.look, evaluate.leaderboard)
-_register("Inspect", upkeep.verify, inspect.audit, inspect.advise)
+_register("Inspect", upkeep.verify, inspect.audit, inspect.advise, inspect.report)
 _register("Without a ledger", split.split, studies.simulate, studies.replay, demo.demo)

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import typer
 
 import freshsplit
-from freshsplit._cli import options, views
+from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
 from freshsplit._model.arguments import AddArguments, ChangeableArguments, SplitArguments
 from freshsplit._model.runner import RunArguments, part_running
+from freshsplit._views import changes
 
 
 @takes(SplitArguments)
@@ -24,7 +25,9 @@ def init(
     """Split the first batch, and start a ledger."""
     result = freshsplit.init(files, ledger, name=name, dry_run=dry_run, **settings)
     show(
-        result.log()[0] if isinstance(result, freshsplit.Ledger) else result, as_json, views.change
+        result.log()[0] if isinstance(result, freshsplit.Ledger) else result,
+        as_json,
+        changes.change,
     )
 
 
@@ -70,7 +73,7 @@ def add(
         dry_run=dry_run,
         **settings,
     )
-    show(change, as_json, views.change)
+    show(change, as_json, changes.change)
 
 
 @takes(RunArguments)
@@ -88,7 +91,7 @@ def refresh(
     show(
         freshsplit.open(ledger, **running).refresh(rows=rows, dry_run=dry_run),
         as_json,
-        views.change,
+        changes.change,
     )
 
 
@@ -100,7 +103,7 @@ def set(
     **settings: Any,
 ) -> None:
     """Change settings for the batches and refreshes to come."""
-    show(freshsplit.open(ledger).set(dry_run=dry_run, **settings), as_json, views.change)
+    show(freshsplit.open(ledger).set(dry_run=dry_run, **settings), as_json, changes.change)
 
 
 def tag(
@@ -111,4 +114,4 @@ def tag(
     as_json: options.Json = False,
 ) -> None:
     """Give a version a name, to use with --at."""
-    show(freshsplit.open(ledger).tag(name, at=at, dry_run=dry_run), as_json, views.tag)
+    show(freshsplit.open(ledger).tag(name, at=at, dry_run=dry_run), as_json, changes.tag)

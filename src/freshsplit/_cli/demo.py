@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from freshsplit._cli import options, views
-from freshsplit._cli.console import show, table
+from freshsplit._cli import options
+from freshsplit._cli.console import show
+from freshsplit._views import changes
+from freshsplit._views.blocks import Block, Table
+from freshsplit._views.text import as_lines
 
 if TYPE_CHECKING:
     from freshsplit._studies.demo import Demo
@@ -40,15 +43,15 @@ def _story(result: Demo) -> Iterator[str]:
         "",
         "1. The first batch is dealt into the splits.",
         "",
-        *_inset(views.change(first)),
+        *_inset(changes.change(first)),
     )
     yield from (
         "",
         "2. Each later batch freshens test. Old rows make room, and only ever move down.",
     )
-    yield from ("", *_inset(views.change(second)))
+    yield from ("", *_inset(changes.change(second)))
     yield from ("", f"3. After {len(result.changes) - 1} weeks, every move is on record.")
-    yield from ("", *_inset(views.diff(result.overall)), "", *_inset(views.why(result.example)))
+    yield from ("", *_inset(changes.diff(result.overall)), "", *_inset(changes.why(result.example)))
     yield ""
     yield "4. Why it matters. Score last week's model (nearest neighbour) on today's test set,"
     yield "   here and with train_test_split run again each week on a fixed seed."
@@ -59,11 +62,11 @@ def _story(result: Demo) -> Iterator[str]:
         ["error on the test set", *(f"{o.test_error:.1%}" for o in both)],
         ["true error, on fresh rows", *(f"{o.true_error:.1%}" for o in both)],
     ]
-    yield from ("", *_inset(table(lines)), "")
+    yield from ("", *_inset([Table(lines)]), "")
     yield "Splitting again shuffles training rows into the test set, which flatters any earlier"
     yield "model. In a ledger no row moves up, so today's test set is new to all of them."
     yield "It also leans toward the latest batches, so it is strict on a model that lags behind."
 
 
-def _inset(lines: Iterable[str]) -> Iterator[str]:
-    return (f"   {line}".rstrip() for line in lines)
+def _inset(blocks: Iterable[Block]) -> Iterator[str]:
+    return (f"   {line}".rstrip() for line in as_lines(blocks))

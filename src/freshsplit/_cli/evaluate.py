@@ -6,10 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import freshsplit
-from freshsplit._cli import options, score_views
+from freshsplit._cli import options
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.reading import FileArguments
+from freshsplit._views import scores
 
 _PREDICTIONS = "The id, and prediction or probability_<class> columns."
 Split = Annotated[
@@ -60,7 +61,7 @@ def score(
         dry_run=dry_run,
         **files,
     )
-    show(result, as_json, score_views.score)
+    show(result, as_json, scores.score)
     if result.passed is False:
         raise typer.Exit(SAID_NO)
 
@@ -92,7 +93,7 @@ def compare(
         dry_run=dry_run,
         **files,
     )
-    show(result, as_json, score_views.comparison)
+    show(result, as_json, scores.comparison)
 
 
 def look(
@@ -104,7 +105,7 @@ def look(
 ) -> None:
     """Declare uses of a held-out split that were made elsewhere."""
     result = freshsplit.open(ledger).look(split, times=times, dry_run=dry_run)
-    show(result, as_json, lambda found: score_views.look(found, times, dry_run))
+    show(result, as_json, lambda found: scores.look(found, times, dry_run))
 
 
 def leaderboard(
@@ -116,4 +117,4 @@ def leaderboard(
     as_json: options.Json = False,
 ) -> None:
     """Rank every recorded score."""
-    show(freshsplit.open(ledger).leaderboard(split, at=at), as_json, score_views.leaderboards)
+    show(freshsplit.open(ledger).leaderboard(split, at=at), as_json, scores.leaderboards)

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import typer
 
 import freshsplit
-from freshsplit._cli import inspect_views, options
+from freshsplit._cli import options
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.arguments import ColumnArguments
 from freshsplit._model.findings import GOALS
+from freshsplit._views import findings
 from freshsplit.errors import UsageError
 
 _Margin = Annotated[
@@ -34,6 +35,7 @@ def audit(
         str | None, typer.Option(metavar="COL", help="What tells the splits of one file apart.")
     ] = None,
     margin: _Margin = None,
+    report: options.Page = None,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
@@ -46,12 +48,27 @@ def audit(
             "Audit one or the other.",
         )
     if files:
-        result = freshsplit.audit(files, split_column=split_column, margin=margin, **columns)
+        result = freshsplit.audit(
+            files, split_column=split_column, margin=margin, report=report, **columns
+        )
     else:
-        result = freshsplit.open(ledger).audit(at=at, margin=margin, **columns)
-    show(result, as_json, inspect_views.audit)
+        result = freshsplit.open(ledger).audit(at=at, margin=margin, report=report, **columns)
+    show(result, as_json, findings.audit)
     if result.leaks:
         raise typer.Exit(SAID_NO)
+
+
+def report(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file to write.")],
+    no_audit: Annotated[
+        bool, typer.Option("--no-audit", help="Be quicker, quote no row, and find no leak.")
+    ] = False,
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write one page with a verdict on a version, and its evidence."""
+    show(freshsplit.open(ledger).report(out, at=at, audit=not no_audit), as_json, findings.report)
 
 
 @takes(ColumnArguments)
@@ -83,4 +100,4 @@ def advise(
     result = freshsplit.advise(
         files, goal=goal, margin=margin, models=models, looks=looks, **columns
     )
-    show(result, as_json, inspect_views.advice)
+    show(result, as_json, findings.advice)

@@ -33,3 +33,6 @@ Format = Annotated[
         "By default what came in.",
     ),
 ]
+Page = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Also write an HTML page.")
+]

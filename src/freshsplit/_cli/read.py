@@ -7,24 +7,26 @@ from typing import Annotated, Any
 import typer
 
 import freshsplit
-from freshsplit._cli import options, status_view, views
+from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
 from freshsplit._model.runner import RunArguments
+from freshsplit._views import changes
+from freshsplit._views.status import status as view_status
 
 
 def status(
     at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
 ) -> None:
     """Show sizes, balance, freshness, and what to do next."""
-    show(freshsplit.open(ledger).status(at=at), as_json, status_view.status)
+    show(freshsplit.open(ledger).status(at=at), as_json, view_status)
 
 
 def log(
     at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
 ) -> None:
     """List every version."""
-    show(freshsplit.open(ledger).log(at=at), as_json, views.log)
+    show(freshsplit.open(ledger).log(at=at), as_json, changes.log)
 
 
 def diff(
@@ -36,7 +38,7 @@ def diff(
     as_json: options.Json = False,
 ) -> None:
     """Show what came in and what moved between two versions."""
-    show(freshsplit.open(ledger).diff(start, end), as_json, views.diff)
+    show(freshsplit.open(ledger).diff(start, end), as_json, changes.diff)
 
 
 def why(
@@ -46,7 +48,7 @@ def why(
     as_json: options.Json = False,
 ) -> None:
     """Show where a row is, and how it got there."""
-    show(freshsplit.open(ledger).why(id, at=at), as_json, views.why)
+    show(freshsplit.open(ledger).why(id, at=at), as_json, changes.why)
 
 
 def assignments(
@@ -79,4 +81,4 @@ def export(
     result = freshsplit.open(ledger, **running).export(
         folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve
     )
-    show(result, as_json, views.export)
+    show(result, as_json, changes.export)

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import freshsplit
-from freshsplit._cli import options, views
+from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
 from freshsplit._model.arguments import SplitArguments
+from freshsplit._views import changes
 
 
 @takes(SplitArguments, hide="Scoring")
@@ -21,4 +22,4 @@ def split(
     **settings: Any,
 ) -> None:
     """Split once, as init would, and write a file for each split."""
-    show(freshsplit.split(files, out=out, format=format, **settings), as_json, views.export)
+    show(freshsplit.split(files, out=out, format=format, **settings), as_json, changes.export)

@@ -1,19 +1,17 @@
 """Commands that take rows out, bring values back, and check a ledger."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import freshsplit
-from freshsplit._cli import options, views
+from freshsplit._cli import options
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.reading import FileArguments
-from freshsplit._model.results import Restoration, Verification
 from freshsplit._model.runner import RunArguments, part_running
-from freshsplit._model.words import counted, listed
+from freshsplit._views import changes, upkeep
 
 
 @takes(FileArguments, RunArguments)
@@ -53,7 +51,7 @@ def remove(
         dry_run=dry_run,
         **files,
     )
-    show(change, as_json, views.change)
+    show(change, as_json, changes.change)
 
 
 @takes(FileArguments, RunArguments)
@@ -70,7 +68,7 @@ def restore(
     """Bring the values back into a clone. It exits with 1 while any are missing."""
     running, reading = part_running(reading)
     result = freshsplit.open(ledger, **running).restore(files, dry_run=dry_run, **reading)
-    show(result, as_json, _restoration)
+    show(result, as_json, upkeep.restoration)
     if result.missing:
         raise typer.Exit(SAID_NO)
 
@@ -88,30 +86,6 @@ def verify(
 ) -> None:
     """Check digests, history and guarantees. A problem exits with 1."""
     result = freshsplit.open(ledger, **running).verify(repair=repair, dry_run=dry_run)
-    show(result, as_json, _verification)
+    show(result, as_json, upkeep.verification)
     if not result.ok:
         raise typer.Exit(SAID_NO)
-
-
-def _restoration(result: Restoration) -> Iterator[str]:
-    if result.restored:
-        done = "Would restore" if result.dry_run else "Restored"
-        yield f"{done} the rows of {listed(result.restored)}"
-    if result.missing:
-        yield f"Still missing: the rows of {listed(result.missing, most=50)}"
-    else:
-        yield "No values are missing"
-
-
-def _verification(result: Verification) -> Iterator[str]:
-    if result.repair:
-        yield from (*views.change(result.repair), "")
-    if result.ok:
-        files = counted(result.files, "file")
-        yield f"Verified version {result.version}: {files}, the history and the guarantees"
-    else:
-        yield f"Found {counted(len(result.problems), 'problem')}"
-    for problem in result.problems:
-        yield from ("", problem.message, problem.cure)
-    for note in result.notes:
-        yield from ("", note)

@@ -222,6 +222,11 @@ class Engine(Protocol):
         The old rows are those of sample batches, and their sealed labels are left out.
         """
 
+    def count_past_values(
+        self, layout: Layout, rows: int, batches: Sequence[int]
+    ) -> list[dict[int, list[ValueCount]]]:
+        """The same for each of the last stored batches, without sealed labels on either side."""
+
     def cells(self, layout: Layout) -> Cells:
         """The loaded rows, in place of `admit`; or else those in splits, without sealed labels.
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from freshsplit._model.shown import Shown
+
 LEAK, WARNING = "leak", "warning"
 NEW_ROWS, NEW_GROUPS, FUTURE = GOALS = ("new-rows", "new-groups", "future")
 
@@ -33,7 +35,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(Shown):
     splits: dict[str, int]
     """Their rows, from low to high."""
     leaks: int
@@ -44,7 +46,7 @@ class Audit:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(Shown):
     rows: int
     goal: str
     columns: dict[str, list[str]]

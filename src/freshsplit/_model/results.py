@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from freshsplit._model.scores import Freshness
+from freshsplit._model.shown import Shown
 from freshsplit._model.splits import NEW, REMOVED
 
 
@@ -49,7 +50,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Change:
+class Change(Shown):
     """What one version did, or would do."""
 
     version: int
@@ -83,7 +84,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Diff:
+class Diff(Shown):
     """The net change between two versions."""
 
     start: int
@@ -123,7 +124,7 @@ class BatchStatus:
 
 
 @dataclass(frozen=True)
-class Status:
+class Status(Shown):
     version: int
     digest: str
     rows: int
@@ -150,7 +151,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Why:
+class Why(Shown):
     id: str
     batch: str
     split: str
@@ -158,7 +159,7 @@ class Why:
 
 
 @dataclass(frozen=True)
-class Export:
+class Export(Shown):
     version: int | None
     """None for `split`, which keeps no ledger."""
     folder: str
@@ -171,7 +172,7 @@ class Export:
 
 
 @dataclass(frozen=True)
-class Restoration:
+class Restoration(Shown):
     restored: tuple[str, ...]
     """The sources whose rows came back."""
     missing: tuple[str, ...]
@@ -187,7 +188,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Shown):
     ok: bool
     version: int | None
     """None where the versions cannot be read."""
@@ -199,7 +200,7 @@ class Verification:
 
 
 @dataclass(frozen=True)
-class Tag:
+class Tag(Shown):
     name: str
     version: int
     dry_run: bool

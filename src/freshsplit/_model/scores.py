@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from freshsplit._model.shown import Shown
+
 Interval = tuple[float, float]
 
 
@@ -47,7 +49,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Shown):
     name: str
     split: str
     version: int
@@ -87,7 +89,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Shown):
     first: Score
     second: Score
     difference: float | None
@@ -113,7 +115,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Leaderboard:
+class Leaderboard(Shown):
     """The scores on one split in one metric, the best first."""
 
     split: str
@@ -129,7 +131,7 @@ class Leaderboard:
 
 
 @dataclass(frozen=True)
-class Freshness:
+class Freshness(Shown):
     """How worn a held-out split is."""
 
     split: str

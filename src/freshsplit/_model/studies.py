@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from freshsplit._model.shown import Shown
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -24,7 +26,7 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Shown):
     repetitions: int
     seed: int
     workflows: dict[str, Curves]
@@ -37,7 +39,7 @@ class Simulation:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replay(Shown):
     rows: int
     batches: int
     orders: int

@@ -3,28 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from freshsplit._ledger import Data, PathLike
+from freshsplit._ledger.ledger import Data, PathLike
 from freshsplit._model.arguments import ColumnArguments, ReplayArguments
 from freshsplit._model.findings import Advice
 from freshsplit._model.studies import Replay, Simulation
+from freshsplit._store.pages import page_at
 
 QUICK = 5
 
 
 def simulate(
-    *, repetitions: int = QUICK, seed: int = 0, out: PathLike | None = None, jobs: int | None = None
+    *,
+    repetitions: int = QUICK,
+    seed: int = 0,
+    out: PathLike | None = None,
+    report: PathLike | None = None,
+    jobs: int | None = None,
 ) -> Simulation:
     """Repeat the simulation of Raykar and Saha (2015), section 6. Theirs has 100 repetitions.
 
-    Figures 4 to 7 and the numbers go into the folder `out`. `jobs` is how many cores to use; by
-    default all.
+    Figures 4 to 7 and the numbers go into the folder `out`, and a page into the file `report`.
+    `jobs` is how many cores to use; by default all.
     """
+    from freshsplit._studies.pages import write_simulation
     from freshsplit._studies.simulation import simulate
 
-    return simulate(repetitions, seed, _folder(out), jobs)
+    page = page_at(report) if report else None
+    result = simulate(repetitions, seed, _folder(out), jobs)
+    if page:
+        write_simulation(result, page)
+        result = replace(result, files=(*result.files, str(page)))
+    return result
 
 
 def replay(
@@ -37,6 +50,7 @@ def replay(
     orders: int | None = None,
     in_order: bool = False,
     out: PathLike | None = None,
+    report: PathLike | None = None,
     jobs: int | None = None,
     **settings: Unpack[ReplayArguments],
 ) -> Replay:
@@ -47,12 +61,19 @@ def replay(
     `estimator` is any of scikit-learn's kind, and by default one that suits the columns; at each
     step, the settings in `grid` that do best on validation are used. It is given `features`, by
     default the content; one name alone gives it a series. The settings are those of `init`, and
-    `dump_share` is the hybrid's. Figure 8 and the numbers go into the folder `out`.
+    `dump_share` is the hybrid's. Figure 8 and the numbers go into the folder `out`, and a page
+    into the file `report`.
     """
+    from freshsplit._studies.pages import write_replay
     from freshsplit._studies.replaying import Study, replay
 
     study = Study(batch_by, estimator, grid, features, orders, in_order, _folder(out), jobs)
-    return replay(data, study, settings)
+    page = page_at(report) if report else None
+    result = replay(data, study, settings)
+    if page:
+        write_replay(result, page)
+        result = replace(result, files=(*result.files, str(page)))
+    return result
 
 
 def advise(

@@ -16,6 +16,8 @@ Chart: TypeAlias = alt.TopLevelMixin
 # Okabe and Ito's colours, which people with any kind of colour vision can tell apart.
 _BLUE, _ORANGE, _GREEN, _BLACK = "#0072b2", "#d55e00", "#009e73", "#222222"
 _REACH, _CELLS = 3.5, 70
+ERRORS = "What the test set says, beside the truth (mean and standard deviation)"
+LEARNING = "How soon each workflow learns"
 
 
 def replaced_share() -> Chart:
@@ -69,21 +71,29 @@ def boundaries(
 
 def learning(table: pd.DataFrame) -> Chart:
     """Figure 6."""
+    return _titled(learning_lines(table, 420), LEARNING)
+
+
+def learning_lines(table: pd.DataFrame, width: int) -> Any:
     names = list(table["workflow"].unique())
-    return _titled(
-        alt.Chart(table, width=420, height=240)
+    return (
+        alt.Chart(table, width=width, height=240)
         .mark_line()
         .encode(
             _steps(table),
             alt.Y("true_error:Q", title="true error"),
             alt.Color("workflow:N", scale=alt.Scale(domain=names, range=[_BLUE, _ORANGE, _GREEN])),
-        ),
-        "How soon each workflow learns",
+        )
     )
 
 
 def errors(table: pd.DataFrame, metric: str) -> Chart:
     """Figures 7 and 8."""
+    columns = 3 if table["workflow"].nunique() == 3 else 2
+    return _titled(error_panels(table, metric, columns, 280), ERRORS)
+
+
+def error_panels(table: pd.DataFrame, metric: str, columns: int, width: int) -> Any:
     lines = pd.concat(
         table[["workflow", "step"]].assign(
             kind=kind,
@@ -94,18 +104,17 @@ def errors(table: pd.DataFrame, metric: str) -> Chart:
         for kind in KINDS
     )
     scale = alt.Scale(domain=KINDS, range=[_BLUE, _ORANGE, _BLACK])
-    base = alt.Chart(width=280, height=220).encode(
+    base = alt.Chart(width=width, height=220).encode(
         _steps(table),
         alt.Color("kind:N", title=metric, scale=scale, legend=alt.Legend(symbolOpacity=1)),
     )
     bands = base.mark_area(opacity=0.15).encode(alt.Y("low:Q", title=metric), y2="high:Q")
     names = list(table["workflow"].unique())
     header = alt.Header(labelFontSize=13, labelFontWeight="bold")
-    panels = alt.layer(bands, base.mark_line().encode(y="error:Q"), data=lines).facet(
+    return alt.layer(bands, base.mark_line().encode(y="error:Q"), data=lines).facet(
         alt.Facet("workflow:N", title=None, sort=names, header=header),
-        columns=3 if len(names) == 3 else 2,
+        columns=columns,
     )
-    return _titled(panels, "What the test set says, beside the truth (mean and standard deviation)")
 
 
 def _steps(table: pd.DataFrame) -> alt.X:

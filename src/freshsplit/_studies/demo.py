@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
-from freshsplit._ledger import init
+from freshsplit._ledger.functions import init
 from freshsplit._model.results import Change, Diff, Why
 from freshsplit._studies import gaussians
 

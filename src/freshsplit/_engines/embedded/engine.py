@@ -108,6 +108,11 @@ class EmbeddedEngine:
     def count_values(self, layout: Layout, rows: int) -> dict[int, list[ValueCount]]:
         return values.count_values(self._db, self._history, layout, rows)
 
+    def count_past_values(
+        self, layout: Layout, rows: int, batches: Sequence[int]
+    ) -> list[dict[int, list[ValueCount]]]:
+        return values.count_past_values(self._db, self._history, layout, rows, batches)
+
     def cells(self, layout: Layout) -> Cells:
         if self._loaded:
             return cells.of_sources(self._db, self._loaded, layout)

@@ -1,5 +1,6 @@
 """Count each column's values in a sample of the new rows, and in one of the stored rows."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from freshsplit._engines.embedded import catalog, sql, stored
@@ -31,6 +32,35 @@ def count_values(
             SELECT id FROM {catalog.rows(history)}
             WHERE draw <= {highest} AND place IN ({hidden})), cells FROM old)"""
     return counted(connection, sampled, layout, history.head.settings)
+
+
+def count_past_values(
+    connection: Connection, history: History, layout: Layout, rows: int, batches: Sequence[int]
+) -> list[dict[int, list[ValueCount]]]:
+    """The files are read once, for all rows that any of the comparisons could take."""
+    shelves, is_sample = stored.shelves(history), stored.is_of(history.kinds, "sample")
+    draws = sql.union(f"SELECT id, batch, draw FROM {shelf.table}" for shelf in shelves)
+    connection.execute(f"""
+        CREATE TABLE taken AS SELECT unnest(min_by(id, draw, {rows})) AS id FROM ({draws})
+        WHERE batch >= {batches[0]} OR {is_sample} GROUP BY greatest(batch, {batches[0] - 1})""")
+    found = sql.union(
+        f"""SELECT id, draw, {_cells(shelf, layout.compared)} AS cells
+        FROM {shelf.table} SEMI JOIN taken USING (id)"""
+        for shelf in shelves
+    )
+    connection.execute(f"""
+        CREATE TABLE past AS
+        SELECT id, batch, draw, cells, {sql.is_among("place", history.hidden)} AS sealed
+        FROM ({found}) JOIN {stored.positions(history)} USING (id)""")
+
+    def sampled(batch: int) -> str:
+        lowest = f"ORDER BY draw, id LIMIT {rows}"
+        return f"""(
+            SELECT batch = {batch} AS new, * FROM (
+                (FROM past WHERE batch = {batch} {lowest})
+                UNION ALL (FROM past WHERE batch < {batch} AND {is_sample} {lowest})))"""
+
+    return [counted(connection, sampled(each), layout, history.head.settings) for each in batches]
 
 
 def counted(
@@ -80,10 +110,14 @@ def _sample(history: History, rows: int) -> str:
             history.parts_after(cache.version),
         )
     for shelf in stored.shelves_of(history, parts):
-        texts = {index: as_text(column) for index, column in shelf.columns.items()}
-        cells = ", ".join(texts.get(index, "NULL") for index in range(len(history.head.columns)))
+        cells = _cells(shelf, range(len(history.head.columns)))
         selects.append(f"""
-            SELECT id, draw, [{cells}]::VARCHAR[] AS cells FROM (
+            SELECT id, draw, {cells} AS cells FROM (
                 FROM {stored.standing(shelf.table, history)}
                 WHERE {stored.is_of(history.kinds, "sample")} {lowest})""")
     return f"FROM ({sql.union(selects)}) {lowest}"
+
+
+def _cells(shelf: stored.Shelf, indexes: Iterable[int]) -> str:
+    texts = {index: as_text(column) for index, column in shelf.columns.items()}
+    return f"[{', '.join(texts.get(index, 'NULL') for index in indexes)}]::VARCHAR[]"

@@ -34,7 +34,7 @@ class SparkEngine:
     readmit = refused("restore")
     loaded_texts = write_rest = refused("remove")
     count_marks = refused("--split-column")
-    cells = refused("audit")
+    cells = count_past_values = refused("audit or report")
     cells_to_tie = refused("--duplicates near")
     check = refused("verify")
     rows = refused("workbooks or class folders")

@@ -1,18 +1,18 @@
-"""Results as lines of text. Splits are listed from the top down, the way that rows move."""
+"""Changes, rows and exports. Splits are listed from the top down, the way that rows move."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from freshsplit._cli.console import table
 from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
 from freshsplit._model.settings import REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
 from freshsplit._model.words import counted, listed
+from freshsplit._views.blocks import Block, Table
 
 _DRY_RUN = "Dry run: nothing was written."
 
 
-def change(result: Change) -> Iterator[str]:
+def change(result: Change) -> Iterator[Block]:
     if not result.changed:
         known = f"Nothing new: skipped {counted(result.skipped)} already known"
         what = known if result.operation == "add" else "Nothing to change"
@@ -24,14 +24,14 @@ def change(result: Change) -> Iterator[str]:
         yield from _settings(result)
         yield "No row moves until the next add or refresh."
     else:
-        yield from flows(result)
+        yield flows(result)
         if notes := [*periods(result.starts), *_settled(result), *_drift(result)]:
             yield from ("", *notes)
     if result.dry_run:
         yield from ("", _DRY_RUN)
 
 
-def flows(result: Change | Diff) -> list[str]:
+def flows(result: Change | Diff) -> Table:
     aside, reserve = (
         Flow.of(ASIDE, result.aside, result.moves),
         Flow.of(RESERVE, result.reserve, result.moves),
@@ -50,7 +50,7 @@ def flows(result: Change | Diff) -> list[str]:
         header.append("removed")
         for line, flow in zip(lines, reversed(places.values()), strict=True):
             line.append(_signed(-flow.removed))
-    return table([header, *lines])
+    return Table([header, *lines])
 
 
 def _drift(result: Change) -> Iterator[str]:
@@ -68,7 +68,7 @@ def periods(starts: Mapping[str, str]) -> list[str]:
     return [f"Periods begin: {begins}."] if starts else []
 
 
-def log(changes: Sequence[Change]) -> list[str]:
+def log(changes: Sequence[Change]) -> list[Table]:
     reserve = any(entry.reserve for entry in changes)
     aside = any(entry.aside for entry in changes)
     places = [*changes[0].splits, *[RESERVE] * reserve, *[ASIDE] * aside]
@@ -85,38 +85,39 @@ def log(changes: Sequence[Change]) -> list[str]:
         ]
         for entry in changes
     ]
-    return table([header, *lines], text_columns=3)
+    return [Table([header, *lines], text_columns=3)]
 
 
-def diff(result: Diff) -> Iterator[str]:
+def diff(result: Diff) -> Iterator[Block]:
     added = sum(move.rows for move in result.moves if move.source == NEW)
     batches = f" ({listed(result.batches, most=3)})" if result.batches else ""
     yield f"From version {result.start} to {result.end}: {counted(added)} came in{batches}"
-    yield from ("", *flows(result))
+    yield from ("", flows(result))
     moved = [[m.source, m.target, f"{m.rows:,}"] for m in result.moves if m.source != NEW]
     if moved:
-        yield from ("", *table([["moved from", "to", "rows"], *moved], text_columns=2))
+        yield from ("", Table([["moved from", "to", "rows"], *moved], text_columns=2))
     if result.settings:
         yield from ("", *_settings(result))
 
 
-def why(result: Why) -> Iterator[str]:
+def why(result: Why) -> Iterator[Block]:
     where = "was removed" if result.split == REMOVED else f"is in {result.split}"
     yield f"Row {result.id}, of batch {result.batch}, {where}"
     steps = [[f"version {step.version}", step.split, step.reason] for step in result.steps]
-    yield from ("", *table(steps, text_columns=3))
+    yield from ("", Table(steps, text_columns=3, has_header=False))
 
 
-def export(result: Export) -> Iterator[str]:
+def export(result: Export) -> Iterator[Block]:
     rows = counted(sum(result.rows.values()))
     yield from (f"Exported version {result.version}" if result.version else f"Split {rows}", "")
     notes = {name: "without labels" * (name in result.sealed) for name in result.files}
-    yield from table(
-        [[path, counted(result.rows[name]), notes[name]] for name, path in result.files.items()]
+    yield Table(
+        [[path, counted(result.rows[name]), notes[name]] for name, path in result.files.items()],
+        has_header=False,
     )
 
 
-def tag(result: Tag) -> Iterator[str]:
+def tag(result: Tag) -> Iterator[Block]:
     yield f"{'Would tag' if result.dry_run else 'Tagged'} version {result.version} as {result.name}"
 
 

@@ -1,9 +1,8 @@
-"""Scores and freshness as lines of text."""
+"""Scores and freshness."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from freshsplit._cli.console import table
 from freshsplit._model.scores import (
     Comparison,
     Entry,
@@ -15,11 +14,12 @@ from freshsplit._model.scores import (
 )
 from freshsplit._model.scoring import LADDER
 from freshsplit._model.words import counted, quoted
+from freshsplit._views.blocks import Block, Table
 
 _MOST_MISTAKES = 20
 
 
-def score(result: Score) -> Iterator[str]:
+def score(result: Score) -> Iterator[Block]:
     where = f"{result.name} on {result.split} ({counted(result.rows)}, version {result.version})"
     if result.dry_run and not result.repeated:
         yield f"Would score {where}. The predictions fit; no look was counted."
@@ -31,7 +31,7 @@ def score(result: Score) -> Iterator[str]:
     parts = [*result.slices, *result.targeted, *filter(None, [result.later])]
     if parts:
         header = ["", "metric", "rows", "score", "95% interval"]
-        yield from ("", *table([header, *map(_slice, parts)], text_columns=2))
+        yield from ("", Table([header, *map(_slice, parts)], text_columns=2))
     if result.trained_at and not result.later and result.feedback == "exact":
         yield f"Too few rows arrived after version {result.trained_at} for a score of their own."
     if result.mistakes is not None:
@@ -39,7 +39,7 @@ def score(result: Score) -> Iterator[str]:
     yield from ("", _cost(result))
 
 
-def comparison(result: Comparison) -> Iterator[str]:
+def comparison(result: Comparison) -> Iterator[Block]:
     first, second = result.first, result.second
     if result.difference is None:
         yield f"Would compare on {first.split}. {result.verdict} No look was counted."
@@ -47,12 +47,12 @@ def comparison(result: Comparison) -> Iterator[str]:
     yield f"Compared on {first.split} ({counted(first.rows)}, version {first.version})"
     lines = [[one.name, *_figures(one.value, one.interval)] for one in (first, second)]
     lines.append(["difference", *_figures(result.difference, result.interval)])
-    yield from ("", *table([["", _metric(first), "95% interval"], *lines]), "", result.verdict)
+    yield from ("", Table([["", metric_of(first), "95% interval"], *lines]), "", result.verdict)
     looks = counted(sum(not one.repeated for one in (first, second)), "new look")
     yield f"That took {looks}; {first.split} has {first.looks_left:,} left."
 
 
-def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[str]:
+def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[Block]:
     if not boards:
         yield "No scores yet. Record one with `freshsplit score FILE --name NAME`."
     for number, board in enumerate(boards):
@@ -61,7 +61,7 @@ def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[str]:
             [one.name, _notes(one), str(one.version), *_figures(one.value, one.interval)]
             for one in board.entries
         ]
-        yield from table([[board.split, "", "version", _metric(board), "95% interval"], *lines], 2)
+        yield Table([[board.split, "", "version", metric_of(board), "95% interval"], *lines], 2)
         best = board.entries[0]
         if not all(one.comparable for one in board.entries):
             yield f"Scores on other rows are not comparable with that of {best.name}."
@@ -69,7 +69,7 @@ def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[str]:
             yield _luck(board)
 
 
-def look(result: Freshness, times: int, dry_run: bool) -> Iterator[str]:
+def look(result: Freshness, times: int, dry_run: bool) -> Iterator[Block]:
     yield f"{'Would count' if dry_run else 'Counted'} {counted(times, 'look')} at {result.split}"
     yield from ("", *freshness(result))
 
@@ -96,13 +96,13 @@ def _headline(result: Score) -> str:
     if result.value is not None:
         value, interval = _figures(result.value, result.interval)
         record = ", a new best" * (result.feedback == LADDER)
-        return f"{_metric(result)} {value}" + f" (95%: {interval})" * bool(interval) + record
+        return f"{metric_of(result)} {value}" + f" (95%: {interval})" * bool(interval) + record
     if result.feedback == LADDER:
-        return f"{_metric(result)} is not clearly better than the best so far, {result.best:g}."
-    return f"{_metric(result)} is withheld, since the feedback is {result.feedback}."
+        return f"{metric_of(result)} is not clearly better than the best so far, {result.best:g}."
+    return f"{metric_of(result)} is withheld, since the feedback is {result.feedback}."
 
 
-def _outlook(result: Score) -> Iterator[str]:
+def _outlook(result: Score) -> Iterator[Block]:
     everything, following = result.all_data, result.next_source
     if following is None:
         return
@@ -120,8 +120,8 @@ def _outlook(result: Score) -> Iterator[str]:
             f"On the next source: too few batches to tell ({following.batches}). After each add, "
             "score the last model again, with the same --name and its --trained-at."
         )
-    header = ["to expect", "from", _metric(result), "95% interval"]
-    yield from ("", *(table([header, *lines], 2) if lines else ()), *notes)
+    header = ["to expect", "from", metric_of(result), "95% interval"]
+    yield from ("", *([Table([header, *lines], 2)] if lines else ()), *notes)
 
 
 def _cost(result: Score) -> str:
@@ -132,12 +132,12 @@ def _cost(result: Score) -> str:
     return f"{what}{paid}; {result.split} has {result.looks_left:,} left.{stale}"
 
 
-def _mistakes(result: Score) -> list[str]:
+def _mistakes(result: Score) -> list[Block]:
     mistakes = result.mistakes or ()
     lines = [[m.id, str(m.label), str(m.prediction)] for m in mistakes[:_MOST_MISTAKES]]
     title = f"{counted(len(mistakes), 'mistake')} among {counted(result.refreshed, 'retired row')}"
     more = ["--json lists them all"] * (len(mistakes) > _MOST_MISTAKES)
-    return [title, *(table([["id", "label", "prediction"], *lines], 3) if lines else ()), *more]
+    return [title, *([Table([["id", "label", "prediction"], *lines], 3)] if lines else ()), *more]
 
 
 def _slice(part: Slice) -> list[str]:
@@ -166,7 +166,7 @@ def _luck(board: Leaderboard) -> str:
     return f"{luck}; the lead of {board.entries[0].name}, {_plain(board.lead)}, {verdict}."
 
 
-def _metric(result: Score | Leaderboard) -> str:
+def metric_of(result: Score | Leaderboard) -> str:
     return result.metric + (f" of {quoted(result.positive)}" if result.positive else "")
 
 

@@ -1,29 +1,33 @@
-"""A ledger's status as lines of text."""
+"""A ledger's status."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from freshsplit._cli.console import table
-from freshsplit._cli.score_views import freshness
-from freshsplit._model.results import Status
+from freshsplit._model.results import BatchStatus, Status
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._model.words import counted
+from freshsplit._views.blocks import Block, Table
+from freshsplit._views.scores import freshness
 
 _MOST_LINES = 12
 _KINDS = {"sample": "", "targeted": " (targeted)", "train": " (never held out)"}
 
 
-def status(result: Status) -> Iterator[str]:
+def status(result: Status) -> Iterator[Block]:
+    yield from (*state(result), "", *_next(result))
+
+
+def state(result: Status) -> Iterator[Block]:
     tags = "".join(f", {name}" for name, at in result.tags.items() if at == result.version)
     batches = counted(len(result.batches), "batch", "batches")
     yield f"Version {result.version}{tags}: {counted(result.rows)} in {batches}"
-    for section in (_sizes, _freshness, _mixes, _batches, _settings, _next):
+    for section in (sizes, wear, _mixes, _batches, _settings):
         if lines := section(result):
             yield from ("", *lines)
 
 
-def _sizes(result: Status) -> list[str]:
+def sizes(result: Status) -> list[Block]:
     splits, first = dict(reversed(result.splits.items())), next(iter(result.splits.values()))
     columns = {
         "rows": [f"{split.rows:,}" for split in splits.values()],
@@ -40,15 +44,24 @@ def _sizes(result: Status) -> list[str]:
     if result.reserve:
         lines.insert(1, [RESERVE, f"{result.reserve:,}", *blank])
     aside = result.aside_reasons.items()
-    return table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])
+    return [Table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])]
 
 
-def _freshness(result: Status) -> list[str]:
+def wear(result: Status) -> list[Block]:
     found = (split.freshness for split in reversed(result.splits.values()) if split.freshness)
     return [line for each in found for line in freshness(each)] if result.settings["label"] else []
 
 
-def _mixes(result: Status) -> list[str]:
+def looks(result: Status) -> Table:
+    held_out = (split.freshness for split in reversed(result.splits.values()) if split.freshness)
+    lines = [
+        [each.split, *(f"{count:,}" for count in (each.looks, each.looks_left, each.owed))]
+        for each in held_out
+    ]
+    return Table([["", "looks in all", "looks left", "rows owed"], *lines])
+
+
+def _mixes(result: Status) -> list[Block]:
     settings, splits = result.settings, result.splits.items()
     kind = {REGRESSION: settings["label"], MULTILABEL: "label"}.get(settings["task"], "class")
     lines = _mix(result, kind, {key: split.classes for key, split in splits if split.classes})
@@ -58,7 +71,7 @@ def _mixes(result: Status) -> list[str]:
     return lines
 
 
-def _mix(result: Status, title: str, by_split: dict[str, dict[str, int]]) -> list[str]:
+def _mix(result: Status, title: str, by_split: dict[str, dict[str, int]]) -> list[Block]:
     totals: Counter[str] = Counter()
     for rows in by_split.values():
         totals.update(rows)
@@ -77,19 +90,23 @@ def _mix(result: Status, title: str, by_split: dict[str, dict[str, int]]) -> lis
         ]
         for name in names
     ]
-    return table([[title, *by_split], *lines]) + _more(len(totals), "smaller")
+    return [Table([[title, *by_split], *lines]), *_more(len(totals), "smaller")]
 
 
-def _batches(result: Status) -> list[str]:
+def _batches(result: Status) -> list[Block]:
+    return [batches(result, result.batches[-_MOST_LINES:]), *_more(len(result.batches), "earlier")]
+
+
+def batches(result: Status, which: Sequence[BatchStatus]) -> Table:
     places = [*result.splits, *[RESERVE] * bool(result.reserve), *[ASIDE] * bool(result.aside)]
     lines = [
         [batch.name + _KINDS[batch.kind], *(f"{batch.places[place]:,}" for place in places)]
-        for batch in result.batches[-_MOST_LINES:]
+        for batch in which
     ]
-    return table([["batch", *places], *lines]) + _more(len(result.batches), "earlier")
+    return Table([["batch", *places], *lines])
 
 
-def _settings(result: Status) -> list[str]:
+def _settings(result: Status) -> list[Block]:
     settings = result.settings
 
     def named(*names: str) -> str:
@@ -117,7 +134,7 @@ def _settings(result: Status) -> list[str]:
         ]
         scoring = named("metric", "positive", "pass_mark", "feedback")
         lines.append(["scoring", "; ".join([scoring, *switches])])
-    return table([line for line in lines if line[1]], text_columns=2)
+    return [Table([line for line in lines if line[1]], text_columns=2, has_header=False)]
 
 
 def _next(result: Status) -> list[str]:

@@ -1,9 +1,9 @@
-"""The public face: `init`, `open`, `split`, `audit` and `Ledger`."""
+"""The public `Ledger`."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
@@ -12,9 +12,9 @@ from freshsplit._model.arguments import (
     AddArguments,
     ChangeableArguments,
     ColumnArguments,
-    SplitArguments,
 )
 from freshsplit._model.commit import History
+from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.reading import FileArguments, only_reading
 from freshsplit._model.results import (
@@ -27,10 +27,12 @@ from freshsplit._model.results import (
     Verification,
     Why,
 )
-from freshsplit._model.runner import RunArguments, parse_runner, part_running
+from freshsplit._model.runner import RunArguments, parse_runner
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
+from freshsplit._model.shown import ShownList
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
+from freshsplit._store.pages import page_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,126 +41,9 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame as SparkFrame
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
-_Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
-Data: TypeAlias = "_Source | Sequence[_Source]"
+Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
+Data: TypeAlias = "Source | Sequence[Source]"
 MetricArgument: TypeAlias = "str | Callable[[Any, Any], float] | None"
-
-
-@overload
-def init(
-    data: Data,
-    ledger: PathLike | None = None,
-    *,
-    name: str | None = None,
-    dry_run: Literal[False] = False,
-    **settings: Unpack[SplitArguments],
-) -> Ledger: ...
-@overload
-def init(
-    data: Data,
-    ledger: PathLike | None = None,
-    *,
-    name: str | None = None,
-    dry_run: bool,
-    **settings: Unpack[SplitArguments],
-) -> Ledger | Change: ...
-def init(
-    data: Data,
-    ledger: PathLike | None = None,
-    *,
-    name: str | None = None,
-    dry_run: bool = False,
-    **settings: Unpack[SplitArguments],
-) -> Ledger | Change:
-    """Split the first batch, and start a ledger that records it.
-
-    `data` is a file, a folder, a pattern, a pandas, Polars, Arrow or Spark frame, or a list of
-    those. Each setting takes what the flag of its name takes, and None is its default:
-
-    - files: `encoding`, `separator`, `columns`, `sheet`
-    - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
-    - labels: `task`, `label_separator`, `no_stratify`
-    - adopting a split: `split_column`, `repair`
-    - groups and duplicates: `missing_group`, `duplicates`, `similarity`
-    - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
-    - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
-      `tolerance`, `seed`
-    - scoring: `sealed`, `feedback`, `metric`, `positive`, `pass_mark`, `strict`, `refresh_on_look`
-    - as for `open`, and not stored: `engine`, `master`, `memory_limit`
-
-    With `dry_run` nothing is written, and the result is the `Change` that would be made.
-    """
-    from freshsplit._operations.init import init
-
-    running, given = part_running(settings, data)
-    history = History(_folder(ledger), runner=parse_runner(running))
-    change = init(history, data, given, name, dry_run)
-    return change if dry_run else Ledger(ledger, **running)
-
-
-@overload
-def split(
-    data: Data, *, out: None = None, **settings: Unpack[SplitArguments]
-) -> tuple[Any, ...]: ...
-@overload
-def split(
-    data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[SplitArguments]
-) -> Export: ...
-def split(
-    data: Data,
-    *,
-    out: PathLike | None = None,
-    format: str | None = None,
-    **settings: Unpack[SplitArguments],
-) -> tuple[Any, ...] | Export:
-    """Split once, with the settings of `init` and the same result, and keep no ledger.
-
-    Returns a frame for each split, low to high, of the kind given; a pandas frame keeps its index
-    and dtypes. Files, and lists, give pandas frames. With a folder as `out`, it writes a file for
-    each split instead.
-
-    >>> import pandas as pd
-    >>> visits = pd.DataFrame({"patient": [n // 5 for n in range(40)], "pulse": range(60, 100)})
-    >>> [part["patient"].nunique() for part in split(visits, group="patient")]
-    [4, 2, 2]
-    """
-    from freshsplit._operations.split import split
-
-    running, given = part_running(settings, data)
-    folder = None if out is None else Path(out).expanduser()
-    return split(data, given, folder, format, parse_runner(running))
-
-
-def audit(
-    *splits: Data | Mapping[str, _Source],
-    split_column: str | None = None,
-    margin: float | str | None = None,
-    **columns: Unpack[ColumnArguments],
-) -> Audit:
-    """Look for leaks and other faults in splits that were made in any way.
-
-    Give a file or frame for each split, from train upward, or a dict of them by name; or one table
-    and its `split_column`. The other keywords say what the columns are, as in `init`. `duplicates`
-    is `near` by default. `margin` is how precise a held-out accuracy has to be.
-
-    >>> import pandas as pd
-    >>> train = pd.DataFrame({"text": ["Where is my card?", "I want a refund"]})
-    >>> test = pd.DataFrame({"text": ["WHERE IS MY CARD?", "Close the account"]})
-    >>> audit(train, test).findings[0].message
-    'Duplicates of rows in a lower split: 1 of 2 test rows.'
-    """
-    from freshsplit._operations.audit import audit_files
-
-    return audit_files(splits, columns, split_column, margin)
-
-
-def open(ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> Ledger:
-    """Open a ledger: the folder given, or else `$FRESHSPLIT_LEDGER`, or else `./splits`.
-
-    `engine` is `embedded` or `spark`. Spark uses the active session, or starts one on `master`.
-    `memory_limit`, such as `"2GB"`, makes the embedded engine use the disk beyond it.
-    """
-    return Ledger(ledger, **running)
 
 
 class Ledger:
@@ -169,11 +54,14 @@ class Ledger:
     """
 
     def __init__(self, ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> None:
-        self._path, self._runner = _folder(ledger), parse_runner(running)
+        self._path, self._runner = folder_of(ledger), parse_runner(running)
         check_known(self._path)
 
     def __repr__(self) -> str:
         return f"Ledger({str(self._path)!r})"
+
+    def _repr_html_(self) -> str:
+        return self.status()._repr_html_()
 
     @property
     def path(self) -> Path:
@@ -217,7 +105,7 @@ class Ledger:
         self,
         ids: object = None,
         *,
-        file: _Source | None = None,
+        file: Source | None = None,
         group: object = None,
         batch: str | Iterable[str] | None = None,
         purge: bool = False,
@@ -365,7 +253,7 @@ class Ledger:
         """Every recorded score: a ranking for each split and metric, the highest split first."""
         from freshsplit._operations import leaderboard
 
-        return leaderboard.leaderboard(self._history(at), split)
+        return ShownList(leaderboard.leaderboard(self._history(at), split))
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
@@ -383,7 +271,7 @@ class Ledger:
         """Every change, the oldest first."""
         from freshsplit._operations import log
 
-        return log.log(self._history(at))
+        return ShownList(log.log(self._history(at)))
 
     def diff(self, start: int | str, end: At = None) -> Diff:
         """What came in and what moved between two versions."""
@@ -464,19 +352,42 @@ class Ledger:
         *,
         at: At = None,
         margin: float | str | None = None,
+        report: PathLike | None = None,
         **columns: Unpack[ColumnArguments],
     ) -> Audit:
         """Look for what the settings do not guard against. It reads no sealed label.
 
-        `group`, `time` and `content` name further columns to hold the splits to.
+        `group`, `time` and `content` name further columns to hold the splits to. With a file as
+        `report`, it also writes a page.
         """
         from freshsplit._operations.audit import audit_ledger
 
-        return audit_ledger(self._history(at), columns, margin)
+        history, page = self._history(at), page_at(report) if report else None
+        result = audit_ledger(history, columns, margin)
+        if page:
+            from freshsplit._report.pages import write_audit
+
+            write_audit(result, f"ledger {history.folder.name}, version {history.version}", page)
+        return result
+
+    def report(self, out: PathLike, *, at: At = None, audit: bool = True) -> Report:
+        """Write one HTML file with a verdict on a version, and the evidence for it.
+
+        It tells no sealed label and counts no look. Without the `audit` it is quicker, and quotes
+        no row.
+        """
+        from freshsplit._operations.evidence import gather
+        from freshsplit._operations.verdict import judge
+        from freshsplit._report.pages import write_report
+
+        history, page = self._history(at), page_at(out)
+        evidence = gather(history, audit)
+        write_report(evidence, result := judge(evidence, page))
+        return result
 
     def _history(self, at: At = None) -> History:
         return replace(read_history(self._path, at), runner=self._runner)
 
 
-def _folder(ledger: PathLike | None) -> Path:
+def folder_of(ledger: PathLike | None) -> Path:
     return Path(ledger or os.environ.get("FRESHSPLIT_LEDGER") or "splits").expanduser().absolute()

@@ -1,21 +1,18 @@
-"""An audit and advice, as lines of text."""
+"""An audit, advice, and the verdict of a report."""
 
-import textwrap
 from collections.abc import Iterator
 
-from freshsplit._cli.console import table
+from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Advice, Audit, Finding
 from freshsplit._model.words import counted, listed
+from freshsplit._views.blocks import Block, Prose, Table
 
-_WIDTH, _LONGEST_EXAMPLE = 100, 75
+_LONGEST_EXAMPLE = 75
 
 
-def audit(result: Audit) -> Iterator[str]:
+def audit(result: Audit) -> Iterator[Block]:
     sizes = ", ".join(f"{name} {rows:,}" for name, rows in result.splits.items())
-    warnings = len(result.findings) - result.leaks
-    verdict = counted(result.leaks, "leak") if result.leaks else "No leak"
-    also = f", and {counted(warnings, 'warning')}" if warnings else ""
-    yield f"{verdict}{also}{'' if result.findings else ' or other fault'} ({sizes})"
+    yield f"{outcome(result)} ({sizes})"
     for finding, following in zip(result.findings, [*result.findings[1:], None], strict=False):
         yield from ("", *_finding(finding))
         if finding.command and not (following and following.command == finding.command):
@@ -25,33 +22,47 @@ def audit(result: Audit) -> Iterator[str]:
     if result.notes:
         yield ""
     for note in result.notes:
-        yield from _wrapped(f"Note: {note}")
+        yield Prose(f"Note: {note}")
 
 
-def _finding(finding: Finding) -> Iterator[str]:
-    yield from _wrapped(f"{finding.severity.title()}: {finding.message}")
+def outcome(result: Audit) -> str:
+    warnings = len(result.findings) - result.leaks
+    verdict = counted(result.leaks, "leak") if result.leaks else "No leak"
+    also = f", and {counted(warnings, 'warning')}" if warnings else ""
+    return f"{verdict}{also}{'' if result.findings else ' or other fault'}"
+
+
+def report(result: Report) -> Iterator[Block]:
+    yield from (result.verdict, "")
+    yield from (Prose(f"{each.grade.title()}: {each.message}") for each in result.reasons)
+    yield from ("", f"Wrote {result.file}.")
+
+
+def _finding(finding: Finding) -> Iterator[Block]:
+    yield Prose(f"{finding.severity.title()}: {finding.message}")
     lines = [
         ["   " + " ~"[at > 0], row.split, row.row, _cut(row.text)]
         for example in finding.examples
         for at, row in enumerate(example)
     ]
-    yield from table(lines, text_columns=4) if lines else ()
-    yield from _wrapped(f"  Cure: {finding.cure}")
+    if lines:
+        yield Table(lines, text_columns=4, has_header=False)
+    yield Prose(f"  Cure: {finding.cure}")
 
 
-def advice(result: Advice) -> Iterator[str]:
+def advice(result: Advice) -> Iterator[Block]:
     sizes = ", ".join(f"{name} {rows:,}" for name, rows in result.splits.items())
     yield from (f"For {counted(result.rows)} and the goal {result.goal}:", "")
     yield from (f"    {result.command}", "", f"That gives {sizes}.")
     for reason in result.reasons:
-        yield from _wrapped(f"- {reason}")
+        yield Prose(f"- {reason}")
     if found := [[role, listed(names)] for role, names in result.columns.items() if names]:
-        yield from ("", *table([["likely", "columns"], *found], text_columns=2))
+        yield from ("", Table([["likely", "columns"], *found], text_columns=2))
     yield ""
     for figure in _figures(result):
-        yield from _wrapped(figure)
+        yield Prose(figure)
     for warning in result.warnings:
-        yield from ("", *_wrapped(f"Warning: {warning}"))
+        yield from ("", Prose(f"Warning: {warning}"))
 
 
 def _figures(result: Advice) -> Iterator[str]:
@@ -74,12 +85,6 @@ def _figures(result: Advice) -> Iterator[str]:
     if result.rows_for_looks:
         needed = counted(result.rows_for_looks, "new row")
         yield f"To stay fresh through your looks, test needs {needed}, from add or --reserve."
-
-
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(
-        text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
-    )
 
 
 def _cut(text: str) -> str:

@@ -1,0 +1,147 @@
+"""The public `init`, `split`, `audit` and `open`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Unpack, overload
+
+from freshsplit._ledger.ledger import Data, Ledger, PathLike, Source, folder_of
+from freshsplit._model.arguments import (
+    ColumnArguments,
+    SplitArguments,
+)
+from freshsplit._model.commit import History
+from freshsplit._model.findings import Audit
+from freshsplit._model.results import (
+    Change,
+    Export,
+)
+from freshsplit._model.runner import RunArguments, parse_runner, part_running
+from freshsplit._model.words import listed
+from freshsplit._store.pages import page_at
+
+
+@overload
+def init(
+    data: Data,
+    ledger: PathLike | None = None,
+    *,
+    name: str | None = None,
+    dry_run: Literal[False] = False,
+    **settings: Unpack[SplitArguments],
+) -> Ledger: ...
+@overload
+def init(
+    data: Data,
+    ledger: PathLike | None = None,
+    *,
+    name: str | None = None,
+    dry_run: bool,
+    **settings: Unpack[SplitArguments],
+) -> Ledger | Change: ...
+def init(
+    data: Data,
+    ledger: PathLike | None = None,
+    *,
+    name: str | None = None,
+    dry_run: bool = False,
+    **settings: Unpack[SplitArguments],
+) -> Ledger | Change:
+    """Split the first batch, and start a ledger that records it.
+
+    `data` is a file, a folder, a pattern, a pandas, Polars, Arrow or Spark frame, or a list of
+    those. Each setting takes what the flag of its name takes, and None is its default:
+
+    - files: `encoding`, `separator`, `columns`, `sheet`
+    - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
+    - labels: `task`, `label_separator`, `no_stratify`
+    - adopting a split: `split_column`, `repair`
+    - groups and duplicates: `missing_group`, `duplicates`, `similarity`
+    - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
+    - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
+      `tolerance`, `seed`
+    - scoring: `sealed`, `feedback`, `metric`, `positive`, `pass_mark`, `strict`, `refresh_on_look`
+    - as for `open`, and not stored: `engine`, `master`, `memory_limit`
+
+    With `dry_run` nothing is written, and the result is the `Change` that would be made.
+    """
+    from freshsplit._operations.init import init
+
+    running, given = part_running(settings, data)
+    history = History(folder_of(ledger), runner=parse_runner(running))
+    change = init(history, data, given, name, dry_run)
+    return change if dry_run else Ledger(ledger, **running)
+
+
+@overload
+def split(
+    data: Data, *, out: None = None, **settings: Unpack[SplitArguments]
+) -> tuple[Any, ...]: ...
+@overload
+def split(
+    data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[SplitArguments]
+) -> Export: ...
+def split(
+    data: Data,
+    *,
+    out: PathLike | None = None,
+    format: str | None = None,
+    **settings: Unpack[SplitArguments],
+) -> tuple[Any, ...] | Export:
+    """Split once, with the settings of `init` and the same result, and keep no ledger.
+
+    Returns a frame for each split, low to high, of the kind given; a pandas frame keeps its index
+    and dtypes. Files, and lists, give pandas frames. With a folder as `out`, it writes a file for
+    each split instead.
+
+    >>> import pandas as pd
+    >>> visits = pd.DataFrame({"patient": [n // 5 for n in range(40)], "pulse": range(60, 100)})
+    >>> [part["patient"].nunique() for part in split(visits, group="patient")]
+    [4, 2, 2]
+    """
+    from freshsplit._operations.split import split
+
+    running, given = part_running(settings, data)
+    folder = None if out is None else Path(out).expanduser()
+    return split(data, given, folder, format, parse_runner(running))
+
+
+def audit(
+    *splits: Data | Mapping[str, Source],
+    split_column: str | None = None,
+    margin: float | str | None = None,
+    report: PathLike | None = None,
+    **columns: Unpack[ColumnArguments],
+) -> Audit:
+    """Look for leaks and other faults in splits that were made in any way.
+
+    Give a file or frame for each split, from train upward, or a dict of them by name; or one table
+    and its `split_column`. The other keywords say what the columns are, as in `init`. `duplicates`
+    is `near` by default. `margin` is how precise a held-out accuracy has to be. With a file as
+    `report`, it also writes a page.
+
+    >>> import pandas as pd
+    >>> train = pd.DataFrame({"text": ["Where is my card?", "I want a refund"]})
+    >>> test = pd.DataFrame({"text": ["WHERE IS MY CARD?", "Close the account"]})
+    >>> audit(train, test).findings[0].message
+    'Duplicates of rows in a lower split: 1 of 2 test rows.'
+    """
+    from freshsplit._operations.audit import audit_files
+
+    page = page_at(report) if report else None
+    result = audit_files(splits, columns, split_column, margin)
+    if page:
+        from freshsplit._report.pages import write_audit
+
+        write_audit(result, listed(list(result.splits)), page)
+    return result
+
+
+def open(ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> Ledger:
+    """Open a ledger: the folder given, or else `$FRESHSPLIT_LEDGER`, or else `./splits`.
+
+    `engine` is `embedded` or `spark`. Spark uses the active session, or starts one on `master`.
+    `memory_limit`, such as `"2GB"`, makes the embedded engine use the disk beyond it.
+    """
+    return Ledger(ledger, **running)

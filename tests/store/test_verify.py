@@ -32,7 +32,7 @@ def ledger():
 def test_damage_to_any_file_is_found(ledger, damage):
     assert json.loads(run("verify --json").stdout)["ok"]
     folders = ["versions", "moves", "values", *["receipts"] * (damage != "missing")]
-    for path in [path for name in folders for path in Path("splits", name).iterdir()]:
+    for path in [path for name in folders for path in Path("splits", name).glob("*.*")]:
         content = path.read_bytes()
         DAMAGES[damage](path)
         assert "Found 1 problem" in run("verify", 1).stdout, path

@@ -238,8 +238,8 @@ class EmbeddedEngine:
     def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:
         if not self._admitted:
             return output.select_rows(self._db, self._history, splits, typed, sealed)
-        (split,) = splits
-        return output.select_lines(self._db, *self._admitted, self._placer.is_in(split), typed)
+        chosen = np.logical_or.reduce([self._placer.is_in(split) for split in splits])
+        return output.select_lines(self._db, *self._admitted, chosen, typed)
 
     def _check_unchanged(self) -> None:
         for loaded in self._loaded:

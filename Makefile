@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test speed install pins
+.PHONY: demo test speed install browser pins
 
 demo: install
 	$(BIN)/freshsplit demo
 
-test: install
+test: install browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,6 +26,12 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt hatchling editables
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev]"
 	touch $@
+
+# The pages are tested in Chromium: the one on the path, Debian's, or else Playwright's own.
+browser: install
+	@command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq --yes chromium; } \
+		|| $(BIN)/playwright install chromium
 
 # Pin the newest version of everything. Run it with the oldest supported Python.
 pins:

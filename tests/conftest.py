@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,42 @@ settings.load_profile("explore" if "EXPLORE" in os.environ else "seeded")
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FRESHSPLIT_LEDGER", raising=False)
+    monkeypatch.delenv("FRESHSPLIT_TOKEN", raising=False)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_tab(chromium):
+    """Each has its own cookies. The test fails if a page complains, or reaches beyond loopback."""
+    tabs, faults = [], []
+
+    def watch(route):
+        if route.request.url.startswith(("file:", "http://127.0.0.1:")):
+            return route.continue_()
+        faults.append(route.request.url)
+        return route.abort()
+
+    def new_tab(width=1000):
+        tabs.append(tab := chromium.new_page(viewport={"width": width, "height": 800}))
+        tab.route("**", watch)
+        tab.on("pageerror", faults.append)
+        tab.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        tab.on("console", lambda told: "Security Policy" in told.text and faults.append(told.text))
+        return tab
+
+    yield new_tab
+    for tab in tabs:
+        tab.close()
+    assert not faults
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 import freshsplit
 from freshsplit._cli import app
 
+MARKUP = '<img src=x onerror=alert(1)><b id="bad">{{7*7}}</b>&amp;\''
 ALL = ["train", "validation", "test"]
 quiet = pytest.mark.filterwarnings("ignore::freshsplit.FreshsplitWarning")
 
@@ -147,3 +148,8 @@ def ids(ledger, split="test", at=None):
 
 def wear(ledger, split="test"):
     return ledger.status().splits[split].freshness
+
+
+def fits(tab):
+    """Whether a page needs no scrolling sideways."""
+    return tab.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -1,10 +1,11 @@
 """The command line: each command wraps one public function or method."""
 
 from collections.abc import Callable
+from functools import partial
 
 import typer
 
-from freshsplit._cli import build, demo, evaluate, inspect, read, split, studies, upkeep
+from freshsplit._cli import build, demo, evaluate, inspect, read, serve, split, studies, upkeep
 from freshsplit._cli.console import reporting
 from freshsplit._cli.help import Command, Commands
 
@@ -38,4 +39,12 @@ _register(
 _register("Read", read.status, read.log, read.diff, read.why, read.assignments, read.export)
 _register("Evaluate", evaluate.score, evaluate.compare, evaluate.look, evaluate.leaderboard)
 _register("Inspect", upkeep.verify, inspect.audit, inspect.advise, inspect.report)
+_register("Serve", serve.serve, serve.close)
 _register("Without a ledger", split.split, studies.simulate, studies.replay, demo.demo)
+
+_token = typer.Typer(cls=Commands, rich_markup_mode=None, no_args_is_help=True)
+_in_token = partial(_token.command, cls=Command, rich_help_panel="Commands")
+_in_token("issue")(reporting(serve.issue))
+_in_token("revoke")(reporting(serve.revoke))
+_in_token("list")(reporting(serve.holders))
+app.add_typer(_token, name="token", help="Issue, revoke and list tokens.", rich_help_panel="Serve")

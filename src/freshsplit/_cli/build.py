@@ -54,7 +54,7 @@ def add(
     force: Annotated[
         bool, typer.Option("--force", help="With --sync, take an export that looks truncated.")
     ] = False,
-    ledger: options.Folder = None,
+    ledger: options.Served = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     **settings: Any,

@@ -43,7 +43,7 @@ def score(
         str | None,
         typer.Option(metavar="VERSION", help="What it was trained on; also scores later batches."),
     ] = None,
-    ledger: options.Folder = None,
+    ledger: options.Served = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
     **files: Any,
@@ -113,7 +113,7 @@ def leaderboard(
         str | None, typer.Option(metavar="NAME", help="Only this held-out split.")
     ] = None,
     at: options.At = None,
-    ledger: options.Folder = None,
+    ledger: options.Served = None,
     as_json: options.Json = False,
 ) -> None:
     """Rank every recorded score."""

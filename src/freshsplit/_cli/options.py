@@ -13,8 +13,16 @@ Files = Annotated[
     ),
 ]
 Folder = Annotated[
-    Path | None,
+    str | None,
     typer.Option(metavar="DIR", help="The ledger. By default $FRESHSPLIT_LEDGER, or ./splits."),
+]
+Served = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DIR|URL",
+        help="The ledger, or its server with $FRESHSPLIT_TOKEN. "
+        "By default $FRESHSPLIT_LEDGER, or ./splits.",
+    ),
 ]
 Name = Annotated[
     str | None,

@@ -16,7 +16,7 @@ from freshsplit._views.status import status as view_status
 
 
 def status(
-    at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
+    at: options.At = None, ledger: options.Served = None, as_json: options.Json = False
 ) -> None:
     """Show sizes, balance, freshness, and what to do next."""
     show(freshsplit.open(ledger).status(at=at), as_json, view_status)
@@ -73,7 +73,7 @@ def export(
         bool, typer.Option("--with-reserve", help="Add the reserve's rows, without labels.")
     ] = False,
     at: options.At = None,
-    ledger: options.Folder = None,
+    ledger: options.Served = None,
     as_json: options.Json = False,
     **running: Any,
 ) -> None:

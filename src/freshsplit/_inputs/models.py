@@ -1,12 +1,12 @@
 """Ask a model for its predictions, in the columns that a predictions file has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from freshsplit._model.words import counted, quoted, suggestion
+from freshsplit._model.words import counted, listed, quoted, suggestion
 from freshsplit.errors import InputError, UsageError
 
 PREDICTION, PROBABILITY = "prediction", "probability_"
@@ -20,7 +20,29 @@ def is_model(given: object) -> bool:
     )
 
 
-def predict(
+def as_table(
+    given: object,
+    unlabelled: Callable[[], pd.DataFrame],
+    ids: Sequence[str],
+    features: Features,
+    probabilities: bool,
+) -> object:
+    """A file or frame of predictions with their ids, whatever was given."""
+    if is_model(given):
+        return _predict(given, unlabelled(), ids, features, probabilities)
+    if features is not None:
+        raise UsageError("features is for a model.", "Leave it out for ready predictions.")
+    if isinstance(given, pd.Series) and None not in given.index.names:
+        return given.rename(PREDICTION).to_frame()
+    if isinstance(given, pd.Series | np.ndarray | list | tuple | dict):
+        raise UsageError(
+            f"Predictions of type {type(given).__name__} have no ids to match them by.",
+            f"Give a file or frame with {listed(ids)} and {PREDICTION}, or the model itself.",
+        )
+    return given
+
+
+def _predict(
     model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Features, probabilities: bool
 ) -> pd.DataFrame:
     """`rows` have no label."""

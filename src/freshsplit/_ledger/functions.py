@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from freshsplit._ledger.ledger import Data, Ledger, PathLike, Source, folder_of
+from freshsplit._ledger.ledger import Data, Ledger, PathLike, Source, folder_of, url_of
 from freshsplit._model.arguments import (
     ColumnArguments,
     SplitArguments,
@@ -17,9 +17,10 @@ from freshsplit._model.results import (
     Change,
     Export,
 )
-from freshsplit._model.runner import RunArguments, parse_runner, part_running
+from freshsplit._model.runner import RunArguments, Runner, parse_runner, part_running
 from freshsplit._model.words import listed
 from freshsplit._store.pages import page_at
+from freshsplit.errors import UsageError
 
 
 @overload
@@ -138,10 +139,23 @@ def audit(
     return result
 
 
-def open(ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> Ledger:
+def open(
+    ledger: PathLike | None = None, *, token: str | None = None, **running: Unpack[RunArguments]
+) -> Ledger:
     """Open a ledger: the folder given, or else `$FRESHSPLIT_LEDGER`, or else `./splits`.
 
+    It may be the URL of a server, with a `token`, or else `$FRESHSPLIT_TOKEN`.
     `engine` is `embedded` or `spark`. Spark uses the active session, or starts one on `master`.
     `memory_limit`, such as `"2GB"`, makes the embedded engine use the disk beyond it.
     """
-    return Ledger(ledger, **running)
+    if not (url := url_of(ledger)):
+        if token is not None:
+            raise UsageError("A token is for a server.", "Give its URL, with http:// or https://.")
+        return Ledger(ledger, **running)
+    if parse_runner(running) != Runner():
+        raise UsageError(
+            "A server does its own work.", "Leave out --engine, --master and --memory-limit."
+        )
+    from freshsplit._ledger.remote import RemoteLedger
+
+    return RemoteLedger(url, token)

@@ -33,12 +33,15 @@ from freshsplit._model.shown import ShownList
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
 from freshsplit._store.pages import page_at
+from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
     from pyspark.sql import DataFrame as SparkFrame
+
+    from freshsplit._model.contest import Closing
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
@@ -385,9 +388,28 @@ class Ledger:
         write_report(evidence, result := judge(evidence, page))
         return result
 
+    def _close(self, force: bool, dry_run: bool) -> Closing:
+        from freshsplit._operations.contest.closing import close
+
+        return close(self._path, force, dry_run)
+
     def _history(self, at: At = None) -> History:
         return replace(read_history(self._path, at), runner=self._runner)
 
 
 def folder_of(ledger: PathLike | None) -> Path:
-    return Path(ledger or os.environ.get("FRESHSPLIT_LEDGER") or "splits").expanduser().absolute()
+    if url_of(ledger):
+        raise UsageError(
+            "That needs the ledger's folder, and not a server's address.",
+            "A server is opened with freshsplit.open, and started with `freshsplit serve`.",
+        )
+    return Path(_named(ledger)).expanduser().absolute()
+
+
+def url_of(ledger: PathLike | None) -> str | None:
+    named = _named(ledger)
+    return named if named.lower().startswith(("http://", "https://")) else None
+
+
+def _named(ledger: PathLike | None) -> str:
+    return os.fspath(ledger or os.environ.get("FRESHSPLIT_LEDGER") or "splits")

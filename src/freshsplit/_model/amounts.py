@@ -11,6 +11,7 @@ Amount = int | Decimal
 """An int is a count of rows; a Decimal is a share."""
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", re.ASCII | re.IGNORECASE)
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])(I?)B?|B)?\s*", re.IGNORECASE)
 
 
 def parse_number(value: object, what: str) -> Decimal:
@@ -46,3 +47,23 @@ def parse_amount(value: object, what: str) -> Amount:
 def show_amount(amount: Amount) -> str:
     """The text that `parse_amount` reads back."""
     return str(amount) if isinstance(amount, int) else f"{(amount * 100).normalize():f}%"
+
+
+def parse_size(value: object, flag: str, least: str) -> int:
+    """In bytes.
+
+    >>> [parse_size(each, "--limit", "1MB") for each in ("1.5 gb", "512MiB", 10**9)]
+    [1500000000, 536870912, 1000000000]
+    """
+    if (size := _in_bytes(str(value))) < _in_bytes(least):
+        raise UsageError(
+            f"{flag} is {quoted(str(value))}.", f"Give a size such as 2GB, of {least} or more."
+        )
+    return size
+
+
+def _in_bytes(text: str) -> int:
+    if not (match := _SIZE.fullmatch(text)):
+        return 0
+    power = " KMGT".index((match[2] or " ").upper())
+    return int(Decimal(match[1]) * (1024 if match[3] else 1000) ** power)

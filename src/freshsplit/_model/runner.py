@@ -1,17 +1,14 @@
 """What does the work of one call. It has no bearing on the result, and is not stored."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Any, TypedDict
 
+from freshsplit._model.amounts import parse_size
 from freshsplit._model.words import quoted, suggestion
 from freshsplit.errors import UsageError
 
 ENGINES = EMBEDDED, SPARK = "embedded", "spark"
-_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])(I?)B?|B)?\s*", re.IGNORECASE)
-_LEAST_MEMORY = 100 * 10**6
 
 
 class RunArguments(TypedDict, total=False):
@@ -71,20 +68,5 @@ def parse_runner(given: Mapping[str, Any]) -> Runner:
             "--memory-limit is for the embedded engine.",
             "Spark has its own settings, such as spark.executor.memory.",
         )
-    return Runner(engine, master, None if limit is None else parse_memory(limit))
-
-
-def parse_memory(value: object) -> int:
-    """
-    >>> parse_memory("1.5 gb"), parse_memory("512MiB"), parse_memory(10**9)
-    (1500000000, 536870912, 1000000000)
-    """
-    size = 0
-    if match := _SIZE.fullmatch(str(value)):
-        power = " KMGT".index((match[2] or " ").upper())
-        size = int(Decimal(match[1]) * (1024 if match[3] else 1000) ** power)
-    if size < _LEAST_MEMORY:
-        raise UsageError(
-            f"--memory-limit is {quoted(str(value))}.", "Give a size such as 2GB, of 100MB or more."
-        )
-    return size
+    size = None if limit is None else parse_size(limit, "--memory-limit", "100MB")
+    return Runner(engine, master, size)

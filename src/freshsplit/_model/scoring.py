@@ -21,6 +21,7 @@ METRICS = {
 """By task; the first is its default."""
 LOSSES = ("error", "log_loss", "mae", "rmse")
 """The metrics in which lower is better."""
+NEEDS_PROBABILITIES = ("roc_auc", "log_loss")
 
 PassMark = float | tuple[tuple[str, float], ...]
 """One for every split, or some splits' own, low to high."""

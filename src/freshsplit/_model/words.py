@@ -3,13 +3,17 @@
 import difflib
 import inspect
 import json
+import logging
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from freshsplit.errors import FreshsplitWarning
 
 _LONGEST_VALUE = 60
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 def fold(name: str) -> str:
@@ -61,8 +65,27 @@ def suggestion(wrong: str, known: Iterable[str], plural: str) -> str:
     return f"The {plural} are {quoted_list(names.values(), most=20)}."
 
 
-def warn(message: str) -> None:
-    """Warn, pointing at the line outside freshsplit that asked for the work."""
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Keep the warnings of this thread or task. `warnings.catch_warnings` is for all at once."""
+    token = _collected.set(found := list[str]())
+    try:
+        yield found
+    finally:
+        _collected.reset(token)
+
+
+def warn(message: str, private: str = "") -> None:
+    """Warn, pointing at the line outside freshsplit that asked for the work.
+
+    What is `private` may name files or quote rows, so it is logged and not collected.
+    """
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+        if private:
+            logging.getLogger("freshsplit").warning("%s %s", message, private)
+        return
+    message = f"{message} {private}" if private else message
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("freshsplit."):
         frame, level = frame.f_back, level + 1

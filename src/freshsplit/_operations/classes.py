@@ -10,15 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from freshsplit._engines.protocol import Engine
+from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.words import fold, quoted, quoted_list
 from freshsplit.errors import InputError
 
 
 class Classes:
-    def __init__(self, is_open: Mapping[str, bool], several: bool) -> None:
+    def __init__(self, is_open: Mapping[str, bool], several: bool, only_open: bool) -> None:
         self.names, self._several = tuple(is_open), several
         self._open = [name for name in is_open if is_open[name]]
-        self._exact = {name: index for index, name in enumerate(self.names)}
+        self._all = {name: index for index, name in enumerate(self.names)}
+        self._exact = {name: self._all[name] for name in (self._open if only_open else self.names)}
         self._alike: dict[object, list[int]] = defaultdict(list)
         for name, index in self._exact.items():
             self._alike[_loosely(name)].append(index)
@@ -36,17 +39,26 @@ class Classes:
             + " Probabilities go in columns named probability_<class>." * is_share,
         )
 
-    def encode(self, labels: "pd.Series[Any]", source: str = "") -> NDArray[Any]:
-        """An index for each row; or, where a row has several labels, a flag for each class."""
+    def encode(self, labels: "pd.Series[Any]", source: str | None = None) -> NDArray[Any]:
+        """An index for each row; or, where a row has several labels, a flag for each class.
+
+        Without a `source`, they are the ledger's own labels.
+        """
         labels = labels.reset_index(drop=True)
         single = labels.explode().dropna() if self._several else labels
         codes, names = pd.factorize(single)
-        found = np.array([self.index(name, source) for name in names], dtype=np.int64)[codes]
+        known = [self._all[name] if source is None else self.index(name, source) for name in names]
+        found = np.array(known, dtype=np.int64)[codes]
         if not self._several:
             return found
         flags = np.zeros((len(labels), len(self.names)), dtype=bool)
         flags[single.index, found] = True
         return flags
+
+
+def classes_of(engine: Engine, settings: Settings, only_open: bool) -> Classes:
+    found = {} if settings.task == REGRESSION else engine.classes()
+    return Classes(found, settings.task == MULTILABEL, only_open)
 
 
 def _loosely(name: str) -> object:

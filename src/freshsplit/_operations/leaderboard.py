@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
-from freshsplit._model.scores import Entry, Leaderboard, Score
+from freshsplit._model.scores import Entry, Leaderboard
 from freshsplit._operations.freshness import short, told_error
 from freshsplit._operations.look import held_out
 from freshsplit._rules.wear import luck
@@ -17,17 +17,18 @@ def leaderboard(history: History, split: str | None) -> list[Leaderboard]:
     looks, boards = read_looks(history), []
     for name in reversed(splits):
         here = [look for look in looks if look.split == name]
-        by_metric: dict[object, list[tuple[Score, Look]]] = defaultdict(list)
+        by_metric: dict[object, list[Look]] = defaultdict(list)
         for look in here:
             if score := look.score:
-                by_metric[score.metric, score.positive].append((score, look))
-        tried = sum(look.times for look in here)
-        boards += [_board(scored, tried) for scored in by_metric.values()]
+                by_metric[score.metric, score.positive].append(look)
+        boards += [board_of(scored, here) for scored in by_metric.values()]
     return boards
 
 
-def _board(scored: Sequence[tuple[Score, Look]], tried: int) -> Leaderboard:
-    """Scores whose value was withheld come last, in the order in which they were taken."""
+def board_of(looks: Sequence[Look], among: Sequence[Look]) -> Leaderboard:
+    """Equal scores keep their order, as do those whose value was withheld, which come last."""
+    scored = [(look.score, look) for look in looks if look.score]
+    tried = sum(look.times for look in among)
     sign = 1 if scored[0][0].lower_is_better else -1
     ranked = sorted(scored, key=lambda pair: (pair[0].value is None, sign * (pair[0].value or 0)))
     best, best_look = ranked[0]

@@ -80,7 +80,7 @@ def pay(history: History, splits: Sequence[str]) -> Change | None:
         with in_turn(history.folder):
             return refresh(history, None, dry_run=False)
     except LedgerError as error:
-        warn(f"The look was counted, but its rows are still owed. {error}")
+        warn("The look was counted, but its rows are still owed.", private=str(error))
         return None
 
 

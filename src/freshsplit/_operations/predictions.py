@@ -15,12 +15,13 @@ from freshsplit._inputs.sources import Hints, one_source
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Flags, Floats
 from freshsplit._model.reading import Reading
+from freshsplit._model.scoring import NEEDS_PROBABILITIES
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list, warn
 from freshsplit._operations.classes import Classes
-from freshsplit._rules.scoring.metrics import NEEDS_PROBABILITIES, Metric, usual_positive
+from freshsplit._rules.scoring.metrics import Metric, usual_positive
 from freshsplit._rules.scoring.sheet import Sheet
-from freshsplit.errors import InputError, UsageError
+from freshsplit.errors import InputError
 
 _SUM_SLACK = 0.02
 
@@ -62,21 +63,9 @@ class Marker:
 
     def _load(self, given: object, features: Features) -> tuple[pd.DataFrame, list[str], str]:
         """The rows, the classes of their probability columns, and what to call them."""
-        settings, called = self.history.head.settings, None
-        ids = settings.id or (ROW_ID,)
-        if models.is_model(given):
-            unlabelled = from_arrow(self.engine.rows([self.split], [self.split]), "pandas")
-            needs = self.metric.name in NEEDS_PROBABILITIES
-            given, called = models.predict(given, unlabelled, ids, features, needs), "the model"
-        elif features is not None:
-            raise UsageError("features is for a model.", "Leave it out for ready predictions.")
-        elif isinstance(given, pd.Series) and None not in given.index.names:
-            given = given.rename(PREDICTION).to_frame()
-        elif isinstance(given, pd.Series | np.ndarray | list | tuple | dict):
-            raise UsageError(
-                f"Predictions of type {type(given).__name__} have no ids to match them by.",
-                f"Give a file or frame with {listed(ids)} and {PREDICTION}, or the model itself.",
-            )
+        settings, called = self.history.head.settings, "the model" * models.is_model(given)
+        ids, needs = settings.id or (ROW_ID,), self.metric.name in NEEDS_PROBABILITIES
+        given = models.as_table(given, self._unlabelled, ids, features, needs)
         codes = (*ids, PREDICTION) if settings.task == MULTILABEL else ids
         source = one_source(given, self.reading, Hints((*ids, PREDICTION), codes))
         names, called = self.engine.load(source), called or source.name
@@ -97,6 +86,9 @@ class Marker:
         key = [index[fold(name)] for name in ids]
         rows = self.engine.predictions(key, index.get(PREDICTION), numbers).to_pandas()
         return rows, [names[number].strip()[len(PROBABILITY) :] for number in numbers], called
+
+    def _unlabelled(self) -> Any:
+        return from_arrow(self.engine.rows([self.split], [self.split]), "pandas")
 
     def _for_ids(self, rows: pd.DataFrame, ids: NDArray[Any], source: str) -> pd.DataFrame:
         """Rows for other splits are welcome, so that one file serves them all."""

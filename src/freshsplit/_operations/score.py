@@ -14,12 +14,12 @@ from freshsplit._inputs.frames import in_memory
 from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
 from freshsplit._model.plan import of_kind
+from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import PASS_FAIL
-from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.words import counted, warn
 from freshsplit._operations import details, look, outlook
-from freshsplit._operations.classes import Classes
+from freshsplit._operations.classes import classes_of
 from freshsplit._operations.freshness import freshness
 from freshsplit._operations.paper import Paper
 from freshsplit._operations.predictions import Marker
@@ -28,7 +28,7 @@ from freshsplit._rules.scoring.feedback import told
 from freshsplit._rules.scoring.intervals import FEWEST_UNITS, estimate
 from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks, write_looks
-from freshsplit.errors import InputError, LedgerError, UsageError
+from freshsplit.errors import InputError, UsageError
 
 
 def score(
@@ -114,8 +114,10 @@ def _papers(
     samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
     papers = []
     with open_engine(history) as engine:
-        found = {} if settings.task == REGRESSION else engine.classes()
-        classes, entries = Classes(found, settings.task == MULTILABEL), engine.count_entries()
+        classes, entries = (
+            classes_of(engine, settings, request.open_classes),
+            engine.count_entries(),
+        )
         census = of_kind(engine.census(strata=True), history.kinds, "sample")
         metric, mark = terms(settings, request, classes)
         edition = engine.last_written(split)  # a correction makes other rows of the same ids
@@ -125,7 +127,7 @@ def _papers(
             whole = marker.sheet(predictions, request.features)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):
-                raise LedgerError(f"No row of {split} has a label.", "Add labelled rows.")
+                raise RefusedError(f"No row of {split} has a label.", "Add labelled rows.")
             feedback = settings.feedback_of(split)
             asked: list[object] = [split, name, metric.name, metric.positive, feedback]
             # Two functions can share a name, and a pass-fail result holds only for its mark.
@@ -154,7 +156,9 @@ def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
     settings = history.head.settings
     before = freshness(history, paper.entries, looks, split)
     if before.stale and before.sealed and settings.strict:
-        raise LedgerError(f"{_staleness(before)}, and the ledger is strict.", before.cure or "")
+        raise RefusedError(f"{_staleness(before)}, and the ledger is strict.", before.cure or "")
+    if request.before_look:
+        request.before_look(looks)
     new = look.new_look(history, paper.entries, "score", split)
     blank = Score(
         name=paper.name,
@@ -176,7 +180,7 @@ def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
         return replace(new, score=blank)
     found = estimate(metric, paper.sample)
     if math.isnan(found.value):
-        raise LedgerError(
+        raise RefusedError(
             f"{metric.name} is not defined on the rows of {split}.", "Choose another --metric."
         )
     values = [one.value for one in scores_in(looks, split, metric) if one.value is not None]

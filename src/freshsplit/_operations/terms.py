@@ -7,6 +7,7 @@ from typing import Any
 from freshsplit._inputs.models import Features
 from freshsplit._model.looks import Look
 from freshsplit._model.reading import Reading
+from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL, check_metric, parse_mark, parse_metric
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
@@ -14,7 +15,7 @@ from freshsplit._model.words import quoted
 from freshsplit._operations.classes import Classes
 from freshsplit._rules.scoring import metrics
 from freshsplit._rules.scoring.metrics import Metric
-from freshsplit.errors import LedgerError, UsageError
+from freshsplit.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Request:
     trained_at: int | None = None
     dry_run: bool = False
     reading: Reading = field(default_factory=Reading)
+    open_classes: bool = False
+    """Whether a class that only sealed rows have counts as unknown, lest a guess confirm it."""
+    before_look: Callable[[Sequence[Look]], None] | None = None
+    """It may refuse a new look, given those so far."""
 
 
 def ledger_metric(settings: Settings, classes: Classes) -> Metric:
@@ -84,7 +89,7 @@ def check_gates(
         if tries and has_met(tries[-1], mark, metric):
             return
         outcome = "did not reach" if tries else "has not been scored against"
-        raise LedgerError(
+        raise RefusedError(
             f"{quoted(name)} {outcome} the pass mark of {below} ({metric.name} {mark:g}), "
             f"so it cannot be scored on {split}.",
             f"Pass with --split {below} first, under the same --name.",

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
@@ -16,7 +17,10 @@ _CURE = "Move or delete it, or export to another folder."
 
 @contextmanager
 def replacing_export(folder: Path, names: Sequence[str], history: History | None) -> Iterator[Path]:
-    """Yield a place to write the named files, and then swap them for the earlier export's."""
+    """Yield a place to write the named files, and then swap them for the earlier export's.
+
+    They may come with a manifest of their own.
+    """
     if history and folder.resolve().is_relative_to(history.folder.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
     with files.writing_to(folder):
@@ -25,10 +29,10 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
         with tempfile.TemporaryDirectory(prefix=".freshsplit-", dir=folder) as scratch:
             staging = Path(scratch).absolute()
             yield staging
-            digests = {name: _digest(staging / name) for name in names}
-            origin = {"version": history.version, "digest": history.digest} if history else {}
-            record = {**origin, "files": digests}
-            (staging / EXPORT_MANIFEST).write_bytes(format.to_json(record))
+            if not (manifest := staging / EXPORT_MANIFEST).exists():
+                digests = {name: _digest(staging / name) for name in names}
+                origin = {"version": history.version, "digest": history.digest} if history else {}
+                manifest.write_bytes(format.to_json({**origin, "files": digests}))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:
                 parts.delete(folder / name)
@@ -38,6 +42,15 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
             for name in (EXPORT_MANIFEST, *names):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (staging / name).replace(folder / name)
+
+
+def unpack_export(archive: zipfile.ZipFile, folder: Path) -> None:
+    """Put a server's export in the place of an earlier one."""
+    names = [name for name in archive.namelist() if name != EXPORT_MANIFEST]
+    if not all(map(_is_inside, names)):
+        raise LedgerError("The download names a file outside its folder.", "Check the server.")
+    with replacing_export(folder, names, None) as staging:
+        archive.extractall(staging)
 
 
 def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
@@ -70,17 +83,17 @@ def _folders(names: Sequence[str] | dict[str, str]) -> set[PurePath]:
     return {inner for name in names for inner in PurePath(name).parents[:-1]}
 
 
+def _is_inside(name: str) -> bool:
+    return not PurePath(name).anchor and ".." not in PurePath(name).parts
+
+
 def _read_manifest(folder: Path) -> dict[str, str]:
     path = folder / EXPORT_MANIFEST
     if not path.exists():
         return {}
     try:
         listed = json.loads(path.read_bytes())["files"].items()
-        return {
-            name: digest
-            for name, digest in listed
-            if not PurePath(name).anchor and ".." not in PurePath(name).parts
-        }
+        return {name: digest for name, digest in listed if _is_inside(name)}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise LedgerError(
             f"{path} is damaged, so the files of the last export are not known.",

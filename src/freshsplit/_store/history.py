@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from freshsplit._model.commit import Commit, History
+from freshsplit._model.refusals import RefusedError
 from freshsplit._model.words import quoted, suggestion
 from freshsplit._store import format, parts, receipts, values
 from freshsplit._store.tags import read_tags
@@ -86,12 +87,12 @@ def _resolve(history: History, at: At) -> int:
         if not tags[str(at)].is_in(history):
             raise LedgerError(f"The tag {at} names a version of another history.", _VERIFY)
     else:
-        raise LedgerError(
+        raise RefusedError(
             f"There is no version or tag {quoted(str(at))}.",
             suggestion(str(at), tags, "tags") if tags else "Give a number from `freshsplit log`.",
         )
     if not 1 <= version <= latest:
-        raise LedgerError(f"There is no version {version}.", f"Versions run from 1 to {latest}.")
+        raise RefusedError(f"There is no version {version}.", f"Versions run from 1 to {latest}.")
     return version
 
 

@@ -57,16 +57,32 @@ def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[Block]:
         yield "No scores yet. Record one with `freshsplit score FILE --name NAME`."
     for number, board in enumerate(boards):
         yield from [""] * bool(number)
-        lines = [
-            [one.name, _notes(one), str(one.version), *_figures(one.value, one.interval)]
-            for one in board.entries
-        ]
-        yield Table([[board.split, "", "version", metric_of(board), "95% interval"], *lines], 2)
-        best = board.entries[0]
-        if not all(one.comparable for one in board.entries):
-            yield f"Scores on other rows are not comparable with that of {best.name}."
-        if board.luck:
-            yield _luck(board)
+        yield Table(_entries(board), 2)
+        yield from _caveats(board)
+
+
+def ranking(board: Leaderboard) -> Iterator[Block]:
+    """The same with ranks, which a withheld score does not have."""
+    header, *lines = _entries(board)
+    ranks = (str(at) * (one.value is not None) for at, one in enumerate(board.entries, start=1))
+    ranked = [[rank, *line] for rank, line in zip(ranks, lines, strict=True)]
+    yield Table([["", "model", *header[1:]], *ranked], 3)
+    yield from _caveats(board)
+
+
+def _entries(board: Leaderboard) -> list[list[str]]:
+    lines = [
+        [one.name, _notes(one), str(one.version), *_figures(one.value, one.interval)]
+        for one in board.entries
+    ]
+    return [[board.split, "", "version", metric_of(board), "95% interval"], *lines]
+
+
+def _caveats(board: Leaderboard) -> Iterator[str]:
+    if not all(one.comparable for one in board.entries):
+        yield f"Scores on other rows are not comparable with that of {board.entries[0].name}."
+    if board.luck:
+        yield _luck(board)
 
 
 def look(result: Freshness, times: int, dry_run: bool) -> Iterator[Block]:

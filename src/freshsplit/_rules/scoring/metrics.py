@@ -15,7 +15,6 @@ from freshsplit._model.plan import Floats
 from freshsplit._model.scoring import LOSSES
 from freshsplit._rules.scoring.sheet import Sheet
 
-NEEDS_PROBABILITIES = ("roc_auc", "log_loss")
 _BY_CLASS = {
     "f1": metrics.f1_score,
     "precision": metrics.precision_score,

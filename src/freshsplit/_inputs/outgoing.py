@@ -1,0 +1,60 @@
+"""Files and frames, as the files that go to a server."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from freshsplit._inputs import formats
+from freshsplit._inputs.models import PREDICTION
+from freshsplit._inputs.sources import Hints, Source, one_source, resolve_sources
+from freshsplit._inputs.unpacking import unpacked
+from freshsplit._inputs.workbooks import sheet_as_csv
+from freshsplit._model.reading import Reading, file_arguments
+from freshsplit.errors import UsageError
+
+
+@contextmanager
+def predictions(
+    given: object, reading: Reading, ids: Sequence[str]
+) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """A file that is neither packed nor a workbook, and the arguments for reading it."""
+    source = one_source(given, reading, Hints((*ids, PREDICTION)))
+    with tempfile.TemporaryDirectory(prefix="freshsplit-") as folder:
+        scratch = Path(folder)
+        source, path = unpacked(replace(source, content=_as_file(source, scratch)), scratch)
+        if source.format == "xlsx":
+            sheet_as_csv(source, path, path := scratch / "sheet")
+            source, reading = replace(source, format="csv"), Reading(None, ",", reading.columns)
+        if path.parent == scratch:
+            path = path.rename(scratch / f"{formats.stem(source.name)}.{source.format}")
+        how = {key: value for key, value in asdict(reading).items() if value and key != "sheet"}
+        yield path, file_arguments(how)
+
+
+@contextmanager
+def batch(data: object) -> Iterator[list[Path]]:
+    sources = resolve_sources(data, Reading(), Hints())
+    with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:
+        yield [_as_file(source, Path(tempfile.mkdtemp(dir=scratch))) for source in sources]
+
+
+def _as_file(source: Source, scratch: Path) -> Path:
+    content, path = source.content, scratch / f"{source.stem or 'batch'}.{source.format}"
+    if isinstance(content, Path) and content.is_file():
+        return content
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    elif isinstance(content, pa.Table) and source.format == "parquet":
+        pq.write_table(content, path)
+    else:
+        raise UsageError(
+            f"{source.name} cannot be sent to a server.",
+            "Give files, or a pandas, Polars or Arrow frame.",
+        )
+    return path

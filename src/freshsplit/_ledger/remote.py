@@ -1,0 +1,147 @@
+"""A ledger that a server keeps. A modeller's script uses it as it would a local one."""
+
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from freshsplit._inputs import frames
+from freshsplit._ledger.connection import Connection
+from freshsplit._ledger.ledger import Data, Ledger, PathLike
+from freshsplit._model.arguments import AddArguments, parse_choice
+from freshsplit._model.commit import ROW_ID
+from freshsplit._model.contest import Closing
+from freshsplit._model.reading import file_arguments, only_reading
+from freshsplit._model.results import Change, Export, Status
+from freshsplit._model.scores import Leaderboard, Score
+from freshsplit._model.scoring import NEEDS_PROBABILITIES, parse_metric
+from freshsplit._model.shown import ShownList
+from freshsplit._model.splits import RESERVE
+from freshsplit._model.wire import EXPORT, from_json
+from freshsplit._model.words import collected_warnings, quoted, suggestion
+from freshsplit._store.exports import unpack_export
+from freshsplit._store.history import At
+from freshsplit.errors import UsageError
+
+
+class RemoteLedger(Ledger):
+    def __init__(self, url: str, token: str | None) -> None:
+        self._server = Connection(url, token)
+
+    def __repr__(self) -> str:
+        return f"Ledger({self._server.url!r})"
+
+    @property
+    def _path(self) -> NoReturn:  # type: ignore[override]
+        """Every method that the server lacks comes here."""
+        raise UsageError(
+            "That needs the ledger's folder, which stays with its keeper.",
+            "A server does status, leaderboard, export, read and score; for the keeper also add "
+            "and close.",
+        )
+
+    @property
+    def version(self) -> int:
+        return self.status().version
+
+    def status(self, *, at: At = None) -> Status:
+        return self._server.get(Status, "status", at=at)
+
+    def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
+        return ShownList(self._server.get(list[Leaderboard], "leaderboard", split=split, at=at))
+
+    def read(
+        self,
+        split: str | Sequence[str],
+        *,
+        at: At = None,
+        unseal: bool = False,
+        frame: str | None = None,
+    ) -> Any:
+        import pyarrow.parquet as pq
+
+        kind = parse_choice(frame or "pandas", frames.FRAMES, "frame")
+        splits = [split] if isinstance(split, str) else list(split)
+        with tempfile.TemporaryFile() as file:
+            self._server.download("rows", file, split=splits, at=at, unseal=unseal)
+            return frames.from_arrow(pq.read_table(file), kind)
+
+    def export(
+        self,
+        folder: PathLike,
+        *,
+        format: str | None = None,
+        at: At = None,
+        unseal: bool = False,
+        with_reserve: bool = False,
+    ) -> Export:
+        folder, asked = Path(folder).expanduser(), {"format": format, "at": at, "unseal": unseal}
+        with tempfile.TemporaryFile() as file:
+            headers = self._server.download("export", file, with_reserve=with_reserve, **asked)
+            with zipfile.ZipFile(file) as archive:
+                unpack_export(archive, folder)
+        made = from_json(Export, headers[EXPORT])
+        files = {place: str(folder / name) for place, name in made.files.items()}
+        return replace(made, folder=str(folder), files=files)
+
+    def score(
+        self,
+        predictions: object,
+        *,
+        name: str | None = None,
+        split: str | None = None,
+        metric: Any = None,
+        positive: object = None,
+        lower_is_better: bool = False,
+        features: str | Sequence[str] | None = None,
+        pass_mark: float | str | None = None,
+        slices: bool = False,
+        trained_at: At = None,
+        dry_run: bool = False,
+        **files: Any,
+    ) -> Score:
+        """A model runs here, and only its predictions are sent."""
+        from freshsplit._inputs import models, outgoing
+        from freshsplit._inputs.names import named
+
+        if callable(metric):
+            raise UsageError("A server cannot run a metric function.", "Name one of its metrics.")
+        (name,), reading = (
+            named([predictions], None if name is None else [name]),
+            only_reading(files),
+        )
+        status = self.status()
+        ids = status.settings["id"] or [ROW_ID]
+        needs = parse_metric(metric or status.settings["metric"]) in NEEDS_PROBABILITIES
+        table = models.as_table(
+            predictions, lambda: self._unlabelled(status, split), ids, features, needs
+        )
+        asked = {"name": name, "split": split, "metric": metric, "pass_mark": pass_mark}
+        asked |= {"slices": slices, "trained_at": trained_at, "dry_run": dry_run}
+        asked |= {"positive": None if positive is None else str(positive)}
+        with outgoing.predictions(table, reading, ids) as (file, how):
+            return self._server.post(Score, "score", [("file", file)], **asked, **how)
+
+    def add(self, data: Data, **given: Any) -> Change:
+        from freshsplit._inputs import outgoing
+
+        known = [*AddArguments.__annotations__, *(Ledger.add.__kwdefaults__ or ())]
+        for name in given.keys() - known:
+            raise UsageError(
+                f"There is no argument {quoted(name)}.", suggestion(name, known, "arguments")
+            )
+        with outgoing.batch(data) as files:
+            uploads = [("files", file) for file in files]
+            return self._server.post(Change, "add", uploads, **given | file_arguments(given))
+
+    def _close(self, force: bool, dry_run: bool) -> Closing:
+        return self._server.post(Closing, "close", force=force, dry_run=dry_run)
+
+    def _unlabelled(self, status: Status, split: str | None) -> Any:
+        """Also the rows above the split, which others' looks may move into it meanwhile."""
+        places = [*status.splits, RESERVE]
+        with collected_warnings():
+            rows = self.read(places[places.index(split) if split in places else 1 :])
+        return rows.drop(columns=status.settings["label"], errors="ignore")

@@ -1,0 +1,1 @@
+"""What a server does, and for whom. None of it knows of HTTP."""

@@ -1,0 +1,102 @@
+"""Close a contest: rank each modeller's latest entry on the highest split."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from freshsplit._engines import open_engine
+from freshsplit._model.commit import History
+from freshsplit._model.contest import Closing
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.scores import Leaderboard
+from freshsplit._model.scoring import EXACT
+from freshsplit._model.words import collected_warnings, counted, listed
+from freshsplit._operations.classes import classes_of
+from freshsplit._operations.contest.tokens import holders
+from freshsplit._operations.leaderboard import board_of
+from freshsplit._operations.predictions import Marker
+from freshsplit._operations.score import score
+from freshsplit._operations.terms import Request, ledger_metric
+from freshsplit._store import entries, server_folder
+from freshsplit._store.entries import Entry
+from freshsplit._store.history import read_history
+from freshsplit._store.looks import read_looks
+from freshsplit.errors import InputError
+
+
+def close(folder: Path, force: bool, dry_run: bool) -> Closing:
+    """Closing again gives the same ranking, and counts no look."""
+    with server_folder.in_turn(folder):
+        history = read_history(folder)
+        if closed := entries.read_closing(history):
+            return closed
+        split, found = history.head.settings.held_out[-1], _entries(history)
+        faults = {entry.model: _fault(history, entry, split) for entry in found}
+        unranked = {model: fault for model, fault in faults.items() if fault}
+        fit = [entry for entry in found if entry.model not in unranked]
+        closing = Closing(split, tuple(entry.model for entry in fit), unranked, None, dry_run)
+        if dry_run:
+            return closing
+        if unranked and not (force and fit):
+            raise RefusedError(
+                f"{counted(len(unranked), 'entry', 'entries')} cannot be ranked, since {split} has "
+                f"changed: {listed(list(unranked))}.",
+                "Let them submit again" + (", or close without them by --force." if fit else "."),
+            )
+        closing = replace(closing, ranking=_rank(_on_final_terms(history), fit, split))
+        entries.write_closing(history, closing)
+    return closing
+
+
+def check_covers(history: History, file: Path, request: Request, places: Sequence[str]) -> None:
+    """Make the checks that cost no look. The score that follows gives their warnings."""
+    with open_engine(history) as engine, collected_warnings():
+        classes = classes_of(engine, history.head.settings, request.open_classes)
+        metric = ledger_metric(history.head.settings, classes)
+        for place in filter(history.head.sizes.get, places):
+            Marker(engine, history, place, classes, metric, request.reading).sheet(file, None)
+
+
+def _entries(history: History) -> list[Entry]:
+    """Those of tokens that are still good, the earliest first."""
+    names = [holder.name for holder in holders(history.folder) if not holder.revoked]
+    if not (found := [each for name in names if (each := entries.read_entry(history, name))]):
+        raise RefusedError(
+            "There is no entry to rank.",
+            "An entry is a modeller's latest submission, where a split lies above the scored one.",
+        )
+    return sorted(found, key=lambda entry: entry.time)
+
+
+def _fault(history: History, entry: Entry, split: str) -> str | None:
+    request = Request(split, reading=entry.reading)
+    try:
+        check_covers(history, entries.file_of(history, entry), request, [split])
+    except InputError as error:
+        return str(error).partition("\n")[0]
+    return None
+
+
+def _on_final_terms(history: History) -> History:
+    """All entries meet the same rows, and each is told its score, whatever gate it has failed."""
+    terms = replace(
+        history.head.settings, feedback=EXACT, pass_mark=None, strict=False, refresh_on_look=False
+    )
+    return replace(history, commits=(*history.commits[:-1], replace(history.head, settings=terms)))
+
+
+def _rank(history: History, fit: Sequence[Entry], split: str) -> Leaderboard:
+    """By the scores before rounding. In a tie, the earlier entry wins."""
+    exact = {}
+    for entry in fit:
+        given = {entry.model: entries.file_of(history, entry)}
+        with collected_warnings():  # each entry had them when it was submitted
+            ((_, paper),) = score(history, given, Request(split, reading=entry.reading))
+        sign = 1 if paper.metric.lower_is_better else -1
+        exact[paper.fingerprint] = sign * paper.metric(paper.sample)
+    looks = [look for look in read_looks(history) if look.split == split]
+    taken = {look.fingerprint: look for look in looks}
+    board = board_of([taken[each] for each in sorted(exact, key=exact.__getitem__)], looks)
+    # No entry was shaped by the looks of the others, so those make none of them stale.
+    stale = all(entry.stale for entry in board.entries)
+    return replace(board, entries=tuple(replace(entry, stale=stale) for entry in board.entries))

@@ -1,0 +1,83 @@
+"""Make a ledger ready to be served."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from freshsplit._model.commit import History
+from freshsplit._model.results import Change
+from freshsplit._model.scoring import PASS_FAIL
+from freshsplit._model.splits import RESERVE
+from freshsplit._model.words import warn
+from freshsplit._operations.contest.tokens import holders
+from freshsplit._operations.look import held_out
+from freshsplit._operations.set import set_settings
+from freshsplit._store.entries import read_closing
+from freshsplit._store.files import in_turn
+from freshsplit._store.history import read_history
+from freshsplit.errors import LedgerError
+
+_GUESSABLE = 2**48
+
+
+@dataclass(frozen=True)
+class Contest:
+    folder: Path
+    scored: str
+    """The highest split on which modellers are scored."""
+    final: str | None
+
+
+def open_contest(
+    folder: Path, split: str | None, strict: bool, refresh_on_look: bool
+) -> tuple[Contest, Change | None]:
+    """The two switches are set in the ledger, so that its log tells the terms of every look."""
+    with in_turn(folder):
+        history = read_history(folder)
+        settings = history.head.settings
+        _refuse_unfit(history)
+        scored, highest = held_out(history, split or history.hidden[0]), settings.held_out[-1]
+        if settings.feedback_of(scored) == PASS_FAIL and settings.mark_of(scored) is None:
+            raise LedgerError(
+                f"The feedback is pass-fail, but {scored} has no pass mark.",
+                "Give one with `freshsplit set --pass-mark`.",
+            )
+        switches = {"strict": strict, "refresh_on_look": refresh_on_look}
+        change = None
+        if not read_closing(history):
+            change = set_settings(history, switches, dry_run=False)
+            _note_weak_points(history, refresh_on_look)
+    contest = Contest(folder, scored, None if scored == highest else highest)
+    return contest, change if change and change.changed else None
+
+
+def _refuse_unfit(history: History) -> None:
+    if history.head.settings.label is None:
+        raise LedgerError("This ledger has no label to score against.", "Start one with --label.")
+    if not history.hidden:
+        raise LedgerError(
+            "No split is sealed, so the server would hand out every label.",
+            f"Seal one with `freshsplit set --sealed {history.head.settings.held_out[-1]}`.",
+        )
+    if not history.has_values:
+        raise LedgerError(
+            "This copy of the ledger lacks its rows.",
+            "Bring them back with `freshsplit restore FILE...`.",
+        )
+
+
+def _note_weak_points(history: History, refresh_on_look: bool) -> None:
+    settings = history.head.settings
+    if refresh_on_look and not history.head.sizes[RESERVE]:
+        warn(
+            "The reserve is empty, so looks cannot be paid for, and the sealed rows will go stale. "
+            "To fill it, run `freshsplit set --reserve 20%` and add a batch."
+        )
+    if settings.label in settings.balanced and abs(settings.seed) < _GUESSABLE:
+        warn(
+            "The seed can be guessed. Whoever knows it can tell the classes of some sealed rows "
+            "from which rows moved. Where that matters, start the ledger with a secret one, such "
+            f"as --seed {secrets.randbits(96)}."
+        )
+    if all(holder.revoked for holder in holders(history.folder)):
+        warn("Nobody has a token yet. Make one with `freshsplit token issue NAME`.")

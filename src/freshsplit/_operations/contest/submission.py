@@ -1,0 +1,95 @@
+"""Score a holder's predictions, and tell no more than the feedback allows."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from freshsplit._inputs.uploads import check_size
+from freshsplit._model.commit import History
+from freshsplit._model.contest import Holder
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.scores import Score
+from freshsplit._model.scoring import parse_metric
+from freshsplit._model.settings import flag
+from freshsplit._operations.contest import quotas
+from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
+from freshsplit._operations.contest.closing import check_covers
+from freshsplit._operations.contest.opening import Contest
+from freshsplit._operations.look import held_out
+from freshsplit._operations.score import score
+from freshsplit._operations.terms import Request
+from freshsplit._store import entries, server_folder
+from freshsplit.errors import InputError, UsageError
+
+_LONGEST_NAME = 100
+
+
+def submit(
+    contest: Contest,
+    holder: Holder,
+    file: Path,
+    model: str,
+    request: Request,
+    trained_at: str | None,
+    most_bytes: int,
+) -> Score:
+    """One at a time, so that each look is paid for before the next is taken."""
+    if not 0 < len(model := model.strip()) <= _LONGEST_NAME:
+        raise UsageError(f"A model's name takes 1 to {_LONGEST_NAME} characters.", "Give --name.")
+    check_size(file, most_bytes)
+    name = quotas.own_name(holder, model)
+    with server_folder.in_turn(contest.folder):
+        history = history_for(contest, holder)
+        trained = history_for(contest, holder, trained_at).version if trained_at else None
+        split = held_out(history, request.split or None)
+        request = replace(request, split=split, trained_at=trained)
+        if holder.is_keeper:
+            return score(history, {name: file}, request)[0][0]
+        _refuse_more_than_feedback(contest, holder, history, request)
+        request = replace(request, open_classes=True, before_look=partial(quotas.check, holder))
+        is_entry = contest.final is not None and split == contest.scored
+        if is_entry:
+            _require_rows_above(history, file, request)
+        told = score(history, {name: file}, request)[0][0]
+        if is_entry and not request.dry_run:
+            kept = entries.new_file(file.name), request.reading
+            entry = entries.Entry(holder.name, name, history.version, told.time, *kept)
+            entries.write_entry(history, entry, file)
+    # The two estimates draw on the class counts of all splits.
+    targeted = () if split in history.hidden else told.targeted
+    return replace(told, all_data=None, next_source=None, targeted=targeted)
+
+
+def _refuse_more_than_feedback(
+    contest: Contest, holder: Holder, history: History, request: Request
+) -> None:
+    if entries.read_closing(history):
+        raise RefusedError("The contest is closed.", "The leaderboard has the final ranking.")
+    split, settings = request.split, history.head.settings
+    if split not in scored_splits(contest, history):
+        require_keeper(holder, f"score on {split}, which is kept for the final ranking")
+    asks_for_more = {
+        "metric": request.metric is not None and parse_metric(request.metric) != settings.metric,
+        "positive": request.positive not in (None, settings.positive),
+        "pass_mark": request.pass_mark is not None,
+        "slices": request.slices,
+        "trained_at": request.trained_at is not None,
+    }
+    for option, is_asked in asks_for_more.items():
+        if is_asked and split in history.hidden:
+            require_keeper(holder, f"give {flag(option)} on {split}, which is sealed")
+
+
+def _require_rows_above(history: History, file: Path, request: Request) -> None:
+    """Any of them may be in the final split by the time that the contest closes."""
+    places = history.head.settings.places
+    try:
+        check_covers(history, file, request, places[places.index(request.split) :])
+    except InputError as error:
+        cause, _, cure = str(error).partition("\n")
+        if "--with-reserve" in cure:
+            cure = (
+                f"In a contest, predict the rows of {request.split} and all above it. "
+                "`freshsplit export DIR --with-reserve` gives them."
+            )
+        raise InputError(cause, cure) from error

@@ -1,0 +1,53 @@
+"""Issue and revoke the tokens of a server. A running one heeds both at once."""
+
+import secrets
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from freshsplit._model.contest import KEEPER, MODELLER, USUAL_QUOTA, Holder, check_name, parse_quota
+from freshsplit._model.words import fold, quoted, suggestion
+from freshsplit._store import server_folder
+from freshsplit._store.tokens import digest_of, read_holders, write_holder
+from freshsplit.errors import LedgerError, UsageError
+
+
+def issue(ledger: Path, name: str, keeper: bool, quota: str | None) -> tuple[str, Holder]:
+    check_name(name)
+    if keeper and quota is not None:
+        raise UsageError("A keeper has no quota.", "Leave out --quota or --keeper.")
+    limit = None if keeper else parse_quota(USUAL_QUOTA if quota is None else quota)
+    with server_folder.in_turn(ledger):
+        namesakes = [each for each in holders(ledger) if fold(each.name) == fold(name)]
+        if not all(each.revoked for each in namesakes):
+            raise LedgerError(
+                f"{quoted(name)} has a token already.",
+                "Choose another name, or first revoke it with `freshsplit token revoke`.",
+            )
+        # Looks and entries go by the name, so it keeps its first spelling.
+        name = namesakes[0].name if namesakes else name
+        holder = Holder(name, KEEPER if keeper else MODELLER, limit and str(limit), _now())
+        token = f"fs_{secrets.token_urlsafe(32)}"
+        write_holder(ledger, digest_of(token), holder)
+    return token, holder
+
+
+def revoke(ledger: Path, name: str) -> Holder:
+    with server_folder.in_turn(ledger):
+        found = read_holders(ledger)
+        for digest, holder in reversed(found.items()):
+            if fold(holder.name) == fold(name):
+                holder = replace(holder, revoked=holder.revoked or _now())
+                write_holder(ledger, digest, holder)
+                return holder
+    names = [holder.name for holder in found.values()]
+    cure = suggestion(name, names, "holders") if names else "None has been issued."
+    raise LedgerError(f"There is no token for {quoted(name)}.", cure)
+
+
+def holders(ledger: Path) -> list[Holder]:
+    return list(read_holders(ledger).values())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

@@ -1,0 +1,1 @@
+"""The evaluation server: HTTP in and out, around `_operations.contest`."""

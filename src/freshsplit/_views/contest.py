@@ -1,0 +1,38 @@
+"""Tokens, and the close of a contest."""
+
+from collections.abc import Iterator, Sequence
+
+from freshsplit._model.contest import Closing, Holder
+from freshsplit._model.words import counted
+from freshsplit._views.blocks import Block, Table
+from freshsplit._views.scores import ranking
+
+
+def holders(found: Sequence[Holder]) -> list[Block]:
+    if not found:
+        return ["No tokens yet. Make one with `freshsplit token issue NAME`."]
+    lines = [
+        [each.name, each.role, each.quota or "none", _minute(each.issued), _minute(each.revoked)]
+        for each in found
+    ]
+    return [Table([["name", "role", "quota", "issued (UTC)", "revoked"], *lines], text_columns=5)]
+
+
+def closing(result: Closing) -> Iterator[Block]:
+    if result.ranking is None:
+        count = counted(len(result.ranked), "entry", "entries")
+        yield from (f"Would close the contest, and rank {count} on {result.split}", "")
+        yield from entries(result)
+        return
+    yield from (f"The contest is closed. The final ranking is on {result.split}.", "")
+    yield from ranking(result.ranking)
+    yield from (f"Not ranked: {model}. {fault}" for model, fault in result.unranked.items())
+
+
+def entries(result: Closing) -> list[Block]:
+    lines = [[model, "ready"] for model in result.ranked] + [*map(list, result.unranked.items())]
+    return [Table([["entry", "state"], *lines], text_columns=2)]
+
+
+def _minute(time: str | None) -> str:
+    return (time or "")[:16].replace("T", " ")

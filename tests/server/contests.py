@@ -1,0 +1,84 @@
+"""A small contest, and its server in a thread or a process."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+import warnings
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import uvicorn
+
+import freshsplit
+from freshsplit._operations.contest import tokens
+from freshsplit._operations.contest.opening import open_contest
+from freshsplit._server.app import create_app, listening, url_of
+from tests.helpers import rows, sealed
+
+DATA = rows(a=600, b=400)
+SEED = 2**90 + 12345
+
+
+def contest(data=DATA, ledger="splits", **settings):
+    """Modellers are scored on `public`, and ranked on `private`."""
+    usual = {"splits": "train,public=100,private=100", "sealed": "public", "reserve": 400}
+    return sealed(data, ledger, **{**usual, "seed": SEED, **settings})
+
+
+def token(name, ledger="splits", keeper=False, quota=None):
+    return tokens.issue(Path(ledger), name, keeper, quota)[0]
+
+
+def scores_on_record(ledger="splits"):
+    looks = (json.loads(path.read_text()) for path in Path(ledger, "looks").glob("*.json"))
+    return sorted(look["score"]["name"] for look in looks if look["score"])
+
+
+class Served:
+    def __init__(self, url, ledger="splits", app=None):
+        self.url, self.ledger, self.app = url, ledger, app
+
+    def open(self, name, **kind):
+        return freshsplit.open(self.url, token=token(name, self.ledger, **kind))
+
+    def client(self, name, **kind):
+        """For the API and the pages."""
+        its = token(name, self.ledger, **kind)
+        headers = {"Authorization": f"Bearer {its}"}
+        client = httpx2.Client(base_url=self.url, headers=headers, timeout=120)
+        assert client.post("/sign-in", data={"token": its}).status_code == 303
+        return client
+
+
+def check_of(client):
+    return re.search(r'name="check" value="(\w+)"', client.get("/submit").text)[1]
+
+
+@contextmanager
+def in_thread(ledger="splits", split=None, strict=True, refresh_on_look=True, most_bytes=10**6):
+    with warnings.catch_warnings(action="ignore"):
+        opened, _ = open_contest(Path(ledger).absolute(), split, strict, refresh_on_look)
+    app = create_app(opened, most_bytes)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+    with listening("127.0.0.1", 0) as listener:
+        url, thread = url_of(listener), threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield Served(url, ledger, app)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def in_process(*flags, prelude=""):
+    program = f"{prelude}\nfrom freshsplit._cli import app; app()"
+    command = [sys.executable, "-c", program, "serve", "--port", "0", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Served(re.search(r"http://\S+", process.stdout.readline())[0]), process
+        finally:
+            process.kill()

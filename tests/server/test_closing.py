@@ -1,0 +1,98 @@
+import json
+import shutil
+
+import pytest
+
+from freshsplit import InputError, LedgerError
+from tests.helpers import guesses, ids, rows, run, sealed, wear
+from tests.server.contests import DATA, contest, scores_on_record, token
+
+
+def final(ledger):
+    return [(entry.name, entry.value) for entry in ledger.leaderboard()[0].entries]
+
+
+def test_closing_ranks_each_latest_entry_on_the_private_split(serve, monkeypatch):
+    ledger = contest(feedback="pass-fail", pass_mark="public=0.95")
+    served = serve()
+    ada, bob, cheat = map(served.open, ["ada", "bob", "cheat"])
+    ada.score(guesses(DATA), name="early")
+    unseen = ids(ledger, "private") + ids(ledger, "reserve")
+    ada.score(guesses(DATA, wrong=unseen[::2]), name="overfit")
+    assert bob.score(guesses(DATA, wrong=range(0, 1000, 5)), name="steady").passed is False
+    ada.score(guesses(DATA), name="only checked", dry_run=True)
+    cheat.score(guesses(DATA))
+    run("token revoke cheat")
+
+    monkeypatch.setenv("FRESHSPLIT_TOKEN", token("board", keeper=True))
+    assert "rank 2 entries on private" in run(f"close --dry-run --ledger {served.url}").stdout
+    assert wear(ledger, "private").looks == 0
+    version, private = ledger.version, ids(ledger, "private")
+    closed = json.loads(run(f"close --json --ledger {served.url}").stdout)
+    assert (ledger.version, wear(ledger, "private").looks) == (version, 2)
+    assert final(ada) == [
+        ("bob/steady", sum(id % 5 > 0 for id in private) / 100),
+        ("ada/overfit", len(set(private) - set(unseen[::2])) / 100),
+    ]
+    assert json.loads(run("close --json").stdout) == closed
+    assert wear(ledger, "private").looks == 2
+
+    for modeller in (ada, serve().open("late")):
+        with pytest.raises(LedgerError, match="The contest is closed"):
+            modeller.score(guesses(DATA))
+    ledger.score(guesses(DATA), name="keeper's", split="public")
+    assert "label" not in ada.read("private")
+    assert len(final(ada)) == 2
+
+
+def test_scores_that_round_alike_are_ranked_by_their_true_values(serve):
+    data = DATA.assign(label=DATA["id"] / 7)
+    ledger = contest(data, task="regression", metric="mae")
+    served, noise = serve(), DATA["id"] % 10
+    for name, more in [("ada", 0.002), ("bob", 0.001), ("cy", 0.002)]:
+        served.open(name).score(
+            data[["id"]].assign(prediction=data["label"] + noise + more), name="m"
+        )
+    ranking = ledger._close(False, False).ranking
+    assert [entry.name for entry in ranking.entries] == ["bob/m", "ada/m", "cy/m"]
+    assert len({entry.value for entry in ranking.entries}) == 1
+
+
+def test_an_entry_has_to_predict_every_row_that_may_reach_the_private_split(serve):
+    ledger = contest()
+    ada = serve().open("ada")
+    for place in ("private", "reserve"):
+        with pytest.raises(InputError, match=f"lack 1 of the .* of {place}"):
+            ada.score(guesses(DATA).drop(ids(ledger, place)[0]))
+    assert scores_on_record() == []
+    assert "no entry to rank" in run("close", 3).stderr
+
+
+def test_an_entry_from_before_a_batch_holds_up_the_close_unless_forced(serve):
+    ledger, more = contest(), rows(2000, a=60, b=40)
+    served = serve()
+    ada, bob = served.client("ada"), served.open("bob")
+    ada.post("/api/score", files={"file": ("old.csv", guesses(DATA).to_csv(index=False))})
+    ledger.add(more)
+    assert ada.get("/api/standing").json()["entry_is_outdated"]
+    assert "Let them submit again." in run("close --force", 3).stderr
+    bob.score(lambda rows: ["a"] * len(rows), name="new")
+    assert "1 entry cannot be ranked" in run("close", 3).stderr
+    assert "Not ranked: ada/old. The predictions of old.csv lack" in run("close --force").stdout
+    assert [name for name, _ in final(bob)] == ["bob/new"]
+
+
+def test_a_new_ledger_at_the_same_path_is_a_new_contest(serve):
+    contest()
+    ada = serve().open("ada")
+    ada.score(guesses(DATA))
+    run("close")
+    shutil.rmtree("splits")
+    contest()
+    assert ada.score(guesses(DATA)).value == 1
+
+
+def test_with_no_split_above_the_scored_one_there_is_nothing_to_close(serve):
+    sealed(DATA, reserve=100)
+    serve().open("ada").score(guesses(DATA), split="test")
+    assert "where a split lies above the scored one" in run("close", 3).stderr

@@ -58,12 +58,11 @@ class Benchmark:
             print(f"The ledger has {megabytes(ledger):.0f} MB, and add writes {written:.1f} MB.")
 
     def datasets(self) -> None:
-        """Apart from the other peers, and once, since it takes most of an hour."""
-        for rows in (MILLION, 10 * MILLION):
-            print(f"\n{self._rows(rows):,} rows")
-            for peer in ("pandas", "datasets"):
-                print(f"{peer:28}{once(*PEERS, peer, self.file(rows), self.out)!s:>18}")
-                clear(self.out)
+        """Apart from the other peers, since it takes minutes for each million rows."""
+        print(f"\n{self._rows(MILLION):,} rows")
+        for peer in ("pandas", "datasets"):
+            print(f"{peer:28}{once(*PEERS, peer, self.file(MILLION), self.out)!s:>18}")
+            clear(self.out)
 
     def spark(self) -> None:
         """No memory is given, since Java's is not in that of this process's children."""
@@ -151,6 +150,7 @@ def main() -> None:
         benchmark.folder.mkdir(exist_ok=True)
         for part in asked.parts or parts:
             getattr(benchmark, part)()
+            clear(benchmark.out)
 
 
 main()

@@ -61,7 +61,7 @@ def test_markup_stays_text_in_a_report_an_audit_and_a_notebook(new_tab):
     change = ledger.add(data[1::2], name="</style></svg>\x00\x1b[31m")
     scores = [
         ledger.score(data.assign(prediction="a"), name=name, slices=True)
-        for name in (f"model {MARKUP}", "</text><a>\x0b")
+        for name in (f"model {MARKUP}", "</text>\x0b<a>")
     ]
     audit = ledger.audit(report="audit.html", group=f"column {MARKUP}")
     shown = [ledger, change, *scores, audit, ledger.log(), ledger.leaderboard()]
@@ -75,7 +75,7 @@ def test_markup_stays_text_in_a_report_an_audit_and_a_notebook(new_tab):
         text = tab.locator("body").inner_text()
         assert [kind for kind in kinds if f"{kind} {MARKUP}" in text] == kinds
         assert tab.locator("#bad, img:not(picture img)").count() == 0
-    assert "</text><a>\\x0b" in words_in_pictures(opened(new_tab(), "report.html"))
+    assert "</text>\\x0b<a>" in words_in_pictures(opened(new_tab(), "report.html"))
 
 
 def test_an_audit_of_files_is_written_as_a_page_even_when_it_says_no(new_tab):

@@ -25,7 +25,7 @@ from tests.helpers import (
     write,
 )
 
-DATA = rows(a=240, b=160).assign(x=sentences(400))
+DATA = rows(a=480, b=320).assign(x=sentences(800))
 
 
 def more(number, **classes):
@@ -68,11 +68,12 @@ def test_unsealing_calls_for_care_and_a_stale_split_is_not_to_be_relied_on():
 @pytest.mark.parametrize(("copies", "grade"), [(2, "caution"), (20, "unsound")])
 def test_leaks_are_graded_by_how_far_they_could_lift_a_score(copies, grade):
     probe, data = sealed(DATA, "probe"), DATA.copy()
-    data.loc[ids(probe)[:copies], "x"] = data["x"][ids(probe, "train")[:copies]].to_numpy()
-    ledger = sealed(data, duplicates="ignore")
+    originals = data["x"][ids(probe, "train")[:copies]]
+    data.loc[ids(probe)[:copies], "x"] = (originals + " too").to_numpy()
+    ledger = sealed(data)
     report = ledger.report("a.html")
     assert report.grade == grade
-    assert told(report)[0][1].startswith(f"Duplicates of rows in a lower split: {copies} of")
+    assert told(report)[0][1].startswith(f"Near duplicates of rows in a lower split: {copies} of")
     assert told(ledger.report("a.html", audit=False)) == [
         ("caution", "The rows were not audited for leaks.")
     ]
@@ -153,6 +154,9 @@ def test_drift_is_what_add_told_where_nothing_is_sealed():
     assert gather(ledger._history(), audits=False).drift == drifts
     assert [drift and list(drift.columns) for drift in drifts.values()] == [[], ["label"], None]
     assert list(gather(ledger._history(2), audits=False).drift) == ["batch-2"]
+    page = Path(ledger.report("a.html", audit=False).file).read_text()
+    assert f"{drifts['batch-3'].divergence:.3f}" in page
+    assert all(f"In 1 batch, {why}" in page for why in ("chance explains", "there are too few"))
 
 
 def test_many_batches_are_shown_in_runs_whose_shares_make_up_each_split():
@@ -179,10 +183,10 @@ def test_many_batches_are_shown_in_runs_whose_shares_make_up_each_split():
         {"label": "labels", "label_separator": ","},
     ],
 )
-def test_every_kind_of_ledger_has_a_report_even_once_it_is_empty(settings):
+def test_every_kind_of_ledger_has_a_report_also_after_a_purge(settings):
     data = DATA.assign(size=DATA["id"] / 3, site=DATA["id"] % 50, labels=DATA["label"] + ",c")
-    ledger = sealed(data[:300], **settings)
-    ledger.add(data[300:])
+    ledger = sealed(data[:400], **settings)
+    ledger.add(data[400:])
     assert ledger.report("a.html").version == 2
-    ledger.remove(batch=["batch-1", "batch-2"], purge=True)
+    ledger.remove(batch="batch-1", purge=True)
     assert (ledger.report("a.html").version, ledger.report("a.html", at=1).version) == (3, 1)

@@ -55,7 +55,7 @@ def _write(file: Path, template: str, **values: object) -> None:
 def _flows(evidence: Evidence) -> list[Picture]:
     stages, log, found = evidence.stages, evidence.log, []
     is_every = len(stages) == sum(bool(change.moves) for change in log)
-    if len(stages) > 1 and any(sum(stage.sizes.values()) for stage in stages):
+    if len(stages) > 1:
         caption = "Where rows went" + (
             ", at each version that moved any."
             if is_every

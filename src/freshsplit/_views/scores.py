@@ -178,6 +178,8 @@ def _luck(board: Leaderboard) -> str:
     luck = f"Picking the best of {board.tried:,} looks can add about {_plain(board.luck)} by luck"
     if board.lead is None:
         return f"{luck}."
+    if not board.lead:
+        return f"{luck}; {board.entries[0].name} has no lead that shows."
     verdict = "may be all luck" if board.lead <= (board.luck or 0) else "is more than that"
     return f"{luck}; the lead of {board.entries[0].name}, {_plain(board.lead)}, {verdict}."
 

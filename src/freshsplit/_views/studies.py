@@ -25,7 +25,7 @@ def simulation_verdict(result: Simulation) -> str:
     judge = min(found, key=lambda name: found[name].mean_rmse)
     return (
         f"On average the {learner} workflow gave the best model, and the test set of the {judge} "
-        "workflow came nearest to the true error."
+        "workflow came nearest to the true error. The wear from looks is not simulated."
     )
 
 

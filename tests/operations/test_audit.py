@@ -9,7 +9,7 @@ from PIL import Image
 
 import freshsplit
 from freshsplit import InputError, UsageError
-from tests.helpers import contents, guesses, ids, quiet, run, save, sealed, sentences, video
+from tests.helpers import contents, guesses, ids, quiet, rows, run, save, sealed, sentences, video
 
 
 def table(count=1500, seed=0):
@@ -352,3 +352,13 @@ def test_parkinsons_has_its_subject_named(shared):
 def test_bike_is_warned_about_time(shared):
     result = freshsplit.audit(halves(pd.read_csv(shared / "bike" / "hour.csv")), label="cnt")
     assert (result.findings[0].kind, result.findings[0].columns) == ("undeclared_time", ("dteday",))
+
+
+@quiet
+def test_the_cure_for_a_ledger_reads_its_first_file_as_init_did():
+    texts = sentences(60)
+    data = rows(a=60, b=60).assign(x=[*texts, *(f"{text} too" for text in texts)])
+    data.to_csv("bare.txt", header=False, index=False, sep=" ")
+    run("init bare.txt --columns id,x,label --separator space --id id --label label --reserve 10")
+    run(freshsplit.open().audit().findings[0].command.removeprefix("freshsplit "))
+    assert freshsplit.open("splits-new").audit().leaks == 0

@@ -39,6 +39,14 @@ def test_a_script_gives_the_same_through_a_server(serve):
     assert script(served.open("ada")) == script(freshsplit.open("twin"))
 
 
+def test_scoring_a_model_again_is_no_new_look(serve):
+    ledger = contest()
+    ada = serve().open("ada")
+    tries = [ada.score(lambda rows: ["a"] * len(rows), name=name) for name in "mmnn"]
+    assert [each.repeated for each in tries] == [False, True, False, True]
+    assert wear(ledger, "public").looks == 2
+
+
 def test_the_commands_take_a_url(serve, monkeypatch):
     contest()
     url = serve().url

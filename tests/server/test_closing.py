@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from freshsplit import InputError, LedgerError
+from freshsplit import FreshsplitWarning, InputError, LedgerError
 from tests.helpers import guesses, ids, rows, run, sealed, wear
 from tests.server.contests import DATA, contest, scores_on_record, token
 
@@ -25,7 +25,9 @@ def test_closing_ranks_each_latest_entry_on_the_private_split(serve, monkeypatch
     run("token revoke cheat")
 
     monkeypatch.setenv("FRESHSPLIT_TOKEN", token("board", keeper=True))
-    assert "rank 2 entries on private" in run(f"close --dry-run --ledger {served.url}").stdout
+    assert (
+        "2 entries can be ranked on private" in run(f"close --dry-run --ledger {served.url}").stdout
+    )
     assert wear(ledger, "private").looks == 0
     version, private = ledger.version, ids(ledger, "private")
     closed = json.loads(run(f"close --json --ledger {served.url}").stdout)
@@ -80,6 +82,15 @@ def test_an_entry_from_before_a_batch_holds_up_the_close_unless_forced(serve):
     assert "1 entry cannot be ranked" in run("close", 3).stderr
     assert "Not ranked: ada/old. The predictions of old.csv lack" in run("close --force").stdout
     assert [name for name, _ in final(bob)] == ["bob/new"]
+
+
+def test_a_score_on_an_open_split_by_default_says_that_it_is_no_entry(serve):
+    contest(splits="train,validation=50,public=50,private=50")
+    ada = serve().open("ada")
+    with pytest.warns(FreshsplitWarning, match="no entry. To enter, give --split public"):
+        ada.score(guesses(DATA))
+    ada.score(guesses(DATA), name="meant", split="validation")
+    assert "no entry to rank" in run("close", 3).stderr
 
 
 def test_a_new_ledger_at_the_same_path_is_a_new_contest(serve):

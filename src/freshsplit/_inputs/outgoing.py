@@ -3,19 +3,18 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from freshsplit._inputs import formats
 from freshsplit._inputs.models import PREDICTION
 from freshsplit._inputs.sources import Hints, Source, one_source, resolve_sources
 from freshsplit._inputs.unpacking import unpacked
 from freshsplit._inputs.workbooks import sheet_as_csv
-from freshsplit._model.reading import Reading, file_arguments
+from freshsplit._model.reading import Reading
 from freshsplit.errors import UsageError
 
 
@@ -32,9 +31,8 @@ def predictions(
             sheet_as_csv(source, path, path := scratch / "sheet")
             source, reading = replace(source, format="csv"), Reading(None, ",", reading.columns)
         if path.parent == scratch:
-            path = path.rename(scratch / f"{formats.stem(source.name)}.{source.format}")
-        how = {key: value for key, value in asdict(reading).items() if value and key != "sheet"}
-        yield path, file_arguments(how)
+            path = path.rename(scratch / f"{source.stem or 'predictions'}.{source.format}")
+        yield path, replace(reading, sheet=None).flags()
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,7 +24,7 @@ from freshsplit._model.wire import EXPORT, from_json
 from freshsplit._model.words import collected_warnings, quoted, suggestion
 from freshsplit._store.exports import unpack_export
 from freshsplit._store.history import At
-from freshsplit.errors import UsageError
+from freshsplit.errors import LedgerError, UsageError
 
 
 class RemoteLedger(Ledger):
@@ -63,7 +64,7 @@ class RemoteLedger(Ledger):
         import pyarrow.parquet as pq
 
         kind = parse_choice(frame or "pandas", frames.FRAMES, "frame")
-        splits = [split] if isinstance(split, str) else list(split)
+        splits = [split] if isinstance(split, str) else list(split) or [""]
         with tempfile.TemporaryFile() as file:
             self._server.download("rows", file, split=splits, at=at, unseal=unseal)
             return frames.from_arrow(pq.read_table(file), kind)
@@ -141,7 +142,21 @@ class RemoteLedger(Ledger):
 
     def _unlabelled(self, status: Status, split: str | None) -> Any:
         """Also the rows above the split, which others' looks may move into it meanwhile."""
+        if status.settings["files"]:
+            raise UsageError(
+                "A model cannot be given the files of a server.",
+                "Export them, and score a file or frame of predictions.",
+            )
         places = [*status.splits, RESERVE]
+        wanted = places[places.index(split) if split in places else 1 :]
         with collected_warnings():
-            rows = self.read(places[places.index(split) if split in places else 1 :])
+            rows = self.read(wanted, at=self._before_refresh(status))
         return rows.drop(columns=status.settings["label"], errors="ignore")
+
+    def _before_refresh(self, status: Status) -> int:
+        """A retry is known by the rows that its first try retired, so those are predicted too."""
+        with suppress(LedgerError):
+            before = self.status(at=status.version - 1)
+            if before.rows == status.rows and before.reserve > status.reserve:
+                return before.version
+        return status.version

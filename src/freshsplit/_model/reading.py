@@ -27,6 +27,13 @@ class Reading:
     columns: tuple[str, ...] = ()
     sheet: str | None = None
 
+    def flags(self) -> dict[str, Any]:
+        """
+        >>> Reading(columns=("id", "a,b"), sheet="2").flags()
+        {'columns': '"id","a,b"', 'sheet': '2'}
+        """
+        return file_arguments({key: value for key, value in vars(self).items() if value})
+
 
 def file_arguments(given: Mapping[str, Any]) -> dict[str, Any]:
     """Those that were given, as their flags take them."""

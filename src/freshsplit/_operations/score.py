@@ -181,7 +181,8 @@ def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
     found = estimate(metric, paper.sample)
     if math.isnan(found.value):
         raise RefusedError(
-            f"{metric.name} is not defined on the rows of {split}.", "Choose another --metric."
+            f"{metric.name} is not defined on the rows of {split}.",
+            "Check that the predictions are finite and not all alike, or choose another --metric.",
         )
     values = [one.value for one in scores_in(looks, split, metric) if one.value is not None]
     best = (min if metric.lower_is_better else max)(values, default=None)

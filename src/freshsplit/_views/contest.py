@@ -21,8 +21,11 @@ def holders(found: Sequence[Holder]) -> list[Block]:
 def closing(result: Closing) -> Iterator[Block]:
     if result.ranking is None:
         count = counted(len(result.ranked), "entry", "entries")
-        yield from (f"Would close the contest, and rank {count} on {result.split}", "")
+        yield f"{count} can be ranked on {result.split}. The contest is still open."
+        yield ""
         yield from entries(result)
+        if result.unranked and result.ranked:
+            yield "To close without the others, add --force."
         return
     yield from (f"The contest is closed. The final ranking is on {result.split}.", "")
     yield from ranking(result.ranking)

@@ -92,7 +92,8 @@ def look(result: Freshness, times: int, dry_run: bool) -> Iterator[Block]:
 
 def freshness(found: Freshness) -> list[str]:
     state = "stale" if found.stale else "worn" if found.looks_used else "fresh"
-    used = f"its rows have had {round(found.looks_used, 1):g} looks on average"
+    mean = round(found.looks_used, 1)
+    used = f"its rows have had {mean:g} {'look' if mean == 1 else 'looks'} on average"
     used = {0.0: "no look at these rows yet", 1.0: "1 look so far"}.get(found.looks_used, used)
     left = "scores on it may flatter" if found.stale else f"{found.looks_left:,} left until stale"
     lines = [f"{found.split} ({'sealed' if found.sealed else 'open'}) is {state}: {used}; {left}."]

@@ -71,10 +71,11 @@ def for_ledger(subject: Subject, history: History) -> Writer:
             "command starts from the first batch's own files; add the later ones as before.",
         )
         files = [part.source for part in history.commits[0].parts]
+        reading = history.commits[0].parts[0].reading.flags()
         return (
             calls.python("init", "data", settings)
             if FRAME in files
-            else calls.shell("init", files, settings)
+            else calls.shell("init", files, settings | reading)
         )
 
     return write

@@ -25,7 +25,7 @@ def check(holder: Holder, looks: Sequence[Look]) -> None:
     quota = parse_quota(holder.quota or "none")
     if quota is None or len(used := _used(holder, quota, looks)) < quota.looks:
         return
-    cure = "Ask the keeper for a new token."
+    cure = "Ask the keeper for a higher one."
     if quota.is_daily and quota.looks:
         free = used[-quota.looks] + _DAY + timedelta(minutes=1)
         cure = f"The next is free at {free:%Y-%m-%d %H:%M} UTC."

@@ -11,6 +11,7 @@ from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import parse_metric
 from freshsplit._model.settings import flag
+from freshsplit._model.words import warn
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers
@@ -42,7 +43,7 @@ def submit(
         history = history_for(contest, holder)
         trained = history_for(contest, holder, trained_at).version if trained_at else None
         split = held_out(history, request.split or None)
-        request = replace(request, split=split, trained_at=trained)
+        is_default, request = not request.split, replace(request, split=split, trained_at=trained)
         if holder.is_keeper:
             return score(history, {name: file}, request)[0][0]
         _refuse_more_than_feedback(contest, holder, history, request)
@@ -50,6 +51,8 @@ def submit(
         is_entry = contest.final is not None and split == contest.scored
         if is_entry:
             _require_rows_above(history, file, request)
+        elif contest.final and is_default:
+            warn(f"A score on {split} is no entry. To enter, give --split {contest.scored}.")
         told = score(history, {name: file}, request)[0][0]
         if is_entry and not request.dry_run:
             kept = entries.new_file(file.name), request.reading

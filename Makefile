@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
+BUILDERS := hatchling editables setuptools
 
 .PHONY: demo test speed install browser pins
 
@@ -16,14 +18,13 @@ test: install browser
 	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver"
 
 speed: install
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt datasets
 	$(BIN)/python benchmarks/speed
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt hatchling editables
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt $(BUILDERS)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-build-isolation --editable ".[dev]"
 	touch $@
 
@@ -36,5 +37,5 @@ browser: install
 # Pin the newest version of everything. Run it with the oldest supported Python.
 pins:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet hatchling editables --editable ".[dev]" datasets
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+	$(BIN)/python -m pip install --quiet --upgrade $(BUILDERS) --editable ".[dev]"
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt

@@ -1,5 +1,6 @@
 """Train, validation and test splits that stay honest while a dataset grows."""
 
+from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.functions import audit, init, open, split
 from freshsplit._ledger.ledger import Ledger
 from freshsplit._model.evidence import Report
@@ -30,6 +31,7 @@ __all__ = [
     "Audit",
     "Change",
     "Comparison",
+    "CrossValidator",
     "Diff",
     "Export",
     "Freshness",

@@ -31,6 +31,7 @@ from freshsplit._model.plan import (
     Ints,
     Links,
     Plan,
+    Stays,
     Summary,
     Timeline,
     Units,
@@ -295,6 +296,9 @@ class Engine(Protocol):
 
         A unit is named by its lowest draw.
         """
+
+    def stays(self, splits: Sequence[str]) -> Stays:
+        """The past and present rows of the lowest splits."""
 
     def last_written(self, split: str) -> int:
         """The latest version that wrote values of a split's rows."""

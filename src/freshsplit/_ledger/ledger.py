@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
+from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._model.arguments import (
     AddArguments,
     ChangeableArguments,
@@ -328,6 +329,14 @@ class Ledger:
         from freshsplit._operations import read
 
         return read.read(self._history(at), split, frame, unseal)
+
+    def cv(self, folds: int | None = None, *, at: At = None) -> CrossValidator:
+        """A cross-validator for scikit-learn, over the rows of `read(["train", "validation"])`.
+
+        It gives those two splits, or else so many `folds` over both, which keep to the ledger's
+        classes, groups, duplicates and time. It refuses data with any other rows.
+        """
+        return CrossValidator(self._history(at), folds)
 
     def export(
         self,

@@ -97,6 +97,29 @@ class Timeline:
     """Samples only: other rows count for no size."""
 
 
+@dataclass(frozen=True)
+class Stays:
+    """A line for each edition of a row that has been in some splits.
+
+    Those that are still there come in the order in which they are read.
+    """
+
+    entered: Ints
+    left: Ints
+    """The version at which it left, or 0."""
+    level: Ints
+    """Where it was last."""
+    may_hold: Flags
+    """Whether it may be held out."""
+    keys: Ints
+    """By line and column, the id first. They are numbered across columns, and -1 is none."""
+    draw: Ints
+    time: Floats
+    stratum: Ints
+    """An index into `strata`."""
+    strata: list[str]
+
+
 class Period(NamedTuple):
     """It lasts until the next begins."""
 

@@ -21,6 +21,7 @@ from freshsplit._engines.embedded import (
     pieces,
     removal,
     sql,
+    stays,
     stored,
     surveys,
     traits,
@@ -48,7 +49,7 @@ from freshsplit._inputs import frames
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Cache, Column, History, Part
-from freshsplit._model.plan import BatchKind, Census, Summary, ValueCount, Wear
+from freshsplit._model.plan import BatchKind, Census, Stays, Summary, ValueCount, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
@@ -184,6 +185,9 @@ class EmbeddedEngine:
 
     def answers(self, split: str) -> pa.Table:
         return answers.answers(self._db, self._history, split)
+
+    def stays(self, splits: Sequence[str]) -> Stays:
+        return stays.stays(self._db, self._history, splits)
 
     def last_written(self, split: str) -> int:
         rows = f"{stored.positions(self._history)} WHERE place = {sql.literal(split)}"

@@ -41,6 +41,7 @@ class SparkEngine:
     answers = last_written = classes = predictions = refused("score or compare")
     all_moves = moves_since = refused("diff")
     trace = refused("why")
+    stays = refused("cross-validation")
 
     def __init__(self, cluster: Cluster, history: History) -> None:
         self._cluster, self._history, self._stored = cluster, history, Stored(cluster, history)

@@ -1,0 +1,46 @@
+"""The public `CrossValidator`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from freshsplit._model.commit import History
+from freshsplit._model.plan import Ints
+from freshsplit._store.history import read_history
+
+
+class CrossValidator:
+    """The folds of one version, for scikit-learn's `cv`. `Ledger.cv` makes it.
+
+    It holds no rows, so a fitted search can be saved and shared.
+    """
+
+    def __init__(self, history: History, folds: int | None) -> None:
+        from freshsplit._operations.cv.folds import make_folds, open_splits
+
+        self._folder, self._runner, self._folds = history.folder, history.runner, folds
+        self._version, self._splits = history.version, open_splits(history)
+        self._count = len(make_folds(history, self._splits, folds))
+
+    def __repr__(self) -> str:
+        return f"Ledger({str(self._folder)!r}).cv({self._folds}, at={self._version})"
+
+    @property
+    def splits(self) -> list[str]:
+        """Those that it covers, as `read` takes them."""
+        return list(self._splits)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:  # noqa: N803
+        return self._count
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:  # noqa: N803
+        """For each fold, the positions in `X` to train on and those to hold out.
+
+        The ledger knows its groups, so `groups` is not used.
+        """
+        from freshsplit._operations.cv import cross_validate
+
+        history = replace(read_history(self._folder, self._version), runner=self._runner)
+        return cross_validate(history, self._splits, self._folds, X, y)

@@ -1,0 +1,72 @@
+"""The folds of a version's open rows."""
+
+from numbers import Integral
+
+import numpy as np
+
+from freshsplit._engines import open_engine
+from freshsplit._model.commit import History
+from freshsplit._model.plan import Flags, Stays
+from freshsplit._model.splits import usual_level
+from freshsplit._model.words import counted, listed
+from freshsplit._rules.folds.dealing import NO_FOLD, deal
+from freshsplit._rules.folds.rolling import roll
+from freshsplit.errors import InputError, UsageError
+
+Fold = tuple[Flags, Flags]
+"""Which rows are trained on, and which are held out."""
+
+
+def open_splits(history: History) -> tuple[str, ...]:
+    """Train, and the split above it unless that is sealed or is the test set."""
+    settings = (history.commits + history.later)[-1].settings
+    names = settings.splits.names
+    is_test = len(names) == 2 and usual_level(names[1]) != 1
+    return names[:1] if is_test or names[1] in (settings.sealed or ()) else names[:2]
+
+
+def make_folds(history: History, splits: tuple[str, ...], count: int | None) -> list[Fold]:
+    """Without a count, the one fold that the splits themselves make."""
+    if count is None and len(splits) == 1:
+        raise UsageError(
+            f"This ledger has no open validation split to pair with {splits[0]}.",
+            f"Ask for folds of {splits[0]}, as in cv(5).",
+        )
+    if count is not None and not (isinstance(count, Integral) and count >= 2):
+        raise UsageError(
+            f"folds is {count!r}.",
+            "Give a whole number from 2, or none for the splits as they are.",
+        )
+    with open_engine(history) as engine:
+        stays = engine.stays(splits)
+    level = stays.level[stays.left == 0]
+    if count is None:
+        if empty := [name for at, name in enumerate(splits) if at not in level]:
+            raise InputError(f"There are no rows in {listed(empty)}.", "Add a batch.")
+        return [(level == 0, level == 1)]
+    if count > len(level):
+        raise InputError(f"{counted(len(level))} cannot fill {count:,} folds.", "Ask for fewer.")
+    by_time = history.head.settings.time
+    return (_by_time if by_time else _by_unit)(history, stays, int(count))
+
+
+def _by_unit(history: History, stays: Stays, count: int) -> list[Fold]:
+    fold, may_hold = deal(stays, count, history.head.settings), stays.may_hold[stays.left == 0]
+    if (filled := len(np.setdiff1d(fold, NO_FOLD))) < count:
+        raise InputError(
+            f"The rows fill only {filled} of {count} folds: groups and duplicates stay whole.",
+            "Ask for fewer.",
+        )
+    return [(fold != number, (fold == number) & may_hold) for number in range(count)]
+
+
+def _by_time(history: History, stays: Stays, count: int) -> list[Fold]:
+    settings, start = history.head.settings, next(iter(history.head.boundaries), None)
+    if len(folds := roll(stays, count, settings, start)) < count:
+        needs = " and new groups in it" * bool(settings.ties)
+        raise InputError(
+            f"The rows fill only {len(folds)} of {count} folds. Each needs a period with rows "
+            f"before it{needs}.",
+            "Ask for fewer.",
+        )
+    return folds

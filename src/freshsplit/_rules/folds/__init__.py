@@ -1,0 +1,1 @@
+"""Folds for cross-validation: dealt by unit, or cut by time."""

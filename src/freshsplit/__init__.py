@@ -26,6 +26,8 @@ from freshsplit.errors import (
     UsageError,
 )
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Advice",
     "Audit",

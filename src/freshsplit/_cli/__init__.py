@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Annotated
 
 import typer
 
-from freshsplit._cli import build, demo, evaluate, inspect, read, serve, split, studies, upkeep
+import freshsplit
+from freshsplit._cli import build, evaluate, inspect, read, serve, split, studies, upkeep
 from freshsplit._cli.console import reporting
 from freshsplit._cli.help import Command, Commands
 
@@ -15,10 +17,24 @@ app = typer.Typer(
     cls=Commands,
     rich_markup_mode=None,
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"freshsplit {freshsplit.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _register(panel: str, *commands: Callable[..., None]) -> None:
@@ -40,7 +56,7 @@ _register("Read", read.status, read.log, read.diff, read.why, read.assignments, 
 _register("Evaluate", evaluate.score, evaluate.compare, evaluate.look, evaluate.leaderboard)
 _register("Inspect", upkeep.verify, inspect.audit, inspect.advise, inspect.report)
 _register("Serve", serve.serve, serve.close)
-_register("Without a ledger", split.split, studies.simulate, studies.replay, demo.demo)
+_register("Without a ledger", split.split, studies.simulate, studies.replay, studies.demo)
 
 _token = typer.Typer(cls=Commands, rich_markup_mode=None, no_args_is_help=True)
 _in_token = partial(_token.command, cls=Command, rich_help_panel="Commands")

@@ -7,6 +7,7 @@ import typer
 
 import freshsplit
 from freshsplit._cli import options
+from freshsplit._cli.completion import held_out, words
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.reading import FileArguments
@@ -14,9 +15,15 @@ from freshsplit._views import scores
 
 _PREDICTIONS = "The id, and prediction or probability_<class> columns."
 Split = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A held-out split. By default the lowest.")
+    str | None,
+    typer.Option(
+        metavar="NAME", help="A held-out split. By default the lowest.", autocompletion=held_out
+    ),
 ]
-Metric = Annotated[str | None, typer.Option(metavar="NAME", help="In place of the ledger's.")]
+Metric = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="In place of the ledger's.", autocompletion=words("metric")),
+]
 Positive = Annotated[
     str | None, typer.Option(metavar="CLASS", help="The class for F1, precision, recall and AUC.")
 ]
@@ -110,7 +117,8 @@ def look(
 
 def leaderboard(
     split: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this held-out split.")
+        str | None,
+        typer.Option(metavar="NAME", help="Only this held-out split.", autocompletion=held_out),
     ] = None,
     at: options.At = None,
     ledger: options.Served = None,

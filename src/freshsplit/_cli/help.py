@@ -5,8 +5,18 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
+from freshsplit._cli.examples import EXAMPLES
 
-class Command(TyperCommand):
+
+class _WithExamples:
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """Unwrapped, so that they can be pasted."""
+        lines = EXAMPLES[ctx.command_path.removeprefix(ctx.find_root().command_path).strip()]
+        with formatter.section("Examples" if len(lines) > 1 else "Example"):
+            formatter.write("".join(f"  freshsplit {line}\n" for line in lines))
+
+
+class Command(_WithExamples, TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (each for each in self.params if each.param_type_name == "argument")
         names = (_name(each) if each.required else f"[{_name(each)}]" for each in arguments)
@@ -22,7 +32,7 @@ class Command(TyperCommand):
         _write(formatter, entries)
 
 
-class Commands(TyperGroup):
+class Commands(_WithExamples, TyperGroup):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         commands: dict[str, Any] = dict(self.commands)
         entries = (

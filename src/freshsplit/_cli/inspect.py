@@ -8,6 +8,7 @@ import typer
 
 import freshsplit
 from freshsplit._cli import options
+from freshsplit._cli.completion import words
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.arguments import ColumnArguments
@@ -80,6 +81,7 @@ def advise(
             "--goal",
             metavar="GOAL",
             help="What the model will meet: new-rows, new-groups or future.",
+            autocompletion=words("goal"),
         ),
     ] = None,
     margin: _Margin = None,

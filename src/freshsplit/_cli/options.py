@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from freshsplit._cli.completion import words
+
 Files = Annotated[
     list[Path],
     typer.Argument(
@@ -39,6 +41,7 @@ Format = Annotated[
         metavar="NAME",
         help="csv, tsv, parquet, jsonl or xlsx; for a folder of files also links or copies. "
         "By default what came in.",
+        autocompletion=words("format"),
     ),
 ]
 Page = Annotated[

@@ -11,8 +11,7 @@ from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._model import progress
 from freshsplit._model.amounts import parse_size
-from freshsplit._model.settings import flag
-from freshsplit.errors import UsageError
+from freshsplit._model.extras import require
 
 _Holder = Annotated[str, typer.Argument(metavar="NAME", help="Whose token it is.")]
 
@@ -35,29 +34,16 @@ def serve(
     ledger: options.Folder = None,
 ) -> None:
     """Keep the sealed labels here, and score modellers over HTTP."""
-    try:
-        from freshsplit._server import app
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"The server needs {error.name}.", "Run: pip install 'freshsplit[server]'"
-        ) from error
+    require("server", "The server")
     from freshsplit._operations.contest.opening import open_contest
+    from freshsplit._server import app
+    from freshsplit._views.contest import serving
 
-    folder, most_bytes = (
-        freshsplit.open(ledger).path,
-        parse_size(max_upload, "--max-upload", "10KB"),
-    )
+    folder = freshsplit.open(ledger).path
+    most_bytes = parse_size(max_upload, "--max-upload", "10KB")
     with app.listening(host, port) as listener:
         contest, change = open_contest(folder, split, strict, refresh_on_look)
-        lines = [f"Serving {folder} at {app.url_of(listener)}", ""]
-        if change:
-            flags = (
-                flag(name if now else f"no_{name}") for name, (_, now) in change.settings.items()
-            )
-            lines.append(f"Set {' and '.join(flags)} (version {change.version}).")
-        final = f" `freshsplit close` ranks them on {contest.final}." if contest.final else ""
-        lines += [f"Modellers are scored on {contest.scored}.{final}", "Stop with Ctrl+C."]
-        show(lines, False, iter)
+        show(contest, False, lambda _: serving(contest, change, app.url_of(listener)))
         sys.stdout.flush()
         progress.listener.set(None)
         app.run(app.create_app(contest, most_bytes), listener)

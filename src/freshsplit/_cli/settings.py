@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from freshsplit._cli.completion import words
 from freshsplit._model.settings import flag
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -151,6 +152,7 @@ def takes(*arguments: type, hide: str = "", **helps: str) -> Callable[[_Command]
                     help=helps.get(name, help),
                     rich_help_panel=panel,
                     hidden=panel == hide,
+                    autocompletion=words(name),
                 ),
             ],
         )

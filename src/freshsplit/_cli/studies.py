@@ -1,4 +1,4 @@
-"""The commands that compare the workflows."""
+"""The commands that compare the workflows, and the demo."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -65,3 +65,19 @@ def replay(
         **settings,
     )
     show(result, as_json, studies.replay)
+
+
+def demo(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the ledger here, to explore it.")
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For data and splits.")
+    ] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Grow a ledger from generated data, and see why it matters."""
+    from freshsplit._studies.demo import demo
+    from freshsplit._views.demo import story
+
+    show(demo(out, seed), as_json, lambda result: story(result, out))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from freshsplit._model.commit import History
+from freshsplit._model.extras import require
 from freshsplit._model.runner import SPARK
-from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
     from freshsplit._engines.protocol import Engine
@@ -19,10 +18,7 @@ if TYPE_CHECKING:
 def open_engine(history: History) -> Iterator[Engine]:
     """An engine that sees the ledger as `history` leaves it."""
     if history.runner.engine == SPARK:
-        if not find_spec("pyspark"):
-            raise UsageError(
-                "The Spark engine needs PySpark.", "Run: pip install 'freshsplit[spark]'"
-            )
+        require("spark", "The Spark engine")
         from freshsplit._engines.spark.cluster import open_cluster
         from freshsplit._engines.spark.engine import SparkEngine
 

@@ -1,10 +1,12 @@
-"""pandas, Polars and Arrow frames, to and from Arrow."""
+"""pandas, Polars and Arrow frames and Hugging Face datasets, to and from Arrow."""
 
 from __future__ import annotations
 
 import sys
 from typing import TYPE_CHECKING, Any
 
+from freshsplit._inputs import hugging_face
+from freshsplit._model.extras import require
 from freshsplit._model.plan import Ints
 from freshsplit._model.words import quoted
 from freshsplit.errors import InputError, UsageError
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-FRAMES = ("pandas", "polars", "arrow", "spark")
+FRAMES = ("pandas", "polars", "arrow", "spark", hugging_face.DATASETS)
 
 
 def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
@@ -28,10 +30,12 @@ def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
         table = frame.lazy().collect().to_arrow()
     elif isinstance(frame, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
         table = pa.table(frame)
+    elif hugging_face.is_dataset(frame):
+        table = hugging_face.to_arrow(frame)
     else:
         raise UsageError(
             f"A batch cannot be a {type(frame).__name__}.",
-            "Give a path, a pandas, Polars, Arrow or Spark frame, or a list of those.",
+            "Give a path, a pandas, Polars, Arrow or Spark frame, a Dataset, or a list of those.",
         )
     for index, field in enumerate(table.schema):
         if not is_stored and pa.types.is_duration(field.type):
@@ -51,6 +55,8 @@ def in_memory(frame: Any) -> Any:
 
 def take(frame: Any, positions: Ints) -> Any:
     """Some rows of a frame, as a frame of its kind."""
+    if hugging_face.is_dataset(frame):
+        return frame.select(positions)
     return frame.take(positions) if hasattr(frame, "take") else frame[positions]
 
 
@@ -58,11 +64,12 @@ def from_arrow(table: pa.Table, kind: str) -> Any:
     if kind == "pandas":
         return _to_pandas(table)
     if kind == "polars":
-        try:
-            import polars
-        except ImportError as error:
-            raise UsageError("Polars is not installed.", "Run: pip install polars") from error
+        require("polars", 'frame="polars"')
+        import polars
+
         return polars.from_arrow(table)
+    if kind == hugging_face.DATASETS:
+        return hugging_face.from_arrow(table, {})
     if kind == "spark":
         raise UsageError("Only the Spark engine gives Spark frames.", 'Give engine="spark".')
     return table

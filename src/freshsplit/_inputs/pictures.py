@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from freshsplit._inputs.sources import Source
-from freshsplit.errors import InputError
+from freshsplit._model.extras import require
 
 _ENOUGH_PIXELS = (128, 128)
 
@@ -21,14 +21,9 @@ def locate(name: str, source: Source | None) -> Path:
 
 def hash_pictures(paths: Sequence[Path]) -> list[int | None]:
     """None for a file that is missing, or is no picture."""
-    try:
-        import imagehash
-        from PIL import Image, ImageOps
-    except ImportError as error:
-        raise InputError(
-            "Comparing pictures needs the ImageHash package.",
-            "Run: pip install 'freshsplit[pictures]'",
-        ) from error
+    require("pictures", "Comparing pictures")
+    import imagehash
+    from PIL import Image, ImageOps
 
     def hashed(path: Path) -> int | None:
         try:

@@ -5,17 +5,17 @@ from __future__ import annotations
 import glob
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from freshsplit._inputs import folders, formats
+from freshsplit._inputs import folders, formats, hugging_face
 from freshsplit._inputs.frames import to_arrow
-from freshsplit._model.commit import Comma
+from freshsplit._model.commit import Comma, Features
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
-from freshsplit.errors import InputError
+from freshsplit.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -44,10 +44,13 @@ class Source:
     """A path is a file, or a folder of Parquet parts. A Spark frame stays as it is."""
     reading: Reading = field(default_factory=Reading)
     hints: Hints = field(default_factory=Hints)
+    features: Features = field(default_factory=dict)
+    split: str | None = None
+    """Its key, if it came in a dict of splits."""
 
     @property
     def stem(self) -> str | None:
-        return None if self.name in (FRAME, STDIN) else formats.stem(self.name)
+        return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
 
     def no_rows(self) -> InputError:
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
@@ -57,12 +60,18 @@ def resolve_sources(
     data: object, reading: Reading, hints: Hints, is_stored: bool = True
 ) -> list[Source]:
     """One source, or a list of them."""
+    if isinstance(data, Mapping):
+        raise UsageError(
+            f"A {type(data).__name__} is a set of splits, which only init adopts.",
+            "To take its rows as one batch, give list(data.values()).",
+        )
     found = []
     for item in _items(data):
         if is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
         elif not isinstance(item, str | os.PathLike):
-            found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
+            table, features = to_arrow(item, is_stored), hugging_face.features_of(item)
+            found.append(Source(FRAME, "parquet", table, features=features))
         elif os.fspath(item) == "-":
             content = sys.stdin.buffer.read()
             found.append(Source(STDIN, formats.by_content(content), content))
@@ -73,6 +82,18 @@ def resolve_sources(
     if not found:
         raise InputError("No file or frame was given.")
     return [replace(source, reading=reading, hints=hints) for source in found]
+
+
+def sources_by_split(
+    data: Mapping[object, object], reading: Reading, hints: Hints, is_stored: bool
+) -> list[Source]:
+    return [
+        replace(
+            source, name=f"the {key} frame" if source.name == FRAME else source.name, split=str(key)
+        )
+        for key, item in data.items()
+        for source in resolve_sources(item, reading, hints, is_stored)
+    ]
 
 
 def one_source(data: object, reading: Reading, hints: Hints, is_stored: bool = True) -> Source:

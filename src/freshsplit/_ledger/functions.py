@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from freshsplit._ledger.ledger import Data, Ledger, PathLike, Source, folder_of, url_of
+from freshsplit._ledger.ledger import Data, Ledger, PathLike, folder_of, url_of
 from freshsplit._model.arguments import (
     ColumnArguments,
     SplitArguments,
@@ -51,8 +50,9 @@ def init(
 ) -> Ledger | Change:
     """Split the first batch, and start a ledger that records it.
 
-    `data` is a file, a folder, a pattern, a pandas, Polars, Arrow or Spark frame, or a list of
-    those. Each setting takes what the flag of its name takes, and None is its default:
+    `data` is a file, a folder, a pattern, a pandas, Polars, Arrow or Spark frame, a Hugging Face
+    `Dataset`, or a list of those. A dict of them by split, such as a `DatasetDict`, is adopted.
+    Each setting takes what the flag of its name takes, and None is its default:
 
     - files: `encoding`, `separator`, `columns`, `sheet`
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
@@ -109,7 +109,7 @@ def split(
 
 
 def audit(
-    *splits: Data | Mapping[str, Source],
+    *splits: Data,
     split_column: str | None = None,
     margin: float | str | None = None,
     report: PathLike | None = None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
@@ -37,6 +37,7 @@ from freshsplit._store.pages import page_at
 from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
+    import datasets
     import pandas as pd
     import polars as pl
     import pyarrow as pa
@@ -45,8 +46,9 @@ if TYPE_CHECKING:
     from freshsplit._model.contest import Closing
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
-Source: TypeAlias = "PathLike | pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
-Data: TypeAlias = "Source | Sequence[Source]"
+Frame: TypeAlias = "pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
+Source: TypeAlias = "PathLike | Frame | datasets.Dataset"
+Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
 MetricArgument: TypeAlias = "str | Callable[[Any, Any], float] | None"
 
 
@@ -324,7 +326,7 @@ class Ledger:
 
         The default is `pandas`, and with the Spark engine `spark`. A sealed split comes without its
         label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
-        always without.
+        always without. `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`.
         """
         from freshsplit._operations import read
 

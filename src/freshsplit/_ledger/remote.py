@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from freshsplit._inputs import frames
+from freshsplit._inputs import frames, hugging_face
 from freshsplit._ledger.connection import Connection
 from freshsplit._ledger.ledger import Data, Ledger, PathLike
 from freshsplit._model.arguments import AddArguments, parse_choice
@@ -65,6 +65,10 @@ class RemoteLedger(Ledger):
 
         kind = parse_choice(frame or "pandas", frames.FRAMES, "frame")
         splits = [split] if isinstance(split, str) else list(split) or [""]
+        if kind == hugging_face.DATASETS and not isinstance(split, str):
+            at = self.version if at is None else at
+            tables = {name: self.read(name, at=at, unseal=unseal, frame="arrow") for name in splits}
+            return hugging_face.by_split(tables, {})
         with tempfile.TemporaryFile() as file:
             self._server.download("rows", file, split=splits, at=at, unseal=unseal)
             return frames.from_arrow(pq.read_table(file), kind)
@@ -85,7 +89,7 @@ class RemoteLedger(Ledger):
                 unpack_export(archive, folder)
         made = from_json(Export, headers[EXPORT])
         files = {place: str(folder / name) for place, name in made.files.items()}
-        return replace(made, folder=str(folder), files=files)
+        return replace(made, folder=str(folder), files=files, manifest=str(folder / made.manifest))
 
     def score(
         self,

@@ -12,7 +12,7 @@ from freshsplit._model.conflicts import note_idle, refuse_conflicts
 from freshsplit._model.reading import FileArguments
 from freshsplit._model.runner import RunArguments
 from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
-from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings, flag
 from freshsplit._model.splits import SplitsArgument, parse_splits
 from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
 from freshsplit._model.words import quoted, suggestion
@@ -186,8 +186,8 @@ def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
     return choice
 
 
-def _one_of(what: str, *choices: str) -> Callable[[object], str]:
-    return lambda value: parse_choice(value, choices, what)
+def _one_of(name: str) -> Callable[[object], str]:
+    return lambda value: parse_choice(value, CHOICES[name], flag(name))
 
 
 def _parse_trickle(value: TrickleArgument, places: tuple[str, ...]) -> str | tuple[Decimal, ...]:
@@ -261,29 +261,32 @@ def _as_stored(number: Decimal) -> Decimal:
     return Decimal(str(float(number)))
 
 
+CHOICES = {
+    "task": (CLASSIFICATION, REGRESSION, MULTILABEL),
+    "missing_group": ("refuse", "own"),
+    "missing_time": ("refuse", "aside", "train"),
+    "cycle": tuple(CYCLES),
+    "duplicates": ("exact", "near", "ignore"),
+    "workflow": tuple(WORKFLOWS),
+    "retire": ("evenly", "oldest"),
+}
 _PARSERS: dict[str, Callable[[Any], Any]] = {
+    **{name: _one_of(name) for name in CHOICES},
     "id": _parse_columns,
     "label": _parse_column,
     "split_column": _parse_column,
-    "task": _one_of("--task", CLASSIFICATION, REGRESSION, MULTILABEL),
     "label_separator": _parse_separator,
     "no_stratify": bool,
     "stratify": _parse_columns,
     "group": _parse_columns,
-    "missing_group": _one_of("--missing-group", "refuse", "own"),
     "time": _parse_column,
     "time_format": parse_time_format,
-    "missing_time": _one_of("--missing-time", "refuse", "aside", "train"),
     "gap": parse_gap,
-    "cycle": _one_of("--cycle", *CYCLES),
     "cuts": parse_cuts,
     "content": _parse_columns,
-    "duplicates": _one_of("--duplicates", "exact", "near", "ignore"),
     "similarity": _parse_similarity,
     "splits": parse_splits,
-    "workflow": _one_of("--workflow", *WORKFLOWS),
     "dump_share": _parse_dump_share,
-    "retire": _one_of("--retire", "evenly", "oldest"),
     "reserve": _parse_reserve,
     "tolerance": lambda value: _as_stored(parse_number(value, "--tolerance")),
     "feedback": lambda value: parse_choice(str(value).replace("_", "-"), FEEDBACKS, "--feedback"),

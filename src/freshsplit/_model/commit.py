@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from freshsplit._model.plan import BatchKind, Carry
 from freshsplit._model.reading import Reading
@@ -22,6 +22,8 @@ Kind = Literal[
 """What a column's values are. `long` is a whole number that a float cannot hold exactly."""
 Comma = Literal["decimal", "thousands"]
 """What a comma marks, in a column of numbers that are stored as they were written."""
+Features = Mapping[str, Any]
+"""By column, what a Hugging Face dataset says of it, as JSON."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Part:
     reading: Reading
     columns: tuple[Column, ...]
     values: Values
+    features: Features = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -206,6 +209,10 @@ class History:
         spent = {at for commit in self.commits for at in commit.spent}
         standing = (parts for at, parts in self.written.items() if at > version and at not in spent)
         return [part for parts in standing for part in parts]
+
+    @property
+    def features(self) -> list[Features]:
+        return [part.features for commit in self.commits for part in commit.parts]
 
     def path_of(self, part: Part) -> Path:
         return self.folder / part.values.file.path

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from freshsplit._model.scores import Leaderboard
@@ -87,3 +88,11 @@ def check_name(name: str) -> None:
             f"A token cannot be named {quoted(name)}.",
             "Use up to 40 letters and digits, with . @ - or _ between them.",
         )
+
+
+@dataclass(frozen=True)
+class Contest:
+    folder: Path
+    scored: str
+    """The highest split on which modellers are scored."""
+    final: str | None

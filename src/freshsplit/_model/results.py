@@ -169,6 +169,10 @@ class Export(Shown):
     rows: dict[str, int]
     sealed: tuple[str, ...]
     """The files that leave the label out."""
+    digest: str | None
+    """Of the version."""
+    manifest: str
+    """The path of the file that records the version, its digest, and each file's."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.splits import USUAL, shares_of, usual_level
 from freshsplit._model.words import counted, fold, quoted, quoted_list, warn
 from freshsplit._rules.time.boundaries import plan_adopted
-from freshsplit.errors import InputError
+from freshsplit.errors import InputError, UsageError
+
+KEYS = "(keys)"
+"""The split column of a ledger that began as a dict."""
 
 
 class Adoption(NamedTuple):
@@ -20,6 +23,18 @@ class Adoption(NamedTuple):
     levels: dict[Mark, int]
     """A mark that is not here leaves its rows to be dealt."""
     repair: bool
+
+
+def for_splits(data: Mapping[Any, Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The keywords that adopt a dict of splits. Its keys stand in for a split column."""
+    if given.get("split_column"):
+        raise UsageError("The keys of a dict tell its splits.", "Leave out split_column.")
+    if len(data) < 2:
+        raise UsageError(
+            f"A {type(data).__name__} is adopted as a split, which takes two parts or more.",
+            'To split the rows of one part, give that part, as in data["train"].',
+        )
+    return {**given, "split_column": KEYS}
 
 
 def read_marks(
@@ -32,9 +47,15 @@ def read_marks(
     """Work out the splits, and their shares. A file without the column may tell by its name."""
     column = quoted(settings.split_column)
     names = USUAL if given.get("splits") is None else settings.places
-    told = {}
+    told: dict[Mark, str | None] = {}
     for mark in counts:
-        if not has_column[mark.source]:
+        if (key := sources[mark.source].split) is not None:
+            if not told.setdefault(mark, _split(key, names)):
+                raise InputError(
+                    f"The key {quoted(key)} names no split.",
+                    "Leave that part out, or list the keys from low to high in splits.",
+                )
+        elif not has_column[mark.source]:
             told[mark] = _split(sources[mark.source].stem or "", names)
         elif mark.text and not told.setdefault(mark, _split(mark.text, names)):
             raise InputError(

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from freshsplit._inputs.folders import digests
 from freshsplit._model.commit import ROW_ID
-from freshsplit._model.settings import DIGEST, PATH
+from freshsplit._model.settings import DIGEST, PATH, Settings
 from freshsplit._model.words import counted
 from freshsplit.errors import InputError
 
@@ -59,6 +59,17 @@ def write(staging: Path, place: str, columns: list[str], entries: list[Entry], l
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
         writer.writerows(row | {PATH: name} for name, row in entries)
+
+
+def write_listing(path: Path, entries: list[Entry], settings: Settings) -> None:
+    """For `load_dataset`, which needs the same columns in every split."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns: dict[str, list[str | None]] = {"file_name": [entry.name for entry in entries]}
+    for name in filter(None, [*(settings.id or [ROW_ID]), settings.label]):
+        columns[name] = [None if row.get(name) is None else str(row[name]) for _, row in entries]
+    pq.write_table(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))), path)
 
 
 def _safe(name: str) -> str:

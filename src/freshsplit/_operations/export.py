@@ -6,6 +6,7 @@ from pathlib import Path
 
 from freshsplit._engines import open_engine
 from freshsplit._engines.protocol import Engine
+from freshsplit._inputs.folders import EXPORT_MANIFEST
 from freshsplit._inputs.formats import COPIES, FORMATS, LINKS
 from freshsplit._model import progress
 from freshsplit._model.arguments import parse_choice
@@ -14,6 +15,7 @@ from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import listed, warn
 from freshsplit._operations import class_folders, look
+from freshsplit._store import cards
 from freshsplit._store.exports import replacing_export
 from freshsplit.errors import UsageError
 
@@ -59,12 +61,17 @@ def write_files(
         writers = {place: partial(_as_file, engine, place, format, sealed) for place in places}
         if settings.files and sealed:
             warn(f"The paths in {listed(sealed)} tell the labels. --format links keeps them back.")
+    splits = {name: heads[name] for name in settings.splits.names if name in heads}
+    if has_card := format in (LINKS, COPIES) or cards.is_needed(list(splits)):
+        names.append(cards.CARD)
     with replacing_export(folder, names, history) as staging:
         rows: dict[str, int] = {}
         start = 0 if history else 0.5
         for place, write in writers.items():
             progress.report("Writing the splits", start + (1 - start) * len(rows) / len(writers))
             rows[place] = write(staging)
+        if has_card:
+            cards.write_card(staging, splits, format in (LINKS, COPIES))
         if history and opened:
             look.unseal(history, engine.count_entries(), opened)
     if history:
@@ -78,6 +85,8 @@ def write_files(
         files={place: str(folder / name) for place, name in heads.items()},
         rows=rows,
         sealed=tuple(sealed),
+        digest=history.digest if history else None,
+        manifest=str(folder / EXPORT_MANIFEST),
     )
 
 
@@ -101,6 +110,7 @@ def _as_folder(
     def write(staging: Path) -> int:
         link = format == LINKS and place not in sealed
         class_folders.write(staging, place, rows.column_names, entries, link)
+        class_folders.write_listing(staging / cards.listing(place), entries, settings)
         return len(entries)
 
-    return [f"{place}.csv", *(entry.name for entry in entries)], write
+    return [f"{place}.csv", cards.listing(place), *(entry.name for entry in entries)], write

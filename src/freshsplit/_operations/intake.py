@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from freshsplit._engines.facts import Arrival, Matching
 from freshsplit._engines.protocol import Engine, Placer
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.columns import Layout, hints_for, lay_out
-from freshsplit._inputs.sources import Source, resolve_sources
+from freshsplit._inputs.sources import Source, resolve_sources, sources_by_split
 from freshsplit._model import progress
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import Batch, Commit, History, Part, Values
@@ -54,13 +55,20 @@ class Placed(NamedTuple):
 def first_batch(
     data: object, given: Mapping[str, Any], is_stored: bool = True
 ) -> tuple[list[Source], Request]:
-    """A folder of files brings settings of its own, such as its label."""
+    """A folder of files brings settings of its own, such as its label. So does a dict of splits."""
+    from freshsplit._operations.adoption import for_splits
+
+    if isinstance(data, Mapping):
+        given = for_splits(data, given)
     settings = updated(Settings(), given)
     if given.get("repair") and not settings.split_column:
         raise UsageError(
             "--repair needs --split-column.", "A split that is made here has no leaks."
         )
-    sources = resolve_sources(data, parse_reading(given), hints_for(settings), is_stored)
+    how = parse_reading(given), hints_for(settings), is_stored
+    sources = (
+        sources_by_split(data, *how) if isinstance(data, Mapping) else resolve_sources(data, *how)
+    )
     return sources, Request(*settings_for(sources, settings, given))
 
 
@@ -78,7 +86,8 @@ def take_in(history: History, sources: Sequence[Source], request: Request, dry_r
                     engine.write_values(number, path := draft.new_file(VALUES))
                     digest = engine.digest(number, columns, commit.local_columns)
                     source, values = sources[index], Values(draft.finish(path), digest)
-                    parts.append(Part(source.name, source.format, source.reading, columns, values))
+                    origin = source.name, source.format, source.reading
+                    parts.append(Part(*origin, columns, values, source.features))
                 made = draft.commit(with_moves(draft, replace(commit, parts=tuple(parts)), placer))
     if not dry_run:
         keep_up(made)
@@ -93,6 +102,7 @@ def place(
     from freshsplit._operations.placing import follow_ties, place_batch
 
     progress.report("Reading", 0)
+    hugging_face.merged([*history.features, *(source.features for source in sources)])
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history, request.update)
     twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]

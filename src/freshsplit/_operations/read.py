@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from freshsplit._engines import open_engine
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.frames import FRAMES
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
@@ -22,10 +23,15 @@ def read(history: History, split: str | Sequence[str], frame: str | None, unseal
                 f"There is no split {quoted(name)}.", suggestion(name, places[:-1], "splits")
             )
     sealed, opened = look.seals(history, splits, unseal)
-    if sealed and len(sealed) < len(splits):
+    if sealed and len(sealed) < len(splits) and frame != hugging_face.DATASETS:
         warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")
     with open_engine(history) as engine:
-        rows = engine.frame(splits, sealed, frame)
+        if frame == hugging_face.DATASETS:
+            tables = {name: engine.frame([name], sealed, "arrow") for name in splits}
+            rows = hugging_face.by_split(tables, hugging_face.merged(history.features))
+            rows = rows[split] if isinstance(split, str) else rows
+        else:
+            rows = engine.frame(splits, sealed, frame)
         if opened:
             look.unseal(history, engine.count_entries(), opened)
     look.pay(history, opened)

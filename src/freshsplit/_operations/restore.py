@@ -4,7 +4,7 @@ A version's rows are admitted again as they were then, and kept if their digest 
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -25,6 +25,7 @@ from freshsplit.errors import FreshsplitWarning, InputError
 
 
 def restore(history: History, data: object, reading: Reading, dry_run: bool) -> Restoration:
+    data = list(data.values()) if isinstance(data, Mapping) else data
     sources = [] if data is None or _is_empty(data) else resolve_sources(data, reading, Hints())
     if not dry_run:
         purge.catch_up(history)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from freshsplit._engines import open_engine
-from freshsplit._inputs import frames
+from freshsplit._inputs import frames, hugging_face
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
 from freshsplit._model.runner import Runner
@@ -26,7 +26,7 @@ def split(
     if format is not None and out is None:
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
     data = frames.in_memory(data)
-    is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike)
+    is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike | Mapping)
     sources, request = first_batch(data, given, is_stored=not is_one_frame)
     with open_engine(history) as engine:
         _, placed = place(engine, history, sources, replace(request, is_stored=False))
@@ -40,4 +40,7 @@ def split(
         names = commit.settings.splits.names
         if is_one_frame:
             return tuple(engine.part_of(data, name) for name in names)
+        if isinstance(data, Mapping) and all(map(hugging_face.is_dataset, data.values())):
+            features = hugging_face.merged(source.features for source in sources)
+            return tuple(hugging_face.from_arrow(engine.rows([name]), features) for name in names)
         return tuple(engine.frame([name], (), None) for name in names)

@@ -9,10 +9,9 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from starlette.middleware.base import RequestResponseEndpoint
 
-from freshsplit._model.contest import Holder
+from freshsplit._model.contest import Contest, Holder
 from freshsplit._model.wire import WARNINGS
 from freshsplit._model.words import collected_warnings
-from freshsplit._operations.contest.opening import Contest
 from freshsplit._server import failures
 from freshsplit._store.tokens import digest_of, read_holder
 

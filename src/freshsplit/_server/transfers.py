@@ -45,8 +45,9 @@ def zipped(export: Callable[[Path], Export]) -> Response:
             for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
                 archive.write(path, path.relative_to(folder))
     files = {place: Path(path).name for place, path in made.files.items()}
+    here = replace(made, folder=".", files=files, manifest=Path(made.manifest).name)
     response = _sent(file, ZIP, f"version-{made.version}.zip")
-    response.headers[EXPORT] = json.dumps(asdict(replace(made, folder=".", files=files)))
+    response.headers[EXPORT] = json.dumps(asdict(here))
     return response
 
 

@@ -97,7 +97,8 @@ def _settings(text: str) -> Settings:
 def _part(record: dict[str, Any]) -> Part:
     reading = Reading(**{**record["reading"], "columns": tuple(record["reading"]["columns"])})
     columns = tuple(Column(**{**each, "index": int(each["index"])}) for each in record["columns"])
-    return Part(record["source"], record["format"], reading, columns, _values(record["values"]))
+    values, features = _values(record["values"]), dict(record.get("features", {}))
+    return Part(record["source"], record["format"], reading, columns, values, features)
 
 
 def _values(record: dict[str, Any]) -> Values:

@@ -16,6 +16,8 @@ from freshsplit.errors import InputError
 
 _MOST_ROWS, _LONGEST_TEXT, _DIGITS, _FIRST_YEAR = 1_048_575, 32_767, 15, 1901
 _CURE = "Choose another --format."
+_CREATED = datetime(1980, 1, 1)
+"""In place of the present, so that the same rows give the same bytes."""
 _FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd"}
 
 
@@ -24,6 +26,7 @@ def write_workbook(rows: pa.Table, path: Path) -> None:
         raise InputError(f"A sheet holds {_MOST_ROWS:,} rows, not {rows.num_rows:,}.", _CURE)
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+            book.set_properties({"created": _CREATED})
             sheet = book.add_worksheet()
             styles = {kind: book.add_format({"num_format": f}) for kind, f in _FORMATS.items()}
             for column, name in enumerate(rows.column_names):

@@ -1,7 +1,6 @@
 """Grow a ledger from generated data, beside the usual habit of splitting again."""
 
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,32 +9,11 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
 from freshsplit._ledger.functions import init
-from freshsplit._model.results import Change, Diff, Why
+from freshsplit._model.demo import Demo, Outcome
 from freshsplit._studies import gaussians
 
 _FEATURES = ["x", "y"]
 _FRESH_ROWS = 10_000  # of each cluster, to measure the true error
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How the last test set treats what came before it."""
-
-    test_rows: int
-    trained_on: int
-    """Test rows that were in an earlier training set."""
-    test_error: float
-    """Of the model trained one batch ago."""
-    true_error: float
-
-
-@dataclass(frozen=True)
-class Demo:
-    changes: list[Change]
-    overall: Diff
-    example: Why
-    resplit: Outcome
-    freshsplit: Outcome
 
 
 def demo(keep: Path | None, seed: int) -> Demo:

@@ -1,11 +1,22 @@
-"""Tokens, and the close of a contest."""
+"""Tokens, and the start and close of a contest."""
 
 from collections.abc import Iterator, Sequence
 
-from freshsplit._model.contest import Closing, Holder
+from freshsplit._model.contest import Closing, Contest, Holder
+from freshsplit._model.results import Change
+from freshsplit._model.settings import flag
 from freshsplit._model.words import counted
 from freshsplit._views.blocks import Block, Table
 from freshsplit._views.scores import ranking
+
+
+def serving(contest: Contest, change: Change | None, url: str) -> Iterator[Block]:
+    yield from (f"Serving {contest.folder} at {url}", "")
+    if change:
+        flags = (flag(name if now else f"no_{name}") for name, (_, now) in change.settings.items())
+        yield f"Set {' and '.join(flags)} (version {change.version})."
+    final = f" `freshsplit close` ranks them on {contest.final}." if contest.final else ""
+    yield from (f"Modellers are scored on {contest.scored}.{final}", "Stop with Ctrl+C.")
 
 
 def holders(found: Sequence[Holder]) -> list[Block]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from freshsplit._inputs.formats import COPIES, LINKS
 from freshsplit._model.commit import History
-from freshsplit._model.contest import Holder, Standing
+from freshsplit._model.contest import Contest, Holder, Standing
 from freshsplit._model.refusals import ForbiddenError
 from freshsplit._model.results import Export, Status
 from freshsplit._model.scores import Leaderboard
@@ -17,7 +17,6 @@ from freshsplit._operations import leaderboard as boards
 from freshsplit._operations import read
 from freshsplit._operations import status as statuses
 from freshsplit._operations.contest import quotas
-from freshsplit._operations.contest.opening import Contest
 from freshsplit._store import server_folder
 from freshsplit._store.entries import read_closing, read_entry
 from freshsplit._store.history import At, read_history

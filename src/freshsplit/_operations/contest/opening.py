@@ -1,10 +1,10 @@
 """Make a ledger ready to be served."""
 
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
 
 from freshsplit._model.commit import History
+from freshsplit._model.contest import Contest
 from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL
 from freshsplit._model.splits import RESERVE
@@ -18,14 +18,6 @@ from freshsplit._store.history import read_history
 from freshsplit.errors import LedgerError
 
 _GUESSABLE = 2**48
-
-
-@dataclass(frozen=True)
-class Contest:
-    folder: Path
-    scored: str
-    """The highest split on which modellers are scored."""
-    final: str | None
 
 
 def open_contest(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from freshsplit._inputs.uploads import check_size
 from freshsplit._model.commit import History
-from freshsplit._model.contest import Holder
+from freshsplit._model.contest import Contest, Holder
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import parse_metric
@@ -15,7 +15,6 @@ from freshsplit._model.words import warn
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers
-from freshsplit._operations.contest.opening import Contest
 from freshsplit._operations.look import held_out
 from freshsplit._operations.score import score
 from freshsplit._operations.terms import Request

@@ -1,41 +1,15 @@
-"""The demo command, and its story."""
-
-from __future__ import annotations
+"""The demo's story."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from freshsplit._cli import options
-from freshsplit._cli.console import show
+from freshsplit._model.demo import Demo
 from freshsplit._views import changes
 from freshsplit._views.blocks import Block, Table
 from freshsplit._views.text import as_lines
 
-if TYPE_CHECKING:
-    from freshsplit._studies.demo import Demo
 
-
-def demo(
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the ledger here, to explore it.")
-    ] = None,
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For data and splits.")
-    ] = 0,
-    as_json: options.Json = False,
-) -> None:
-    """Grow a ledger from generated data, and see why it matters."""
-    from freshsplit._studies.demo import demo
-
-    explore = f"status --ledger {out}" if out else "demo --out DIR"
-    ending = ("", f"To explore this ledger: freshsplit {explore}")
-    show(demo(out, seed), as_json, lambda result: (*_story(result), *ending))
-
-
-def _story(result: Demo) -> Iterator[str]:
+def story(result: Demo, kept: Path | None) -> Iterator[str]:
     first, second, *_ = result.changes
     yield "Two classes in four Gaussian clusters, after Raykar and Saha (2015). Two clusters are"
     yield f"there from the start; the other two arrive {second.added} rows a week."
@@ -66,6 +40,8 @@ def _story(result: Demo) -> Iterator[str]:
     yield "Splitting again shuffles training rows into the test set, which flatters any earlier"
     yield "model. In a ledger no row moves up, so today's test set is new to all of them."
     yield "It also leans toward the latest batches, so it is strict on a model that lags behind."
+    explore = f"status --ledger {kept}" if kept else "demo --out DIR"
+    yield from ("", f"To explore this ledger: freshsplit {explore}")
 
 
 def _inset(blocks: Iterable[Block]) -> Iterator[str]:

@@ -1,0 +1,21 @@
+"""What only an extra installs."""
+
+from importlib.util import find_spec
+
+from freshsplit.errors import UsageError
+
+_MODULES = {
+    "datasets": ["datasets"],
+    "pictures": ["imagehash"],
+    "polars": ["polars"],
+    "server": ["fastapi", "fastapi_offline", "python_multipart", "uvicorn"],
+    "spark": ["pyspark"],
+}
+
+
+def require(extra: str, purpose: str) -> None:
+    if missing := [module for module in _MODULES[extra] if not find_spec(module)]:
+        raise UsageError(
+            f"{purpose} needs {missing[0]}, which is not installed.",
+            f'Run: pip install "freshsplit[{extra}]"',
+        )

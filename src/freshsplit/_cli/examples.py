@@ -33,7 +33,7 @@ EXAMPLES = {
     "token revoke": ["token revoke ada"],
     "token list": ["token list"],
     "split": ["split visits.csv --out data --label diagnosis --group patient"],
-    "simulate": ["simulate --repetitions 2 --out figures"],
+    "simulate": ["simulate --out figures --repetitions 5"],
     "replay": ["replay visits.csv --batch-by site --label diagnosis --orders 3"],
     "demo": ["demo --out example"],
     "": ["init hospital-1.csv --id id --label diagnosis", "add hospital-2.csv", "export data"],

@@ -18,11 +18,11 @@ class CrossValidator:
     """
 
     def __init__(self, history: History, folds: int | None) -> None:
-        from freshsplit._operations.cv.folds import make_folds, open_splits
+        from freshsplit._operations.cv.folds import check_count, open_splits
 
         self._folder, self._runner, self._folds = history.folder, history.runner, folds
         self._version, self._splits = history.version, open_splits(history)
-        self._count = len(make_folds(history, self._splits, folds))
+        check_count(self._splits, folds)
 
     def __repr__(self) -> str:
         return f"Ledger({str(self._folder)!r}).cv({self._folds}, at={self._version})"
@@ -33,7 +33,7 @@ class CrossValidator:
         return list(self._splits)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:  # noqa: N803
-        return self._count
+        return int(self._folds or 1)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:  # noqa: N803
         """For each fold, the positions in `X` to train on and those to hold out.

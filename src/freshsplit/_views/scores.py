@@ -123,6 +123,12 @@ def _outlook(result: Score) -> Iterator[Block]:
     everything, following = result.all_data, result.next_source
     if following is None:
         return
+    is_plain = everything and (everything.value, everything.interval) == (
+        result.value,
+        result.interval,
+    )
+    if is_plain and not following.batches:  # as with one batch
+        return
     lines, notes = [], []
     if everything:
         basis = counted(everything.effective_rows, "effective row")

@@ -25,18 +25,21 @@ def open_splits(history: History) -> tuple[str, ...]:
     return names[:1] if is_test or names[1] in (settings.sealed or ()) else names[:2]
 
 
-def make_folds(history: History, splits: tuple[str, ...], count: int | None) -> list[Fold]:
-    """Without a count, the one fold that the splits themselves make."""
+def check_count(splits: tuple[str, ...], count: object) -> None:
     if count is None and len(splits) == 1:
         raise UsageError(
             f"This ledger has no open validation split to pair with {splits[0]}.",
             f"Ask for folds of {splits[0]}, as in cv(5).",
         )
-    if count is not None and not (isinstance(count, Integral) and count >= 2):
+    if count is not None and not (isinstance(count, Integral) and int(count) >= 2):
         raise UsageError(
             f"folds is {count!r}.",
             "Give a whole number from 2, or none for the splits as they are.",
         )
+
+
+def make_folds(history: History, splits: tuple[str, ...], count: int | None) -> list[Fold]:
+    """Without a count, the one fold that the splits themselves make."""
     with open_engine(history) as engine:
         stays = engine.stays(splits)
     level = stays.level[stays.left == 0]

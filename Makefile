@@ -1,9 +1,10 @@
 PYTHON ?= python3
+PYTHONS ?= $(PYTHON)
 BIN := .venv/bin
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
 BUILDERS := hatchling editables setuptools
 
-.PHONY: demo test speed install browser pins
+.PHONY: demo test installs speed install browser pins
 
 demo: install
 	$(BIN)/freshsplit demo
@@ -16,6 +17,9 @@ test: install browser
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not spark"
 	$(BIN)/pytest -m spark
 	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver"
+
+installs: install
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/docs/test_installs.py
 
 speed: install
 	$(BIN)/python benchmarks/speed

@@ -5,6 +5,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from tests.spark import spark  # noqa: F401 (a fixture)
+
+# The tools that the tests try must not call home.
+os.environ |= dict.fromkeys(
+    ["HF_HUB_OFFLINE", "MLFLOW_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"], "true"
+)
+
 _SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 settings.register_profile(

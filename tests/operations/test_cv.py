@@ -198,7 +198,7 @@ def test_with_durations_the_folds_are_periods_like_validation():
     spans = [(held["day"].min(), held["day"].max()) for _, held in folds(ledger, 2)]
     assert spans == [("2024-06-01", "2024-06-30"), ("2024-07-01", "2024-07-31")]
     with pytest.raises(InputError, match="only 6 of 7 folds"):
-        ledger.cv(7)
+        folds(ledger, 7)
 
 
 def test_by_time_a_fold_holds_out_only_new_groups():
@@ -226,9 +226,9 @@ def test_the_number_of_folds_is_checked(count):
 def test_too_few_units_are_refused():
     ledger = sealed(grouped(*["aabb"] * 4), group="group")
     with pytest.raises(InputError, match="only 3 of 4 folds"):
-        ledger.cv(4)
+        folds(ledger, 4)
     with pytest.raises(InputError, match="12 rows cannot fill"):
-        ledger.cv(10**9)
+        folds(ledger, 10**9)
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -152,10 +151,3 @@ def test_a_download_replaces_only_an_export_and_stays_in_its_folder(serve):
     with zipfile.ZipFile("odd.zip") as archive, pytest.raises(LedgerError, match="outside"):
         unpack_export(archive, Path("out"))
     assert contents("out") == {Path("out/train.csv"): b"mine"}
-
-
-def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    monkeypatch.delitem(sys.modules, "freshsplit._server.app")
-    monkeypatch.delattr("freshsplit._server.app")
-    assert "pip install 'freshsplit[server]'" in run("serve", 2).stderr

@@ -1,0 +1,93 @@
+"""Made-up files, a ledger and variables, under the names that the examples use."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.tree import DecisionTreeClassifier
+
+import freshsplit
+from tests.helpers import run, save, sentences
+
+FEATURES = ["age", "pulse"]
+
+
+def visits(count, start=0):
+    generator, ids = np.random.default_rng(start), np.arange(start, start + count)
+    age = generator.uniform(20, 100, count).round(3)
+    return pd.DataFrame(
+        {
+            "id": ids,
+            "patient": [f"patient-{number // 4}" for number in ids],
+            "site": generator.choice(["north", "south", "east"], count),
+            "age": age,
+            "pulse": generator.normal(70, 9, count).round(3),
+            "diagnosis": (age + generator.normal(0, 3, count) > 60).astype(int),
+        }
+    )
+
+
+def comments(count, seed):
+    authors = [f"author-{seed}-{number // 2}" for number in range(count)]
+    spam = np.arange(count) // 2 % 2
+    return pd.DataFrame({"author": authors, "text": sentences(count, seed, 6), "spam": spam})
+
+
+def write_files():
+    first, second, third = visits(400), visits(200, 4000), visits(100, 5000)
+    every, rows = pd.concat([first, second, third]), visits(400, 6000)
+    parts = np.repeat(["train", "validation", "test"], [240, 80, 80])
+    days = pd.date_range("2024-01-01", "2024-12-31").strftime("%Y-%m-%d")
+    tables = {
+        "hospital-1": first,
+        "hospital-2": second,
+        "hospital-3": third,
+        "visits": first,
+        "patients": first.rename(columns={"site": "hospital"}),
+        "rows": visits(8000).assign(split=np.tile(["train", "test"], 4000)),
+        "all": rows.assign(part=parts),
+        **{name: rows[parts == name] for name in set(parts)},
+        "fixes": first[:3].assign(pulse=60.5),
+        "export": pd.concat([first, second]),
+        "sales": pd.DataFrame({"date": days, "sold": np.arange(len(days)) * 7 % 101}),
+        "comments": comments(80, 0),
+        "video-1": comments(80, 1),
+        "video-2": comments(80, 2),
+    }
+    models = ["tuning", "final", "forest", "boosted", "last-model", "predictions"]
+    for number, name in enumerate(models):
+        guess = (every["age"] > 60 + number / 2).astype(int)
+        tables[name] = pd.DataFrame({"id": every["id"], "prediction": guess})
+    for name, table in tables.items():
+        save(table, f"{name}.csv")
+    noise = np.random.default_rng(0).integers(0, 256, (24, 16, 16), dtype=np.uint8)
+    for number, pixels in enumerate(noise):
+        path = Path("photos", ["cat", "dog"][number % 2], f"{number}.jpg")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(path)
+
+
+def start_ledger():
+    run("init hospital-1.csv --id id --label diagnosis --group patient --reserve 40")
+    run("add hospital-2.csv --name week-12")
+
+
+def variables():
+    rows = visits(400)
+    model = LogisticRegression().fit(rows[FEATURES], rows["diagnosis"])
+    return {
+        "freshsplit": freshsplit,
+        "GridSearchCV": GridSearchCV,
+        "ledger": freshsplit.open("splits"),
+        "visits": rows,
+        "rows": rows[[*FEATURES, "diagnosis"]].assign(site=rows["site"]),
+        "train": pd.read_csv("train.csv"),
+        "test": pd.read_csv("test.csv"),
+        "model": model,
+        "grid": {"C": [1]},
+        "tree": DecisionTreeClassifier(),
+        "rule": lambda sites: sites == "north",
+    }

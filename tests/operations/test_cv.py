@@ -121,6 +121,15 @@ def test_the_order_of_rows_does_not_matter_and_the_seed_does():
     assert any(other[id] != one[id] for id in one.keys() & other.keys())
 
 
+def test_an_upgrade_moves_no_row():
+    ledger = sealed(grouped(*["aab", "b", "ab", "a", "a", "b"] * 2), group="group")
+    ledger.add(grouped(*["ab", "a", "b"] * 2, start=50))
+    assert (
+        "".join(str(fold) for _, fold in sorted(fold_of(ledger, 3).items()))
+        == "0002221201102121100"
+    )
+
+
 def test_groups_and_duplicates_stay_whole_and_in_their_folds():
     data = grouped(*["aaab", "ab", "b", "aaaaabb", "a"] * 20)
     data["x"] = data["id"].where(data["id"] % 40 > 0, 0)

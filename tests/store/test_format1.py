@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import freshsplit
-from tests.helpers import grouped, quiet
+from tests.helpers import grouped, quiet, run
+from tests.server.contests import in_thread
 from tests.store.format1 import ARCHIVE, told
+from tests.store.format1_contest import CONTEST
 
 pytestmark = quiet
 
@@ -41,3 +43,17 @@ def test_it_has_every_kind_of_change_and_takes_more(then):
     assert ledger.add(grouped(*["ab"] * 20, start=400)).added == 40
     assert ledger.remove(100, purge=True).purged == 1
     assert ledger.verify().ok
+
+
+def test_a_contest_its_features_and_its_export_carry_on():
+    shutil.unpack_archive(CONTEST, ".")
+    with in_thread() as served:
+        modeller = freshsplit.open(served.url, token=Path("token.txt").read_text())
+        assert modeller.leaderboard()[0].entries[0].name == "ada/all-right"
+    holders = json.loads(run("token list --json").stdout)
+    assert {each["name"]: bool(each["revoked"]) for each in holders} == {"ada": False, "bob": True}
+    assert json.loads(run("close --json").stdout)["ranking"]["entries"][0]["value"] == 1
+    ledger = freshsplit.open()
+    assert ledger.read("train", frame="datasets").features["site"].names == ["north", "south"]
+    assert ledger.export("data", format="csv").rows["private"] == 15
+    assert not list(Path("data").glob("*.parquet"))

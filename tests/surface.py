@@ -9,13 +9,14 @@ from typer.main import get_command
 
 import freshsplit
 from freshsplit._cli import app
-from freshsplit._model import arguments, reading, runner
+from freshsplit._model import keywords, reading, runner
 from freshsplit._model.contest import Closing, Contest, Holder, Standing
 from freshsplit._model.demo import Demo
+from freshsplit._model.settings import Settings
 from freshsplit._server.app import create_app
 
 PUBLIC = {name: getattr(freshsplit, name) for name in freshsplit.__all__}
-_KEYWORDS = vars(arguments) | vars(reading) | vars(runner)
+_KEYWORDS = vars(keywords) | vars(reading) | vars(runner)
 
 
 def commands(command=None, name=""):
@@ -82,7 +83,7 @@ def surface():
         yield f"command {name}".strip()
         yield from (" ".join(f"flag {name} {flag}".split()) for flag in flags(command))
     yield from (f"key {key}" for key in keys([*PUBLIC.values(), Closing, Holder, Standing, Demo]))
-    yield from (f"key Status.settings.{name}" for name in arguments.Settings().plain())
+    yield from (f"key Status.settings.{name}" for name in Settings().plain())
     paths = create_app(Contest(Path(), "test", None), 1).openapi()["paths"]
     yield from (f"route {method.upper()} {path}" for path in paths for method in paths[path])
 

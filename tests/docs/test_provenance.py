@@ -32,6 +32,8 @@ def test_the_manifest_has_the_version_its_digest_and_those_of_the_files():
     assert json.loads(Path(export.manifest).read_text()) == {
         "version": 1,
         "digest": sha256("splits/versions/000001.json"),
+        "format": "parquet",
+        "sealed": ["test"],
         "files": {Path(path).name: sha256(path) for path in export.files.values()},
     }
     assert export.digest == ledger.status(at=1).digest != ledger.status().digest

@@ -8,6 +8,7 @@ from PIL import Image
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, UsageError
+from freshsplit._inputs import outgoing
 from tests.helpers import ALL, contents, ids, places, quiet, rows, sealed, sizes
 
 NAMES = ["spam", "ham"]
@@ -60,11 +61,38 @@ def test_pictures_and_lists_of_classes_come_back():
 
 
 def test_classes_that_are_numbered_otherwise_are_refused():
-    ledger = sealed(dataset(spam=20, ham=20))
+    ledger, swapped = sealed(dataset(spam=20, ham=20)), dataset(100, NAMES[::-1], spam=5, ham=5)
+    swapped.to_parquet("swapped.parquet")
     before = contents("splits")
-    with pytest.raises(InputError, match='stand for "ham", "spam", but in earlier rows for "spam"'):
-        ledger.add(dataset(100, NAMES[::-1], spam=5, ham=5))
+    with outgoing.batch(swapped) as uploaded:
+        for work in (
+            lambda: ledger.add(swapped),
+            lambda: ledger.add("swapped.parquet"),
+            lambda: ledger.add(uploaded),
+            lambda: ledger.score(swapped.rename_column("label", "prediction"), name="swapped"),
+            lambda: freshsplit.audit(dataset(spam=9), swapped),
+        ):
+            with pytest.raises(InputError, match='0 stands for "ham", but elsewhere for "spam"'):
+                work()
+    with pytest.raises(InputError, match='words in "label", whose classes came as numbers'):
+        ledger.add(rows(100, spam=5, ham=5))
     assert contents("splits") == before
+
+
+def test_so_are_those_within_an_object():
+    def nested(names):
+        features = datasets.Features({"box": {"kind": ClassLabel(names=names)}})
+        return Dataset.from_dict({"box": [{"kind": 0}, {"kind": 1}] * 5}, features)
+
+    ledger = freshsplit.init(nested(NAMES), duplicates="ignore")
+    with pytest.raises(InputError, match="0 stands for"):
+        ledger.add(nested(NAMES[::-1]))
+
+
+def test_a_parquet_export_keeps_the_features():
+    given = dataset(names=["it's", "ham"], ham=20)
+    sealed(given).export("data")
+    assert load_dataset("data")["train"].features == given.features
 
 
 @quiet
@@ -79,9 +107,9 @@ def test_minus_one_is_no_class():
 @quiet
 def test_a_column_that_has_outgrown_its_feature_comes_out_plain():
     ledger = sealed(dataset(spam=20, ham=20))
-    ledger.add(rows(100, eggs=20))
+    ledger.add(rows(100, eggs=20).assign(label=7.5))
     with pytest.warns(FreshsplitWarning, match="no longer fits"):
-        assert "eggs" in ledger.read("train", frame="datasets")["label"][:]
+        assert 7.5 in ledger.read("train", frame="datasets")["label"][:]
 
 
 @pytest.fixture
@@ -119,7 +147,7 @@ def test_a_dict_that_is_no_split_is_refused_with_the_cure(published):
     with pytest.raises(UsageError, match=r"list\(data.values"):
         sealed(published).add(published)
     named = {"recent": rows(a=10), "old": rows(100, a=30)}
-    assert sizes(sealed(named, "other", splits="old,recent=10")) == [30, 10]
+    assert sizes(sealed(named, "other", splits="old,recent")) == [30, 10]
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "jsonl", "parquet"])

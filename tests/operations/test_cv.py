@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 
 import freshsplit
-from freshsplit import InputError, UsageError
+from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
 from tests.helpers import daily, examples, grouped, ids, quiet, rows, sealed, sentences, wear
 
 pytestmark = quiet
@@ -253,6 +253,8 @@ SHAPES = {
     "series": lambda data: data["text"],
     "list": lambda data: data["text"].tolist(),
     "array": lambda data: data[["x"]].to_numpy(),
+    "float32 array": lambda data: data[["x"]].to_numpy(dtype="float32"),
+    "nested list": lambda data: data[["x"]].to_numpy().tolist(),
     "polars": lambda data: pl.from_pandas(data[["x", "text"]]),
 }
 REWORKED = {
@@ -285,6 +287,49 @@ def test_sealed_rows_are_refused_in_any_shape(ledger):
         GridSearchCV(LogisticRegression(), {}, cv=cv).fit(data[["id", "x"]], data["label"])
 
 
+def test_rows_that_cannot_be_checked_get_a_warning(ledger, recwarn):
+    data, cv = ledger.read(["train", "test"], unseal=True), ledger.cv()
+    for features in (data[["x"]].to_numpy() * 0.37, data["text"].str.upper()):
+        with pytest.warns(FreshsplitWarning, match="Nothing but their number"):
+            cv.split(features, data["label"])
+    mixed = sealed(rows(a=200).assign(label=np.random.default_rng(0).integers(0, 2, 200)), "mixed")
+    recwarn.clear()
+    mixed.cv().split(np.zeros((150, 1)), mixed.read(OPEN)["label"].to_numpy())
+    assert not recwarn
+
+
+def test_codes_are_not_taken_for_a_column_with_the_same_numbers():
+    data = rows(a=300).assign(hour=np.arange(300) % 24, land=[f"c{n * 7 % 22}" for n in range(300)])
+    ledger = sealed(data.assign(blob=b"\xff"))
+    codes = ledger.read(OPEN)["land"].astype("category").cat.codes
+    for features in (codes.to_numpy()[:, None], codes.to_frame("code")):
+        assert len(list(ledger.cv(3).split(features))) == 3
+    with pytest.raises(InputError, match="another order"):
+        ledger.cv(3).split(ledger.read(OPEN)[["x"]].to_numpy()[::-1])
+
+
+def test_no_fold_by_time_is_left_empty_by_missing_labels():
+    data = daily("2024-01-01", "2024-12-31")
+    ledger = sealed(data.assign(label=data["label"].where(data["id"] < 150)), time="day")
+    assert all(len(held) for _, held in ledger.cv(3).split(ledger.read(OPEN).dropna()))
+
+
+def test_a_split_that_has_been_sealed_since_is_refused(ledger):
+    data, cv = ledger.read(OPEN), ledger.cv()
+    ledger.set(sealed="validation")
+    with pytest.raises(LedgerError, match="validation has been sealed"):
+        cv.split(data)
+    with pytest.raises(UsageError, match="X cannot be a dict"):
+        ledger.cv(2).split({"train": data})
+
+
+def test_a_search_that_was_refitted_on_validation_is_warned_of_there(ledger):
+    data = ledger.read(OPEN)
+    search = GridSearchCV(LogisticRegression(), {}, cv=ledger.cv()).fit(data[["x"]], data["label"])
+    with pytest.warns(FreshsplitWarning, match="refitted on validation"):
+        ledger.score(search, name="tuned")
+
+
 def test_another_order_needs_the_ids(ledger):
     data, cv = ledger.read(OPEN).sample(frac=1, random_state=0), ledger.cv()
     ((_, held),) = cv.split(data.set_index("id")[["x"]])
@@ -314,7 +359,7 @@ def test_it_keeps_to_its_version(ledger):
     data, cv = ledger.read(OPEN), ledger.cv(2)
     ledger.add(rows(500, a=40).assign(text="new"))
     assert len(list(cv.split(data))) == 2
-    with pytest.raises(InputError, match=r"(?s)not train and validation of version 1.*at=1"):
+    with pytest.raises(InputError, match=r"(?s)not match train and validation of version 1.*at=1"):
         cv.split(ledger.read(OPEN))
 
 

@@ -8,7 +8,7 @@ import freshsplit
 from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import AddArguments, ChangeableArguments, SplitArguments
+from freshsplit._model.keywords import AddArguments, ChangeableArguments, SplitArguments
 from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._views import changes
 

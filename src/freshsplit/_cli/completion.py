@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import typer
 
 from freshsplit._inputs.formats import FORMATS
-from freshsplit._ledger.ledger import folder_of
+from freshsplit._ledger.locations import folder_of
 from freshsplit._model.arguments import CHOICES
 from freshsplit._model.findings import GOALS
 from freshsplit._model.runner import ENGINES

@@ -11,8 +11,8 @@ from freshsplit._cli import options
 from freshsplit._cli.completion import words
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import ColumnArguments
 from freshsplit._model.findings import GOALS
+from freshsplit._model.keywords import ColumnArguments
 from freshsplit._views import findings
 from freshsplit.errors import UsageError
 

@@ -9,7 +9,7 @@ import freshsplit
 from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
-from freshsplit._model.arguments import SplitArguments
+from freshsplit._model.keywords import SplitArguments
 from freshsplit._views import changes
 
 

@@ -311,8 +311,8 @@ class Engine(Protocol):
     ) -> pa.Table:
         """Some columns of the source loaded last, in order of id.
 
-        They are `id` and whether it is `known`; the prediction as `text`, as a `number`, and as
-        `prediction` in the form of a label; and the numbers, as `p0`, `p1` and so on.
+        They are `id` and its `place`, if it is known; the prediction as `text`, as a `number`, and
+        as `prediction` in the form of a label; and the numbers, as `p0`, `p1` and so on.
         """
 
     def assignments(self, kind: str | None) -> Any:

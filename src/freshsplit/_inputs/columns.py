@@ -7,7 +7,8 @@ from typing import Any
 from freshsplit._inputs.sources import Hints
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.settings import DIGEST, MULTILABEL, PATH, Settings
-from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold, quoted, quoted_list, suggestion
 from freshsplit.errors import InputError
 
 GIVEN_ID = -1

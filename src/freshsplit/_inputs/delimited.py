@@ -14,7 +14,8 @@ from pathlib import Path
 
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import wrong_encoding
-from freshsplit._model.words import counted, fold, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, quoted
 from freshsplit.errors import InputError
 
 HEADER_LINES = 100

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from freshsplit._model.settings import DIGEST, PATH
 from freshsplit._model.splits import usual_level
-from freshsplit._model.words import counted, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, quoted
 from freshsplit.errors import InputError
 
 if TYPE_CHECKING:

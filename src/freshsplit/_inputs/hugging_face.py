@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from freshsplit._model.commit import Features
+from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.extras import require
-from freshsplit._model.words import fold, quoted, quoted_list, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold, quoted
 from freshsplit.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 DATASETS = "datasets"
+_KEY = "huggingface"
+"""Where an Arrow schema or a Parquet file has the features."""
 _NO_LABEL = -1
 
 
@@ -26,30 +32,42 @@ def is_dataset(data: object) -> bool:
 def to_arrow(dataset: Any) -> pa.Table:
     import pyarrow.compute as pc
 
-    table = dataset.with_format("arrow")[:]
+    table, features = dataset.with_format("arrow")[:], dataset.features.to_dict()
     for at, name in enumerate(table.column_names):
-        if hasattr(dataset.features[name], "int2str"):
+        if class_names(features[name]):
             cells = pc.if_else(pc.equal(table[at], _NO_LABEL), None, table[at])
             table = table.set_column(at, name, cells)
-    return table
+    return table.replace_schema_metadata(metadata(features))
 
 
-def features_of(data: Any) -> Features:
-    """Such as class names and pictures."""
-    described = data.features.to_dict() if is_dataset(data) else {}
-    return {name: each for name, each in described.items() if each.get("_type") != "Value"}
+def metadata(features: DatasetFeatures) -> dict[str, str]:
+    return {_KEY: json.dumps({"info": {"features": features}})} if features else {}
 
 
-def merged(batches: Iterable[Features]) -> Features:
+def features_of(content: Any) -> DatasetFeatures:
+    """Such as class names and pictures, in an Arrow table or a Parquet file."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        schema = pq.read_schema(content) if isinstance(content, Path) else content.schema
+        described = json.loads(schema.metadata[_KEY.encode()])["info"]["features"]
+        kept = {name: described[name] for name in schema.names if name in described}
+        return {name: each for name, each in kept.items() if each.get("_type") != "Value"}
+    except (pa.ArrowException, OSError, AttributeError, LookupError, TypeError, ValueError):
+        return {}  # most have none, and the engine says what is wrong with a file
+
+
+def merged(batches: Iterable[DatasetFeatures]) -> DatasetFeatures:
     """By folded name. Classes are stored as numbers, so a number must always mean one name."""
     found: dict[str, Any] = {}
     for features in batches:
         for name, feature in features.items():
-            old, new = _classes(found.get(fold(name), {})), _classes(feature)
-            if any(one != other for one, other in zip(old, new, strict=False)):
+            old, new = dict(_classes(found.get(fold(name)))), dict(_classes(feature))
+            for key in (key for key in old if new.get(key, old[key]) != old[key]):
                 raise InputError(
-                    f"The numbers in {quoted(name)} stand for {quoted_list(new)}, but in earlier "
-                    f"rows for {quoted_list(old)}.",
+                    f"In {quoted(name)}, {key[-1]} stands for {quoted(new[key])}, but elsewhere "
+                    f"for {quoted(old[key])}.",
                     "Number the classes alike, for instance with align_labels_with_mapping. "
                     "New classes go last.",
                 )
@@ -58,28 +76,38 @@ def merged(batches: Iterable[Features]) -> Features:
     return found
 
 
-def from_arrow(table: pa.Table, features: Features) -> Any:
+def of_columns(features: DatasetFeatures, names: Iterable[str]) -> DatasetFeatures:
+    """Some `merged` features, by their columns' own names."""
+    return {name: features[fold(name)] for name in names if fold(name) in features}
+
+
+def class_names(feature: Any) -> list[str]:
+    """Empty unless it is a `ClassLabel`."""
+    return list(map(str, feature.get("names", ()))) if feature.get("_type") == "ClassLabel" else []
+
+
+def from_arrow(table: pa.Table, features: DatasetFeatures) -> Any:
     require(DATASETS, 'frame="datasets"')
     import datasets
     import pyarrow as pa
 
     dataset = datasets.Dataset(table)
-    kept = {name: features[fold(name)] for name in table.column_names if fold(name) in features}
-    for name, feature in datasets.Features.from_dict(kept).items():
+    for name, feature in of_columns(features, table.column_names).items():
         try:
-            dataset = dataset.cast_column(name, feature)
+            dataset = dataset.cast_column(name, datasets.Features.from_dict({name: feature})[name])
         except (ValueError, TypeError, pa.ArrowException) as error:
             warn(f"Column {quoted(name)} no longer fits the feature that it came with: {error}")
     return dataset
 
 
-def by_split(tables: Mapping[str, pa.Table], features: Features) -> Any:
+def by_split(tables: Mapping[str, pa.Table], features: DatasetFeatures) -> Any:
     parts = {name: from_arrow(table, features) for name, table in tables.items()}
     return sys.modules[DATASETS].DatasetDict(parts)
 
 
-def _classes(feature: Any) -> list[str]:
-    """Those of a `ClassLabel`, or of a list of them."""
-    if feature.get("_type") == "ClassLabel":
-        return list(feature["names"])
-    return _classes(feature["feature"]) if "_type" in feature and "feature" in feature else []
+def _classes(feature: Any, *path: object) -> Iterator[tuple[tuple[object, ...], str]]:
+    """The name of each class at any depth, by its path and number."""
+    if isinstance(feature, dict):
+        yield from zip(((*path, number) for number in count()), class_names(feature), strict=False)
+        for key, inner in feature.items():
+            yield from _classes(inner, *path, key)

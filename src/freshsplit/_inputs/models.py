@@ -20,6 +20,12 @@ def is_model(given: object) -> bool:
     )
 
 
+def refitted_on(given: object) -> list[str]:
+    """The splits that a search with a ledger's `cv` has seen."""
+    cv = getattr(given, "cv", None) if is_model(given) else None
+    return list(getattr(cv, "splits", ()))
+
+
 def as_table(
     given: object,
     unlabelled: Callable[[], pd.DataFrame],

@@ -7,12 +7,13 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from freshsplit._inputs import folders, formats, hugging_face
 from freshsplit._inputs.frames import to_arrow
-from freshsplit._model.commit import Comma, Features
+from freshsplit._model.commit import Comma, DatasetFeatures
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
 from freshsplit.errors import InputError, UsageError
@@ -44,13 +45,17 @@ class Source:
     """A path is a file, or a folder of Parquet parts. A Spark frame stays as it is."""
     reading: Reading = field(default_factory=Reading)
     hints: Hints = field(default_factory=Hints)
-    features: Features = field(default_factory=dict)
     split: str | None = None
     """Its key, if it came in a dict of splits."""
 
     @property
     def stem(self) -> str | None:
         return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
+
+    @cached_property
+    def features(self) -> DatasetFeatures:
+        has_schema = self.format == "parquet" and not is_spark_frame(self.content)
+        return hugging_face.features_of(self.content) if has_schema else {}
 
     def no_rows(self) -> InputError:
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
@@ -70,8 +75,7 @@ def resolve_sources(
         if is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
         elif not isinstance(item, str | os.PathLike):
-            table, features = to_arrow(item, is_stored), hugging_face.features_of(item)
-            found.append(Source(FRAME, "parquet", table, features=features))
+            found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
         elif os.fspath(item) == "-":
             content = sys.stdin.buffer.read()
             found.append(Source(STDIN, formats.by_content(content), content))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.formats import stem
 from freshsplit._inputs.sources import Hints, Source, one_source, paths_of
 from freshsplit._model.plan import Ints
@@ -45,11 +46,9 @@ def named_sources(
         names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
     order = _order(names) or range(len(names))
     typed = paths and [paths[at] for at in order]
-    return Given(
-        [names[at] for at in order],
-        [one_source(items[at], reading, hints, False) for at in order],
-        typed,
-    )
+    sources = [one_source(items[at], reading, hints, False) for at in order]
+    hugging_face.merged(source.features for source in sources)
+    return Given([names[at] for at in order], sources, typed)
 
 
 def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:

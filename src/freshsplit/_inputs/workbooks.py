@@ -13,7 +13,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from freshsplit._inputs.delimited import HEADER_LINES, Dialect, find_dialect
 from freshsplit._inputs.sources import Source
-from freshsplit._model.words import fold, quoted, quoted_list, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold, quoted, quoted_list, suggestion
 from freshsplit.errors import InputError
 
 _Rows = Sequence[Sequence[object]]

@@ -9,8 +9,8 @@ from typing import IO, Any, TypeVar
 
 import httpx2
 
+from freshsplit._model.warnings import warn
 from freshsplit._model.wire import WARNINGS, from_json
-from freshsplit._model.words import warn
 from freshsplit.errors import InputError, LedgerError, UsageError
 
 TOKEN = "FRESHSPLIT_TOKEN"

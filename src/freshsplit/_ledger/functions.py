@@ -5,13 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from freshsplit._ledger.ledger import Data, Ledger, PathLike, folder_of, url_of
-from freshsplit._model.arguments import (
-    ColumnArguments,
-    SplitArguments,
-)
+from freshsplit._ledger.ledger import Data, Ledger
+from freshsplit._ledger.locations import PathLike, folder_of, url_of
 from freshsplit._model.commit import History
 from freshsplit._model.findings import Audit
+from freshsplit._model.keywords import ColumnArguments, SplitArguments
 from freshsplit._model.results import (
     Change,
     Export,

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from freshsplit._ledger.cross_validator import CrossValidator
-from freshsplit._model.arguments import (
-    AddArguments,
-    ChangeableArguments,
-    ColumnArguments,
-)
+from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._model.commit import History
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
+from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
 from freshsplit._model.reading import FileArguments, only_reading
 from freshsplit._model.results import (
     Change,
@@ -34,7 +30,6 @@ from freshsplit._model.shown import ShownList
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
 from freshsplit._store.pages import page_at
-from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
     import datasets
@@ -45,7 +40,6 @@ if TYPE_CHECKING:
 
     from freshsplit._model.contest import Closing
 
-PathLike: TypeAlias = "str | os.PathLike[str]"
 Frame: TypeAlias = "pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
 Source: TypeAlias = "PathLike | Frame | datasets.Dataset"
 Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
@@ -126,7 +120,9 @@ class Ledger:
         """
         from freshsplit._operations import remove
 
-        request = remove.Request(ids, file, only_reading(files), group, batch, purge)
+        request = remove.Request(
+            ids, file, only_reading(files, Ledger.remove.__kwdefaults__), group, batch, purge
+        )
         with in_turn(self._path):
             return remove.remove(self._history(), request, dry_run)
 
@@ -212,7 +208,13 @@ class Ledger:
         trained = None if trained_at is None else self._history(trained_at).version
         request = Request(
             *(look.held_out(history, split), metric, positive, lower_is_better, features),
-            *(pass_mark, slices, trained, dry_run, only_reading(files)),
+            *(
+                pass_mark,
+                slices,
+                trained,
+                dry_run,
+                only_reading(files, Ledger.score.__kwdefaults__),
+            ),
         )
         return score(history, named([predictions], None if name is None else [name]), request)[0][0]
 
@@ -245,7 +247,7 @@ class Ledger:
             lower_is_better,
             features,
             dry_run=dry_run,
-            reading=only_reading(files),
+            reading=only_reading(files, Ledger.compare.__kwdefaults__),
         )
         return compare(history, named([first, second], names), request)
 
@@ -367,7 +369,7 @@ class Ledger:
         at: At = None,
         margin: float | str | None = None,
         report: PathLike | None = None,
-        **columns: Unpack[ColumnArguments],
+        **columns: Unpack[AuditArguments],
     ) -> Audit:
         """Look for what the settings do not guard against. It reads no sealed label.
 
@@ -406,21 +408,3 @@ class Ledger:
 
     def _history(self, at: At = None) -> History:
         return replace(read_history(self._path, at), runner=self._runner)
-
-
-def folder_of(ledger: PathLike | None) -> Path:
-    if url_of(ledger):
-        raise UsageError(
-            "That needs the ledger's folder, and not a server's address.",
-            "A server is opened with freshsplit.open, and started with `freshsplit serve`.",
-        )
-    return Path(_named(ledger)).expanduser().absolute()
-
-
-def url_of(ledger: PathLike | None) -> str | None:
-    named = _named(ledger)
-    return named if named.lower().startswith(("http://", "https://")) else None
-
-
-def _named(ledger: PathLike | None) -> str:
-    return os.fspath(ledger or os.environ.get("FRESHSPLIT_LEDGER") or "splits")

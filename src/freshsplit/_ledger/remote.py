@@ -10,18 +10,21 @@ from typing import Any, NoReturn
 
 from freshsplit._inputs import frames, hugging_face
 from freshsplit._ledger.connection import Connection
-from freshsplit._ledger.ledger import Data, Ledger, PathLike
-from freshsplit._model.arguments import AddArguments, parse_choice
+from freshsplit._ledger.ledger import Data, Ledger
+from freshsplit._ledger.locations import PathLike
+from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.contest import Closing
+from freshsplit._model.keywords import AddArguments
 from freshsplit._model.reading import file_arguments, only_reading
 from freshsplit._model.results import Change, Export, Status
 from freshsplit._model.scores import Leaderboard, Score
 from freshsplit._model.scoring import NEEDS_PROBABILITIES, parse_metric
 from freshsplit._model.shown import ShownList
 from freshsplit._model.splits import RESERVE
+from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.wire import EXPORT, from_json
-from freshsplit._model.words import collected_warnings, quoted, suggestion
+from freshsplit._model.words import quoted, suggestion
 from freshsplit._store.exports import unpack_export
 from freshsplit._store.history import At
 from freshsplit.errors import LedgerError, UsageError
@@ -115,7 +118,7 @@ class RemoteLedger(Ledger):
             raise UsageError("A server cannot run a metric function.", "Name one of its metrics.")
         (name,), reading = (
             named([predictions], None if name is None else [name]),
-            only_reading(files),
+            only_reading(files, Ledger.score.__kwdefaults__),
         )
         status = self.status()
         ids = status.settings["id"] or [ROW_ID]

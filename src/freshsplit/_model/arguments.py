@@ -2,125 +2,35 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import note_idle, refuse_conflicts
-from freshsplit._model.reading import FileArguments
-from freshsplit._model.runner import RunArguments
+from freshsplit._model.keywords import Arguments, TrickleArgument
 from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings, flag
-from freshsplit._model.splits import SplitsArgument, parse_splits
+from freshsplit._model.splits import parse_splits
 from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
 from freshsplit._model.words import quoted, suggestion
 from freshsplit.errors import UsageError
-
-Columns = str | Sequence[str]
-TrickleArgument = str | Mapping[str, float | str]
 
 WORKFLOWS = ("dump", "waterfall", "hybrid")
 _LEAST_SIMILARITY = Decimal("0.3")
 _DUMP_SHARES = {"dump": Decimal(1), "waterfall": Decimal(0), "hybrid": Settings().dump_share}
 
 
-class ReadingArguments(TypedDict, total=False):
-    """How a batch is read. A later batch may need another way than the first."""
-
-    missing_group: str | None
-    time_format: str | None
-    missing_time: str | None
-
-
-class ChangeableArguments(ReadingArguments, total=False):
-    """What can change without breaking a guarantee."""
-
-    splits: SplitsArgument | None
-    workflow: str | None
-    dump_share: float | str | None
-    trickle: TrickleArgument | None
-    retire: str | None
-    reserve: int | float | str | None
-    tolerance: float | str | None
-    sealed: str | Sequence[str] | bool | None
-    feedback: str | None
-    metric: str | None
-    positive: object
-    pass_mark: float | str | Mapping[str, float] | None
-    strict: bool | None
-    refresh_on_look: bool | None
-
-
-class AddArguments(ReadingArguments, FileArguments, total=False):
-    pass
-
-
-class Arguments(ChangeableArguments, FileArguments, total=False):
-    id: Columns | None
-    label: str | None
-    task: str | None
-    label_separator: str | None
-    no_stratify: bool
-    stratify: Columns | None
-    group: Columns | None
-    time: str | None
-    gap: str | float | timedelta | None
-    cycle: str | None
-    cuts: str | Sequence[int] | None
-    content: Columns | None
-    duplicates: str | None
-    similarity: float | str | None
-    seed: int | None
-    split_column: str | None
-    repair: bool
-
-
-class SplitArguments(Arguments, RunArguments, total=False):
-    pass
-
-
-class ReplayArguments(FileArguments, total=False):
-    """What bears on a comparison of the workflows."""
-
-    id: Columns | None
-    label: str | None
-    task: str | None
-    no_stratify: bool
-    stratify: Columns | None
-    group: Columns | None
-    missing_group: str | None
-    content: Columns | None
-    duplicates: str | None
-    similarity: float | str | None
-    splits: SplitsArgument | None
-    dump_share: float | str | None
-    trickle: TrickleArgument | None
-    retire: str | None
-    tolerance: float | str | None
-    seed: int | None
-
-
-class ColumnArguments(FileArguments, total=False):
-    """What the columns are, for `audit` and `advise`."""
-
-    id: Columns | None
-    label: str | None
-    task: str | None
-    label_separator: str | None
-    group: Columns | None
-    time: str | None
-    time_format: str | None
-    content: Columns | None
-    duplicates: str | None
-    similarity: float | str | None
-
-
 def parse_margin(value: object) -> float:
     if not 0 < (margin := parse_share(value, "--margin")) < Decimal("0.5"):
         raise UsageError(f"--margin is {value}.", "For 2 points either way, write 0.02 or 2%.")
     return float(margin)
+
+
+def check_counts(least: int, **counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and count >= least):
+            raise UsageError(f"--{name} is {count}.", f"Give a whole number, {least} or more.")
 
 
 def updated(before: Settings, given: Mapping[str, Any], allowed: type = Arguments) -> Settings:
@@ -218,6 +128,12 @@ def _parse_column(value: object) -> str:
     return str(value)
 
 
+def _parse_switch(value: object) -> bool:
+    if isinstance(value, str):
+        raise UsageError(f"A switch cannot be {quoted(value)}.", "Give True or False.")
+    return bool(value)
+
+
 def _parse_separator(value: object) -> str:
     if not str(value):
         raise UsageError("--label-separator is empty.", 'Give what parts the labels, such as ",".')
@@ -276,7 +192,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "label": _parse_column,
     "split_column": _parse_column,
     "label_separator": _parse_separator,
-    "no_stratify": bool,
+    "no_stratify": _parse_switch,
     "stratify": _parse_columns,
     "group": _parse_columns,
     "time": _parse_column,
@@ -292,7 +208,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "feedback": lambda value: parse_choice(str(value).replace("_", "-"), FEEDBACKS, "--feedback"),
     "metric": parse_metric,
     "positive": str,
-    "strict": bool,
-    "refresh_on_look": bool,
+    "strict": _parse_switch,
+    "refresh_on_look": _parse_switch,
     "seed": _parse_seed,
 }

@@ -22,7 +22,7 @@ Kind = Literal[
 """What a column's values are. `long` is a whole number that a float cannot hold exactly."""
 Comma = Literal["decimal", "thousands"]
 """What a comma marks, in a column of numbers that are stored as they were written."""
-Features = Mapping[str, Any]
+DatasetFeatures = Mapping[str, Any]
 """By column, what a Hugging Face dataset says of it, as JSON."""
 
 
@@ -60,7 +60,7 @@ class Part:
     reading: Reading
     columns: tuple[Column, ...]
     values: Values
-    features: Features = field(default_factory=dict, hash=False)
+    features: DatasetFeatures = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -211,7 +211,7 @@ class History:
         return [part for parts in standing for part in parts]
 
     @property
-    def features(self) -> list[Features]:
+    def features(self) -> list[DatasetFeatures]:
         return [part.features for commit in self.commits for part in commit.parts]
 
     def path_of(self, part: Part) -> Path:

@@ -6,7 +6,8 @@ from itertools import pairwise
 from freshsplit._model.scoring import EXACT, check_metric
 from freshsplit._model.settings import MULTILABEL, Settings, flag
 from freshsplit._model.times import CYCLES, NUMBER, Duration
-from freshsplit._model.words import counted, fold, listed, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, listed, quoted
 from freshsplit.errors import UsageError
 
 _NEEDS = {

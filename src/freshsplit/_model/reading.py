@@ -1,7 +1,7 @@
 """What a file cannot say of itself: its encoding, separator, column names and sheet."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -68,11 +68,12 @@ def parse_reading(given: Mapping[str, Any]) -> Reading:
     return Reading(encoding, separator, tuple(next(names)), texts.get("sheet"))
 
 
-def only_reading(given: Mapping[str, Any]) -> Reading:
-    """For a call that takes no other further keywords."""
+def only_reading(given: Mapping[str, Any], own: Iterable[str] | None = None) -> Reading:
+    """For a call that takes no further keywords but these and its `own`."""
     known = FileArguments.__annotations__
     for name in given.keys() - known:
         raise UsageError(
-            f"There is no argument {quoted(name)}.", suggestion(name, known, "arguments for files")
+            f"There is no argument {quoted(name)}.",
+            suggestion(name, [*(own or ()), *known], "arguments"),
         )
     return parse_reading(given)

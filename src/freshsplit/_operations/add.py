@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.sources import resolve_sources
-from freshsplit._model.arguments import AddArguments, updated
+from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
+from freshsplit._model.keywords import AddArguments
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change

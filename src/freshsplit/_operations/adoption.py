@@ -10,7 +10,8 @@ from freshsplit._model.arguments import updated
 from freshsplit._model.plan import Plan
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import USUAL, shares_of, usual_level
-from freshsplit._model.words import counted, fold, quoted, quoted_list, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, quoted, quoted_list
 from freshsplit._rules.time.boundaries import plan_adopted
 from freshsplit.errors import InputError, UsageError
 
@@ -23,6 +24,17 @@ class Adoption(NamedTuple):
     levels: dict[Mark, int]
     """A mark that is not here leaves its rows to be dealt."""
     repair: bool
+
+
+class _Unsized(str):
+    """Splits of which only the names were given. The marked rows will tell their shares."""
+
+
+def unsized(splits: object) -> object:
+    names = splits.split(",") if isinstance(splits, str) and "=" not in splits else splits
+    if isinstance(names, list | tuple) and len(names) > 1:
+        return _Unsized(shares_of(dict.fromkeys(map(str, names), 1)))
+    return splits
 
 
 def for_splits(data: Mapping[Any, Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -71,10 +83,11 @@ def read_marks(
             "Check the name, or leave out --split-column.",
         )
     chosen = dict(given)
-    if names is USUAL:
-        if USUAL[0] not in marked.values():  # only the held-out rows are listed
-            marked = dict.fromkeys(counts, USUAL[0]) | marked
-        rows = {name: sum(counts[m] for m in marked if marked[m] == name) for name in USUAL}
+    if names is USUAL or isinstance(given["splits"], _Unsized):
+        splits = USUAL if names is USUAL else settings.splits.names
+        if splits[0] not in marked.values():  # only the held-out rows are listed
+            marked = dict.fromkeys(counts, splits[0]) | marked
+        rows = {name: sum(counts[m] for m in marked if marked[m] == name) for name in splits}
         if sum(map(bool, rows.values())) > 1:
             chosen["splits"] = shares_of({name: count for name, count in rows.items() if count})
     if not settings.time and all(given.get(name) is None for name in ("workflow", "dump_share")):

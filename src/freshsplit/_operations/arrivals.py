@@ -6,11 +6,13 @@ from collections.abc import Iterable
 
 from freshsplit._engines.facts import Arrival, Clash
 from freshsplit._engines.protocol import Engine
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.kinds import kinds_by_column
-from freshsplit._model.commit import History
+from freshsplit._model.commit import DatasetFeatures, History
 from freshsplit._model.settings import CLASSIFICATION, REGRESSION, Settings
-from freshsplit._model.words import counted, fold, listed, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, listed, quoted
 from freshsplit.errors import InputError
 
 _UPDATE = "To accept the corrections, add --update. The rows stay in their splits."
@@ -77,6 +79,22 @@ def note_oddities(
         )
 
 
+def refuse_class_names(
+    arrival: Arrival, layout: Layout, source: str, features: DatasetFeatures
+) -> None:
+    """Beside their numbers, the names would double the classes."""
+    numbered = hugging_face.of_columns(features, layout.names)
+    for column in (column for piece in arrival.pieces for column in piece.columns):
+        name = layout.names[column.index]
+        classes = hugging_face.class_names(numbered.get(name, {}))
+        if classes and column.kind in ("text", "boolean"):
+            raise InputError(
+                f"{source} has words in {quoted(name)}, whose classes came as numbers: "
+                f"0 for {quoted(classes[0])}, and so on.",
+                "Give the numbers. For a Dataset, cast the column to the same ClassLabel.",
+            )
+
+
 def note_widening(arrival: Arrival, layout: Layout, source: str, history: History) -> None:
     stored = [column for part in history.parts for column in part.columns]
     before = kinds_by_column(stored)
@@ -90,7 +108,11 @@ def note_widening(arrival: Arrival, layout: Layout, source: str, history: Histor
             if after[index] == wider and kind not in (wider, "empty")
         ]
         if widened:
-            warn(f"{source} has other types than before; now read as {word}: {listed(widened)}.")
+            undo = " If that is a slip, remove the batch, and add it with the earlier types."
+            warn(
+                f"{source} has other types than before, so all rows are now read as {word}: "
+                f"{listed(widened)}.{undo * (wider == 'text')}"
+            )
 
 
 def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: str) -> None:

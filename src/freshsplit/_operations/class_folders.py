@@ -16,16 +16,16 @@ from freshsplit.errors import InputError
 _UNSAFE = '/\\:*?"<>|%'
 
 
-class Entry(NamedTuple):
+class Item(NamedTuple):
     name: str
     """Where the file goes, from the export's folder."""
     row: dict[str, Any]
 
 
-def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[Entry]:
+def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[Item]:
     """A file's name may tell its class, so a sealed one is named by its id."""
     taken: Counter[str] = Counter()
-    entries = []
+    items = []
     for row in rows.to_pylist():
         origin = PurePath(row[PATH])
         stem = _safe(row.get(ROW_ID) or row[DIGEST]) if is_sealed else origin.stem
@@ -35,21 +35,21 @@ def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[E
             taken[key] += 1
             name = folder / f"{stem}-{taken[key]}{origin.suffix}"
         taken[key] += 1
-        entries.append(Entry(name.as_posix(), row))
-    origins = [Path(entry.row[PATH]) for entry in entries]
-    pairs = zip(origins, digests(origins), entries, strict=True)
-    if changed := [path for path, digest, entry in pairs if digest != entry.row[DIGEST]]:
+        items.append(Item(name.as_posix(), row))
+    origins = [Path(item.row[PATH]) for item in items]
+    pairs = zip(origins, digests(origins), items, strict=True)
+    if changed := [path for path, digest, item in pairs if digest != item.row[DIGEST]]:
         raise InputError(
             f"{counted(len(changed), 'file')} of {place} changed after being added, such as "
             f"{changed[0]}.",
             "Put back what was there, or take in the folder as it is with `freshsplit add --sync`.",
         )
-    return entries
+    return items
 
 
-def write(staging: Path, place: str, columns: list[str], entries: list[Entry], link: bool) -> None:
+def write(staging: Path, place: str, columns: list[str], items: list[Item], link: bool) -> None:
     """The files, and a list of them that has their ids."""
-    for name, row in entries:
+    for name, row in items:
         (path := staging / name).parent.mkdir(parents=True, exist_ok=True)
         if link:
             path.symlink_to(row[PATH])
@@ -58,17 +58,17 @@ def write(staging: Path, place: str, columns: list[str], entries: list[Entry], l
     with (staging / f"{place}.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
-        writer.writerows(row | {PATH: name} for name, row in entries)
+        writer.writerows(row | {PATH: name} for name, row in items)
 
 
-def write_listing(path: Path, entries: list[Entry], settings: Settings) -> None:
+def write_listing(path: Path, items: list[Item], settings: Settings) -> None:
     """For `load_dataset`, which needs the same columns in every split."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    columns: dict[str, list[str | None]] = {"file_name": [entry.name for entry in entries]}
+    columns: dict[str, list[str | None]] = {"file_name": [item.name for item in items]}
     for name in filter(None, [*(settings.id or [ROW_ID]), settings.label]):
-        columns[name] = [None if row.get(name) is None else str(row[name]) for _, row in entries]
+        columns[name] = [None if row.get(name) is None else str(row[name]) for _, row in items]
     pq.write_table(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))), path)
 
 

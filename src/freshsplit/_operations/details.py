@@ -9,7 +9,7 @@ from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
 from freshsplit._model.scores import Mistake, Score
 from freshsplit._model.scoring import EXACT, MISTAKES
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit._operations.paper import Paper
 from freshsplit._operations.terms import Request
 from freshsplit._rules.scoring import slices

@@ -13,7 +13,8 @@ from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
-from freshsplit._model.words import listed, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed
 from freshsplit._operations import class_folders, look
 from freshsplit._store import cards
 from freshsplit._store.exports import replacing_export
@@ -64,7 +65,7 @@ def write_files(
     splits = {name: heads[name] for name in settings.splits.names if name in heads}
     if has_card := format in (LINKS, COPIES) or cards.is_needed(list(splits)):
         names.append(cards.CARD)
-    with replacing_export(folder, names, history) as staging:
+    with replacing_export(folder, names, history, format=format, sealed=sealed) as staging:
         rows: dict[str, int] = {}
         start = 0 if history else 0.5
         for place, write in writers.items():
@@ -105,12 +106,12 @@ def _as_folder(
 ) -> tuple[list[str], _Writer]:
     """A link shows its target, so a sealed split's files are always copies."""
     rows = engine.rows([place], sealed)
-    entries = class_folders.lay_out(place, rows, settings.label, place in sealed)
+    items = class_folders.lay_out(place, rows, settings.label, place in sealed)
 
     def write(staging: Path) -> int:
         link = format == LINKS and place not in sealed
-        class_folders.write(staging, place, rows.column_names, entries, link)
-        class_folders.write_listing(staging / cards.listing(place), entries, settings)
-        return len(entries)
+        class_folders.write(staging, place, rows.column_names, items, link)
+        class_folders.write_listing(staging / cards.listing(place), items, settings)
+        return len(items)
 
-    return [f"{place}.csv", cards.listing(place), *(entry.name for entry in entries)], write
+    return [f"{place}.csv", cards.listing(place), *(item.name for item in items)], write

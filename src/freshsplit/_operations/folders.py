@@ -8,7 +8,8 @@ from freshsplit._inputs.formats import LINKS
 from freshsplit._inputs.sources import Source
 from freshsplit._model.arguments import updated
 from freshsplit._model.settings import CLASSIFICATION, PATH, PICTURE, Settings
-from freshsplit._model.words import fold, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold
 from freshsplit.errors import InputError, UsageError
 
 

@@ -17,7 +17,8 @@ from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change, Drift
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
-from freshsplit._model.words import listed, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed, quoted
 from freshsplit._operations import arrivals, outcomes, sync
 from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
@@ -56,10 +57,12 @@ def first_batch(
     data: object, given: Mapping[str, Any], is_stored: bool = True
 ) -> tuple[list[Source], Request]:
     """A folder of files brings settings of its own, such as its label. So does a dict of splits."""
-    from freshsplit._operations.adoption import for_splits
+    from freshsplit._operations.adoption import for_splits, unsized
 
     if isinstance(data, Mapping):
         given = for_splits(data, given)
+    if given.get("split_column"):
+        given = {**given, "splits": unsized(given.get("splits"))}
     settings = updated(Settings(), given)
     if given.get("repair") and not settings.split_column:
         raise UsageError(
@@ -102,7 +105,7 @@ def place(
     from freshsplit._operations.placing import follow_ties, place_batch
 
     progress.report("Reading", 0)
-    hugging_face.merged([*history.features, *(source.features for source in sources)])
+    features = hugging_face.merged([*history.features, *(source.features for source in sources)])
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history, request.update)
     twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]
@@ -110,6 +113,7 @@ def place(
     arrival = engine.admit(layout, Matching(request.append, twins, request.update))
     called, rows = listed([source.name for source in sources], most=3), sum(arrival.new)
     arrivals.refuse_faults(arrival, layout, called)
+    arrivals.refuse_class_names(arrival, layout, called, features)
     arrivals.note_oddities(arrival, layout, called, request.append, request.update)
     if not (rows or arrival.corrected or request.sync):
         return arrival, None

@@ -10,7 +10,8 @@ from freshsplit._model.looks import Look
 from freshsplit._model.results import Change
 from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
-from freshsplit._model.words import quoted, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import quoted, suggestion
 from freshsplit._operations.freshness import Entries, freshness
 from freshsplit._operations.refresh import refresh
 from freshsplit._rules.sizes import rows_to_replace

@@ -16,7 +16,8 @@ from freshsplit._inputs.pictures import hash_pictures, locate
 from freshsplit._inputs.sources import Source
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import EMBEDDING, PICTURE, TEXT, Settings
-from freshsplit._model.words import counted, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, quoted
 from freshsplit._rules.near.kinds import USUAL_SIMILARITY, kind_of
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.near.sets import giant, join_sets

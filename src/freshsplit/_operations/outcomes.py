@@ -3,7 +3,8 @@
 from freshsplit._engines.protocol import Placer
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
-from freshsplit._model.words import counted, listed, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, listed
 from freshsplit._rules.sizes import missed_sizes
 from freshsplit.errors import InputError, LedgerError
 

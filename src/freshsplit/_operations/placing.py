@@ -7,7 +7,8 @@ from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import BatchKind, Plan
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE
-from freshsplit._model.words import counted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted
 from freshsplit._operations.adoption import Adoption, adopt
 from freshsplit._rules import crossing
 from freshsplit._rules.lots import Lots

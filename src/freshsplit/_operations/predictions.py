@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from freshsplit._engines.protocol import Engine
-from freshsplit._inputs import models
+from freshsplit._inputs import hugging_face, models
 from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.models import PREDICTION, PROBABILITY, Features
 from freshsplit._inputs.sources import Hints, one_source
@@ -17,7 +17,8 @@ from freshsplit._model.plan import Flags, Floats
 from freshsplit._model.reading import Reading
 from freshsplit._model.scoring import NEEDS_PROBABILITIES
 from freshsplit._model.settings import MULTILABEL, REGRESSION
-from freshsplit._model.words import counted, fold, listed, quoted, quoted_list, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
 from freshsplit._operations.classes import Classes
 from freshsplit._rules.scoring.metrics import Metric, usual_positive
 from freshsplit._rules.scoring.sheet import Sheet
@@ -65,9 +66,13 @@ class Marker:
         """The rows, the classes of their probability columns, and what to call them."""
         settings, called = self.history.head.settings, "the model" * models.is_model(given)
         ids, needs = settings.id or (ROW_ID,), self.metric.name in NEEDS_PROBABILITIES
+        if self.split in models.refitted_on(given):
+            warn(f"The search was refitted on {self.split} too, so this score flatters it.")
         given = models.as_table(given, self._unlabelled, ids, features, needs)
         codes = (*ids, PREDICTION) if settings.task == MULTILABEL else ids
         source = one_source(given, self.reading, Hints((*ids, PREDICTION), codes))
+        told = {str(settings.label): source.features.get(PREDICTION, {})}
+        hugging_face.merged([*self.history.features, told])
         names, called = self.engine.load(source), called or source.name
         index = {fold(name): number for number, name in enumerate(names)}
         prefixed = [n for name, n in index.items() if name.startswith(PROBABILITY)]
@@ -104,9 +109,19 @@ class Marker:
                 f"{listed(list(twice), most=3)}.",
                 "Give one prediction for each id.",
             )
-        unknown, found = given[~rows["known"]], pd.Index(given).get_indexer(pd.Index(ids))
+        unknown, found = given[rows["place"].isna()], pd.Index(given).get_indexer(pd.Index(ids))
         strange = f"The ledger has no row for {counted(len(unknown), 'id')} in the predictions"
         strange += f", such as {quoted(unknown.iloc[0])}." if len(unknown) else ""
+        places = set(rows["place"].dropna())
+        if (
+            len(ids)
+            and (found < 0).all()
+            and (others := places & {*self.history.head.settings.held_out})
+        ):
+            raise InputError(
+                f"The predictions of {source} lack all {counted(len(ids))} of {self.split}.",
+                f"They have rows of {min(others)}. To score there, give --split {min(others)}.",
+            )
         if len(missing := ids[found < 0]):
             raise InputError(
                 f"The predictions of {source} lack {len(missing):,} of the {counted(len(ids))} of "

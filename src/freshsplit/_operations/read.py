@@ -8,7 +8,8 @@ from freshsplit._inputs import hugging_face
 from freshsplit._inputs.frames import FRAMES
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import History
-from freshsplit._model.words import listed, quoted, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed, quoted, suggestion
 from freshsplit._operations import look
 from freshsplit.errors import UsageError
 

@@ -5,7 +5,8 @@ from freshsplit._model.commit import History
 from freshsplit._model.plan import of_kind, rows_in
 from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
-from freshsplit._model.words import counted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted
 from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves

@@ -13,7 +13,8 @@ from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change
-from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion
 from freshsplit._operations import outcomes, purge
 from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned

@@ -10,7 +10,8 @@ from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change
 from freshsplit._model.runner import Runner
-from freshsplit._model.words import listed, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed
 from freshsplit._operations import outcomes
 from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, planned

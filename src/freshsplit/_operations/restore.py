@@ -16,7 +16,8 @@ from freshsplit._model.commit import History, Part
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Restoration
 from freshsplit._model.settings import PICTURE
-from freshsplit._model.words import listed, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed
 from freshsplit._operations import purge
 from freshsplit._operations.caching import keep_up
 from freshsplit._operations.traits import read_traits

@@ -17,7 +17,8 @@ from freshsplit._model.plan import of_kind
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import PASS_FAIL
-from freshsplit._model.words import counted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted
 from freshsplit._operations import details, look, outlook
 from freshsplit._operations.classes import classes_of
 from freshsplit._operations.freshness import freshness

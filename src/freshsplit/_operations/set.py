@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from freshsplit._model.arguments import ChangeableArguments, updated
+from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
+from freshsplit._model.keywords import ChangeableArguments
 from freshsplit._model.results import Change
 from freshsplit._model.settings import flag
 from freshsplit._model.splits import ASIDE, RESERVE, parse_splits

@@ -11,11 +11,15 @@ from freshsplit._inputs import frames, hugging_face
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
 from freshsplit._model.runner import Runner
+from freshsplit._model.settings import flag
 from freshsplit._model.splits import RESERVE
-from freshsplit._model.words import counted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, listed
 from freshsplit._operations.export import write_files
 from freshsplit._operations.intake import first_batch, place
 from freshsplit.errors import UsageError
+
+_FOR_SCORING = ("sealed", "feedback", "metric", "pass_mark", "strict", "refresh_on_look")
 
 
 def split(
@@ -25,6 +29,8 @@ def split(
     history = History(Path(), runner=runner)
     if format is not None and out is None:
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
+    if idle := [flag(name) for name in _FOR_SCORING if given.get(name) not in (None, False)]:
+        warn(f"Without a ledger nothing is sealed or scored, so this is ignored: {listed(idle)}.")
     data = frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike | Mapping)
     sources, request = first_batch(data, given, is_stored=not is_one_frame)

@@ -9,7 +9,8 @@ from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
 from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
-from freshsplit._model.words import counted, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, quoted
 from freshsplit._operations.timing import find_clock
 from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
 from freshsplit.errors import InputError

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from freshsplit._model.evidence import CAUTION, GRADES, SOUND, UNSOUND, Evidence, Reason, Report
-from freshsplit._model.findings import LEAK
+from freshsplit._model.findings import LEAK, Audit
 from freshsplit._model.scores import Freshness
 from freshsplit._model.words import counted
 
@@ -24,6 +24,10 @@ def judge(evidence: Evidence, file: Path) -> Report:
     reasons = tuple(sorted(found, key=lambda reason: -GRADES.index(reason.grade)))
     verdict = _VERDICTS[reasons[0].grade].format(status.version)
     return Report(status.version, status.digest, reasons[0].grade, verdict, reasons, str(file))
+
+
+def grade_of(audit: Audit) -> str:
+    return UNSOUND if audit.leaks else CAUTION if audit.findings else SOUND
 
 
 def _record(evidence: Evidence) -> Iterator[Reason]:

@@ -6,9 +6,10 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from freshsplit._model.evidence import CAUTION, SOUND, UNSOUND, Evidence, Report
+from freshsplit._model.evidence import Evidence, Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.scores import Leaderboard
+from freshsplit._operations.verdict import grade_of
 from freshsplit._report import charts, colours, makeup
 from freshsplit._report.html import render
 from freshsplit._report.pictures import Picture, picture
@@ -36,8 +37,7 @@ def write_report(evidence: Evidence, report: Report) -> None:
 
 
 def write_audit(audit: Audit, audited: str, file: Path) -> None:
-    grade = UNSOUND if audit.leaks else CAUTION if audit.findings else SOUND
-    verdict = findings.outcome(audit)
+    grade, verdict = grade_of(audit), findings.outcome(audit)
     _write(file, "audit.html", audit=audit, audited=audited, grade=grade, verdict=verdict)
 
 

@@ -13,7 +13,7 @@ from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from freshsplit._model.contest import Contest
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit._server import api, failures, pages
 from freshsplit._server.gate import STATIC, Gate
 from freshsplit.errors import UsageError

@@ -10,8 +10,8 @@ from fastapi import Depends, Request, Response
 from starlette.middleware.base import RequestResponseEndpoint
 
 from freshsplit._model.contest import Contest, Holder
+from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.wire import WARNINGS
-from freshsplit._model.words import collected_warnings
 from freshsplit._server import failures
 from freshsplit._store.tokens import digest_of, read_holder
 

@@ -113,8 +113,7 @@ def sign_out(request: Request) -> Response:
 
 def _submit_page(request: Request, visit: Visit, status_code: int = 200, **shown: Any) -> Response:
     found, standing = access.status(visit.contest, visit.holder), _standing(visit)
-    splits = list(found.splits)[1:]
-    allowed = splits if visit.holder.is_keeper else splits[: splits.index(standing.scored) + 1]
+    allowed = access.may_score(visit.contest, visit.holder)
     shown = {"failure": None, "told": None, "name": "", "split": standing.scored} | shown
     values = {"status": found, "standing": standing, "splits": allowed}
     return page(request, "submit.html", status_code, **values, **shown)

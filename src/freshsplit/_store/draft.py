@@ -8,7 +8,7 @@ from pathlib import Path
 
 from freshsplit._inputs.folders import parts_of
 from freshsplit._model.commit import Commit, File, History
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit._store import files, format, parts, receipts
 from freshsplit.errors import LedgerError
 

@@ -16,10 +16,12 @@ _CURE = "Move or delete it, or export to another folder."
 
 
 @contextmanager
-def replacing_export(folder: Path, names: Sequence[str], history: History | None) -> Iterator[Path]:
+def replacing_export(
+    folder: Path, names: Sequence[str], history: History | None, **terms: object
+) -> Iterator[Path]:
     """Yield a place to write the named files, and then swap them for the earlier export's.
 
-    They may come with a manifest of their own.
+    The manifest records the `terms` too. The files may come with one of their own.
     """
     if history and folder.resolve().is_relative_to(history.folder.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
@@ -32,7 +34,7 @@ def replacing_export(folder: Path, names: Sequence[str], history: History | None
             if not (manifest := staging / EXPORT_MANIFEST).exists():
                 digests = {name: _digest(staging / name) for name in names}
                 origin = {"version": history.version, "digest": history.digest} if history else {}
-                manifest.write_bytes(format.to_json({**origin, "files": digests}))
+                manifest.write_bytes(format.to_json({**origin, **terms, "files": digests}))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:
                 parts.delete(folder / name)

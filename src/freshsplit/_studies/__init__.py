@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from freshsplit._ledger.ledger import Data, PathLike
-from freshsplit._model.arguments import ColumnArguments, ReplayArguments
+from freshsplit._ledger.ledger import Data
+from freshsplit._ledger.locations import PathLike
 from freshsplit._model.findings import Advice
+from freshsplit._model.keywords import ColumnArguments, ReplayArguments
 from freshsplit._model.studies import Replay, Simulation
 from freshsplit._store.pages import page_at
 

@@ -1,14 +1,11 @@
 """Run a study's parts on every core, with a progress bar on a terminal."""
 
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import track
-
-from freshsplit.errors import UsageError
 
 _Result = TypeVar("_Result")
 
@@ -22,9 +19,3 @@ def run_all(
     return list(
         track(results, title, len(parts), console=console, transient=True, disable=is_hidden)
     )
-
-
-def check_counts(least: int, **counts: int | None) -> None:
-    for name, count in counts.items():
-        if count is not None and not (isinstance(count, Integral) and count >= least):
-            raise UsageError(f"--{name} is {count}.", f"Give a whole number, {least} or more.")

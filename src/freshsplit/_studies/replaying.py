@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from freshsplit._inputs.models import Features
-from freshsplit._model.arguments import WORKFLOWS, updated
+from freshsplit._model.arguments import WORKFLOWS, check_counts, updated
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._model.runner import Runner
 from freshsplit._model.settings import REGRESSION, Settings
@@ -22,7 +22,7 @@ from freshsplit._studies import charts, curves
 from freshsplit._studies.default_model import default_model
 from freshsplit._studies.learner import Grid, Learner
 from freshsplit._studies.output import check_folder, write_study
-from freshsplit._studies.parallel import check_counts, run_all
+from freshsplit._studies.parallel import run_all
 from freshsplit._studies.table import Table, column_named, read_table
 from freshsplit._studies.verdict import recommend
 from freshsplit._studies.walk import walk

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.neural_network import MLPClassifier
 
-from freshsplit._model.arguments import updated
+from freshsplit._model.arguments import check_counts, updated
 from freshsplit._model.plan import Floats, Ints
 from freshsplit._model.settings import Settings
 from freshsplit._model.studies import Simulation
 from freshsplit._studies import charts, curves, gaussians
 from freshsplit._studies.learner import Learner
 from freshsplit._studies.output import check_folder, write_study
-from freshsplit._studies.parallel import check_counts, run_all
+from freshsplit._studies.parallel import run_all
 from freshsplit._studies.walk import walk
 
 _HALF = "hybrid 0.5"

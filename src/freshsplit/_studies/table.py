@@ -14,13 +14,15 @@ from freshsplit._engines import open_engine
 from freshsplit._inputs import frames
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, resolve_sources
-from freshsplit._model.arguments import ReplayArguments, updated
+from freshsplit._model.arguments import updated
 from freshsplit._model.commit import History
+from freshsplit._model.keywords import ReplayArguments
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
-from freshsplit._model.words import counted, fold, quoted, suggestion, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, fold, quoted, suggestion
 from freshsplit._operations.intake import Request, place
 from freshsplit._operations.profile import Profile
 from freshsplit.errors import FreshsplitWarning, InputError, UsageError

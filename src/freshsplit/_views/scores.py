@@ -98,7 +98,7 @@ def freshness(found: Freshness) -> list[str]:
     left = "scores on it may flatter" if found.stale else f"{found.looks_left:,} left until stale"
     lines = [f"{found.split} ({'sealed' if found.sealed else 'open'}) is {state}: {used}; {left}."]
     if not found.sealed:
-        lines.append("Its labels are exported, so use is untracked unless scored or declared.")
+        lines.append("Its labels are open, so use is untracked unless scored or declared.")
     elif found.untracked:
         lines.append(f"The labels of {counted(found.untracked)} were handed out: use is untracked.")
     if found.standard_error:

@@ -138,9 +138,9 @@ def _settings(result: Status) -> list[Block]:
 
 
 def _next(result: Status) -> list[str]:
-    score = "`freshsplit score FILE` to test, " * bool(result.settings["label"])
+    score = "`freshsplit score FILE` to evaluate, " * bool(result.settings["label"])
     if result.settings["seed"] is None:  # a server's modeller, who cannot change the ledger
-        return ["Next: `freshsplit export DIR` to train, `freshsplit score FILE` to test."]
+        return ["Next: `freshsplit export DIR` to train, `freshsplit score FILE` to evaluate."]
     lines = [f"Next: `freshsplit export DIR` to train, {score}`freshsplit add FILE` to grow."]
     settings, highest = result.settings, list(result.splits)[-1]
     if result.reserve and settings["time"] and not settings["reserve"]:

@@ -56,7 +56,7 @@ def predictions(
     cells += [f"quantity({text(index)}) AS p{number}" for number, index in enumerate(numbers)]
     renamed = ", ".join(f"{field.key} AS c{index}" for index, field in enumerate(loaded.fields))
     return connection.sql(f"""
-        SELECT given.*, place IS NOT NULL AS known
+        SELECT given.*, place
         FROM (SELECT {", ".join(cells)} FROM (SELECT {renamed} FROM {loaded.table})) AS given
         LEFT JOIN {stored.positions(history)} USING (id) ORDER BY id""").to_arrow_table()
 

@@ -13,7 +13,8 @@ from freshsplit._inputs.delimited import Dialect, is_total
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import wrong_encoding
 from freshsplit._model.limits import LONGEST_CELL
-from freshsplit._model.words import counted, quoted, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, quoted
 from freshsplit.errors import InputError
 
 _TELLING = 20  # columns enough to know a header by

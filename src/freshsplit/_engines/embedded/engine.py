@@ -45,7 +45,7 @@ from freshsplit._engines.facts import (
     Traits,
 )
 from freshsplit._engines.protocol import Cells, Placer
-from freshsplit._inputs import frames
+from freshsplit._inputs import frames, hugging_face
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Cache, Column, History, Part
@@ -179,7 +179,10 @@ class EmbeddedEngine:
 
     def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
         typed = format not in ("csv", "tsv")
-        rows = sql.copy(self._db, self._select([split], typed, sealed), path, format)
+        names = self._history.head.columns if self._history.commits else ()
+        features = hugging_face.of_columns(hugging_face.merged(self._history.features), names)
+        query = self._select([split], typed, sealed)
+        rows = sql.copy(self._db, query, path, format, hugging_face.metadata(features))
         self._check_unchanged()
         return rows
 

@@ -14,7 +14,8 @@ from freshsplit._inputs.kinds import common_kind
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Column, Comma, Kind
 from freshsplit._model.limits import LONGEST_CELL
-from freshsplit._model.words import fold, listed, quoted, quoted_list, warn
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold, listed, quoted, quoted_list
 from freshsplit.errors import InputError
 
 Stamps = Mapping[Path, tuple[int, int]]

@@ -2,7 +2,7 @@
 
 import glob
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -111,9 +111,21 @@ def has_rows(connection: Connection, rows: str) -> bool:
     return bool(connection.execute(f"SELECT 1 FROM {rows} LIMIT 1").fetchall())
 
 
-def copy(connection: Connection, query: str, path: Path, format: str) -> int:
-    """Returns the rows written."""
-    to = f"{literal(str(path))} ({_WRITERS[format]})"
+def copy(
+    connection: Connection,
+    query: str,
+    path: Path,
+    format: str,
+    metadata: Mapping[str, str] | None = None,
+) -> int:
+    """Returns the rows written. Only Parquet keeps the metadata."""
+    pairs = ", ".join(f"{literal(key)}: {literal(text)}" for key, text in (metadata or {}).items())
+    kept = f", KV_METADATA {{{pairs}}}" if pairs and format == "parquet" else ""
+    if kept:  # else a full column is written as NOT NULL, and `datasets` drops its feature
+        connection.execute(
+            "SET disabled_optimizers = 'statistics_propagation,common_subexpressions'"
+        )
+    to = f"{literal(str(path))} ({_WRITERS[format]}{kept})"
     return int(one_row(connection, f"COPY ({query}) TO {to}")[0])
 
 

@@ -23,7 +23,7 @@ from freshsplit._engines.facts import Found
 from freshsplit._engines.spark import chunks, tasks
 from freshsplit._engines.spark.schemas import spark_schema
 from freshsplit._model.plan import Ints
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit.errors import LedgerError, UsageError
 
 SCRATCH = "spark.freshsplit.scratch"

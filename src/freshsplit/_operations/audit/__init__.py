@@ -8,9 +8,10 @@ from typing import Any
 from freshsplit._engines import open_engine
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.splits import Given, by_column, named_sources
-from freshsplit._model.arguments import ColumnArguments, parse_margin, updated
+from freshsplit._model.arguments import parse_margin, updated
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.findings import LEAK, Audit, Finding
+from freshsplit._model.keywords import AuditArguments, ColumnArguments
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold
@@ -48,8 +49,8 @@ def audit_files(
 
 def audit_ledger(history: History, given: Mapping[str, Any], margin: object) -> Audit:
     kept = history.head.settings
-    for name in ("id", "label", "task", "label_separator"):
-        if given.get(name) is not None:
+    for name in ColumnArguments.__annotations__:
+        if name not in AuditArguments.__annotations__ and given.get(name) is not None:
             raise UsageError(f"The ledger has its own {name}.", "Leave it out, or audit files.")
     settings, wanted = _settings(kept, given), _margin(margin)
     with open_engine(history) as engine:

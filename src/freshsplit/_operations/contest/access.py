@@ -41,6 +41,11 @@ def scored_splits(contest: Contest, history: History) -> Sequence[str]:
     return held_out[: held_out.index(contest.scored) + 1]
 
 
+def may_score(contest: Contest, holder: Holder) -> Sequence[str]:
+    history = read_history(contest.folder)
+    return history.head.settings.held_out if holder.is_keeper else scored_splits(contest, history)
+
+
 def standing(contest: Contest, holder: Holder) -> Standing:
     history = read_history(contest.folder)
     entry = read_entry(history, holder.name)

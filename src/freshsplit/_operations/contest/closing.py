@@ -10,7 +10,8 @@ from freshsplit._model.contest import Closing
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Leaderboard
 from freshsplit._model.scoring import EXACT
-from freshsplit._model.words import collected_warnings, counted, listed
+from freshsplit._model.warnings import collected_warnings
+from freshsplit._model.words import counted, listed
 from freshsplit._operations.classes import classes_of
 from freshsplit._operations.contest.tokens import holders
 from freshsplit._operations.leaderboard import board_of

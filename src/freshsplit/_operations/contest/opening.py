@@ -8,7 +8,7 @@ from freshsplit._model.contest import Contest
 from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL
 from freshsplit._model.splits import RESERVE
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit._operations.contest.tokens import holders
 from freshsplit._operations.look import held_out
 from freshsplit._operations.set import set_settings

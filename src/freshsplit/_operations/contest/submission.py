@@ -11,7 +11,7 @@ from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import parse_metric
 from freshsplit._model.settings import flag
-from freshsplit._model.words import warn
+from freshsplit._model.warnings import warn
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers

@@ -6,10 +6,10 @@ import numpy as np
 
 from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Flags, Stays
+from freshsplit._model.plan import Flags, Ints, Stays
 from freshsplit._model.splits import usual_level
 from freshsplit._model.words import counted, listed
-from freshsplit._rules.folds.dealing import NO_FOLD, deal
+from freshsplit._rules.folds.dealing import deal
 from freshsplit._rules.folds.rolling import roll
 from freshsplit.errors import InputError, UsageError
 
@@ -38,11 +38,13 @@ def check_count(splits: tuple[str, ...], count: object) -> None:
         )
 
 
-def make_folds(history: History, splits: tuple[str, ...], count: int | None) -> list[Fold]:
-    """Without a count, the one fold that the splits themselves make."""
+def make_folds(
+    history: History, splits: tuple[str, ...], count: int | None, given: Ints
+) -> list[Fold]:
+    """Over the given rows. Without a count, the one fold that the splits themselves make."""
     with open_engine(history) as engine:
         stays = engine.stays(splits)
-    level = stays.level[stays.left == 0]
+    level = stays.level[stays.left == 0][given]
     if count is None:
         if empty := [name for at, name in enumerate(splits) if at not in level]:
             raise InputError(f"There are no rows in {listed(empty)}.", "Add a batch.")
@@ -50,12 +52,13 @@ def make_folds(history: History, splits: tuple[str, ...], count: int | None) -> 
     if count > len(level):
         raise InputError(f"{counted(len(level))} cannot fill {count:,} folds.", "Ask for fewer.")
     by_time = history.head.settings.time
-    return (_by_time if by_time else _by_unit)(history, stays, int(count))
+    return (_by_time if by_time else _by_unit)(history, stays, int(count), given)
 
 
-def _by_unit(history: History, stays: Stays, count: int) -> list[Fold]:
-    fold, may_hold = deal(stays, count, history.head.settings), stays.may_hold[stays.left == 0]
-    if (filled := len(np.setdiff1d(fold, NO_FOLD))) < count:
+def _by_unit(history: History, stays: Stays, count: int, given: Ints) -> list[Fold]:
+    fold = deal(stays, count, history.head.settings)[given]
+    may_hold = stays.may_hold[stays.left == 0][given]
+    if (filled := len(np.unique(fold[may_hold]))) < count:
         raise InputError(
             f"The rows fill only {filled} of {count} folds: groups and duplicates stay whole.",
             "Ask for fewer.",
@@ -63,9 +66,9 @@ def _by_unit(history: History, stays: Stays, count: int) -> list[Fold]:
     return [(fold != number, (fold == number) & may_hold) for number in range(count)]
 
 
-def _by_time(history: History, stays: Stays, count: int) -> list[Fold]:
+def _by_time(history: History, stays: Stays, count: int, given: Ints) -> list[Fold]:
     settings, start = history.head.settings, next(iter(history.head.boundaries), None)
-    if len(folds := roll(stays, count, settings, start)) < count:
+    if len(folds := roll(stays, given, count, settings, start)) < count:
         needs = " and new groups in it" * bool(settings.ties)
         raise InputError(
             f"The rows fill only {len(folds)} of {count} folds. Each needs a period with rows "

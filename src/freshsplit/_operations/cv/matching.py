@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from freshsplit._engines import open_engine
-from freshsplit._inputs.arrays import as_table, comparable, count_rows
+from freshsplit._inputs.arrays import among, as_table, as_texts, comparable, count_rows
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Ints
+from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.splits import ASIDE
+from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._operations.cv.recoding import is_recoding
 from freshsplit.errors import InputError
@@ -25,10 +27,10 @@ _REFIT = "A search is refitted on all that it is given, so it must see no sealed
 
 def positions(history: History, splits: Sequence[str], features: Any, target: Any) -> Ints:
     """For each given row, its place among those of the splits."""
-    matcher, given = _Matcher(history, splits), as_table(features)
+    count, given, matcher = count_rows(features), as_table(features), _Matcher(history, splits)
     if all(name in given for name in matcher.ids):
         return matcher.by_id(given)
-    return matcher.by_order(count_rows(features), given, as_table(target, index=False))
+    return matcher.by_order(count, given, as_table(target, index=False))
 
 
 class _Matcher:
@@ -58,33 +60,49 @@ class _Matcher:
         if count != len(found):
             fault = f"X has {counted(count)}, and not {len(self.rows):,}."
             self._refuse(fault, _REFIT * (count > len(self.rows)))
-        rows = self.rows.take(found)
+        rows, label = self.rows.take(found), self.settings.label
+        fits = []
         for at, (name, cells) in enumerate(features.items()):
-            names = [name] if name in rows else self._sources(cells) if at < _MOST_UNNAMED else []
-            self._check(f"Column {quoted(str(name))} of X", cells, rows[names])
+            is_unnamed = not isinstance(name, str) and at < _MOST_UNNAMED
+            names = [name] if name in rows else self._sources(cells) if is_unnamed else []
+            fits.append(self._fits(f"Column {quoted(str(name))} of X", cells, rows[names]))
         # scikit-learn has its own words for a y of another length.
+        is_label = target.shape[1] == 1 or self.settings.task == MULTILABEL
         for name, cells in target.items() if len(target) == count else ():
-            if source := name if name in rows else self.settings.label:
-                self._check("y", cells, rows[[source]])
+            names = [name] if name in rows else [label] if label and is_label else []
+            fits.append(self._fits("y", cells, rows[names]))
+        if not any(fits):
+            warn(
+                f"Nothing but their number shows that these rows are {' and '.join(self.splits)}, "
+                f"in the order of read. To have them checked, {self._keep_ids}."
+            )
         return found
 
-    def _check(self, called: str, cells: pd.Series, sources: pd.DataFrame) -> None:
-        fits = (is_recoding(cells, sources[n], partial(self._known, n)) for n in sources)
-        if sources.columns.size and not any(fits):
+    def _fits(self, called: str, cells: pd.Series, sources: pd.DataFrame) -> bool:
+        """Whether a column shows that the rows are right. If it shows that they are not, refuse."""
+        found = [is_recoding(cells, sources[n], partial(self._known, n)) for n in sources]
+        if found and all(each is False for each in found):
             self._refuse(
-                f"{called} does not go with {quoted(sources.columns[0])} row by row: "
-                "it may hold sealed rows, or be in another order.",
-                f"To reorder or rework them, keep their ids with .set_index({_list(self.ids)}).",
+                f"{called} differs from {quoted(sources.columns[0])} row by row, so these are in "
+                "another order, or are other rows, such as sealed ones.",
+                f"To reorder or rework them, {self._keep_ids}.",
             )
+        return any(found)
+
+    @property
+    def _keep_ids(self) -> str:
+        return f"let their ids reach the folds, with .set_index({_list(self.ids)})"
 
     def _sources(self, cells: pd.Series) -> list[Any]:
-        """The ledger's columns that one with no known name could be, by its values."""
-        if len(values := comparable(cells).dropna().drop_duplicates()) <= _FEW_VALUES:
+        """The ledger's columns that one with no name could be, by its values."""
+        values = comparable(cells).dropna().drop_duplicates()
+        are_codes = values.dtype == float and values.isin(range(len(values) + 1)).all()
+        if len(values) <= _FEW_VALUES or are_codes:
             return []
         return [
             name
             for name, distinct in self._distinct.items()
-            if abs(len(values) - distinct) < distinct / 5 and values.isin(self._known(name)).all()
+            if abs(len(values) - distinct) < distinct / 5 and among(values, self._known(name))
         ]
 
     @cached_property
@@ -104,7 +122,7 @@ class _Matcher:
                 [
                     pd.to_numeric(table[name], errors="coerce")
                     if pd.api.types.is_numeric_dtype(rows[name])
-                    else table[name].astype(str)
+                    else as_texts(table[name])
                     for name in self.ids
                 ]
             )
@@ -121,7 +139,7 @@ class _Matcher:
     def _refuse(self, fault: str, advice: str = "") -> NoReturn:
         version = self.history.version
         raise InputError(
-            f"This is not {' and '.join(self.splits)} of version {version}. {fault}",
+            f"The data does not match {' and '.join(self.splits)} of version {version}. {fault}",
             f"Give the rows of ledger.read({_list(self.splits)}, at={version}). {advice}".strip(),
         )
 

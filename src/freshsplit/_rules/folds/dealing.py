@@ -11,7 +11,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._rules.graphs import connected
 from freshsplit._rules.strata import has_parts, parts
 
-NO_FOLD = -1
+_NO_FOLD = -1
 _WHOLE = 2**40
 _SIZE = 0
 """The part that every row has."""
@@ -20,7 +20,7 @@ _LOTS = 2**30
 
 
 def deal(stays: Stays, folds: int, settings: Settings) -> Ints:
-    """The fold of each standing row. A unit with no row that may be held out has `NO_FOLD`."""
+    """The fold of each standing row. A unit with no row that may be held out has -1."""
     dealer = _Dealer(stays, folds, settings)
     entering, leaving = (_by_value(at, stays.may_hold) for at in (stays.entered, stays.left))
     for version in sorted({*entering, *leaving} - {0}):
@@ -43,21 +43,21 @@ class _Dealer:
         self.stays, self.parts = stays, _parts(stays.strata, settings)
         self.has_parts = has_parts(settings)
         self.counts = np.zeros((folds, self.parts.shape[1]), dtype=np.int64)
-        self.fold = np.full(len(stays.draw), NO_FOLD)
-        self.fold_of_key = np.full(stays.keys.max() + 2, NO_FOLD)  # the last stands for no key
+        self.fold = np.full(len(stays.draw), _NO_FOLD)
+        self.fold_of_key = np.full(stays.keys.max() + 2, _NO_FOLD)  # the last stands for no key
 
     def take_in(self, rows: Ints) -> None:
         keys = self.stays.keys[rows]
         unit = _units(keys)
-        fold = np.full(unit.max() + 1, NO_FOLD)
+        fold = np.full(unit.max() + 1, _NO_FOLD)
         np.maximum.at(fold, unit, self.fold_of_key[keys].max(axis=1))
         self.fold[rows] = fold[unit]
-        is_new = fold[unit] == NO_FOLD
+        is_new = fold[unit] == _NO_FOLD
         self.tally(rows[~is_new], +1)
         if is_new.any():
             self._deal(rows[is_new], np.unique(unit[is_new], return_inverse=True)[1])
         self.fold_of_key[keys] = self.fold[rows, None]
-        self.fold_of_key[-1] = NO_FOLD
+        self.fold_of_key[-1] = _NO_FOLD
 
     def tally(self, rows: Ints, sign: int) -> None:
         self.counts += sign * self._summed(rows, self.fold[rows], len(self.counts)).toarray()

@@ -12,13 +12,13 @@ from freshsplit._rules.time import calendar
 
 
 def roll(
-    stays: Stays, folds: int, settings: Settings, held_out_from: float | None
+    stays: Stays, given: Ints, folds: int, settings: Settings, held_out_from: float | None
 ) -> list[tuple[Flags, Flags]]:
-    """Which standing rows each fold trains on and holds out. There are fewer if no more fit.
+    """Which of the given standing rows each fold trains on and holds out. Fewer, if no more fit.
 
     `held_out_from` is where the lowest held-out split begins.
     """
-    standing = stays.left == 0
+    standing = np.flatnonzero(stays.left == 0)[given]
     time, may_hold = stays.time[standing], stays.may_hold[standing]
     first = _first_seen(stays.keys[standing, 1:], time)
     found: list[tuple[Flags, Flags]] = []

@@ -12,9 +12,10 @@ from freshsplit._inputs import frames
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, paths_of, resolve_sources
 from freshsplit._model import calls
-from freshsplit._model.arguments import ColumnArguments, parse_choice, parse_margin, updated
+from freshsplit._model.arguments import check_counts, parse_choice, parse_margin, updated
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.findings import GOALS, NEW_ROWS, Advice
+from freshsplit._model.keywords import ColumnArguments
 from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
@@ -26,7 +27,6 @@ from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._rules.wear import luck
 from freshsplit._studies.advice import seasons
 from freshsplit._studies.advice.strategy import Strategy
-from freshsplit._studies.parallel import check_counts
 from freshsplit.errors import FreshsplitWarning, InputError
 
 

@@ -145,7 +145,8 @@ class Strategy:
             able = [each.name for each in profile.features if roles.could_group(each, 3)]
             raise InputError(
                 "The goal is new groups, but no column clearly is one.",
-                "Name it with --group." + f" These repeat: {quoted_list(able)}." * bool(able),
+                f"Name it with --group. {'These repeat' if able else 'The columns are'}: "
+                f"{quoted_list(able or (each.name for each in profile.features), most=20)}.",
             )
         chosen = self._groups if profile.settings.group else self._groups[:1]
         for column in chosen:

@@ -70,6 +70,14 @@ def test_a_column_that_cannot_be_stored_whole_is_refused(column, message):
         start(rows(a=3).assign(odd=column))
 
 
-def test_what_is_no_table_is_refused():
-    with pytest.raises(UsageError, match="cannot be a dict"):
-        start({"id": [1, 2, 3]})
+@pytest.mark.parametrize(
+    ("data", "called"),
+    [
+        ({1, 2, 3}, "set"),
+        ({"id": [1, 2, 3]}, "dict of columns"),
+        ({"id": pd.Series([1, 2]), "label": ["a", "b"]}, "dict of columns"),
+    ],
+)
+def test_what_is_no_table_is_refused(data, called):
+    with pytest.raises(UsageError, match=f"cannot be a {called}"):
+        start(data)

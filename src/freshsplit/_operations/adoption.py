@@ -1,6 +1,7 @@
 """Take over a split that someone else made, whole or in part."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Number
 from typing import Any, NamedTuple
 
 from freshsplit._engines.facts import Mark
@@ -41,12 +42,24 @@ def for_splits(data: Mapping[Any, Any], given: Mapping[str, Any]) -> Mapping[str
     """The keywords that adopt a dict of splits. Its keys stand in for a split column."""
     if given.get("split_column"):
         raise UsageError("The keys of a dict tell its splits.", "Leave out split_column.")
+    if any(map(_is_column, data.values())):
+        raise UsageError(
+            "A batch cannot be a dict of columns.",
+            "Make a frame of it, as in pandas.DataFrame(data). A dict holds a frame a split.",
+        )
     if len(data) < 2:
         raise UsageError(
             f"A {type(data).__name__} is adopted as a split, which takes two parts or more.",
             'To split the rows of one part, give that part, as in data["train"].',
         )
     return {**given, "split_column": KEYS}
+
+
+def _is_column(part: Any) -> bool:
+    """A list of texts is taken for one of paths."""
+    if isinstance(part, list | tuple):
+        return any(isinstance(each, Number) for each in part)
+    return getattr(part, "ndim", None) == 1
 
 
 def read_marks(

@@ -136,6 +136,12 @@ def test_faulty_predictions_get_a_clear_error_and_cost_no_look(ledger, spoil, me
     assert contents() == before
 
 
+def test_predictions_for_another_split_are_told_from_lacking_ones(ledger):
+    predictions = guesses(DATA[DATA["id"].isin(ids(ledger, "test"))])
+    with pytest.raises(InputError, match="To score there, give --split test"):
+        ledger.score(predictions)
+
+
 def test_a_dry_run_tells_nothing_and_writes_nothing(ledger):
     before = contents()
     score = ledger.score(guesses(DATA), split="test", pass_mark=0.5, slices=True, dry_run=True)

@@ -89,7 +89,7 @@ def _require_rows_above(history: History, file: Path, request: Request) -> None:
         check_covers(history, file, request, places[places.index(request.split) :])
     except InputError as error:
         cause, _, cure = str(error).partition("\n")
-        if "--with-reserve" in cure:
+        if "--split" in cure:  # rows are lacking, and another split is no way out
             cure = (
                 f"In a contest, predict the rows of {request.split} and all above it. "
                 "`freshsplit export DIR --with-reserve` gives them."

@@ -10,7 +10,7 @@ import pytest
 
 import freshsplit
 from freshsplit._model.shown import Shown
-from freshsplit._report import notebook
+from freshsplit._views.results import _VIEWS
 from tests.helpers import MARKUP, fits, guesses, quiet, rows, run, save, sealed, sentences
 
 
@@ -104,7 +104,7 @@ def test_the_studies_write_pages(new_tab):
 def test_every_public_result_shows_itself_in_a_notebook():
     public = [getattr(freshsplit, name) for name in freshsplit.__all__]
     results = {each for each in public if hasattr(each, "__dataclass_fields__")}
-    assert results == set(notebook._VIEWS)
+    assert results == set(_VIEWS)
     assert all(issubclass(each, Shown) for each in results)
 
 

@@ -53,7 +53,9 @@ def test_the_commands_take_a_url(serve, monkeypatch):
     monkeypatch.setenv("FRESHSPLIT_TOKEN", token("ada"))
     for line in ("status", "export {} --with-reserve --format csv"):
         here, there = run(line.format("here")), run(f"{line.format('there')} --ledger {url}/")
-        assert there.stdout.replace("there/", "here/") == here.stdout
+        told, _, advice = there.stdout.replace("there/", "here/").partition("Next: ")
+        assert told == here.stdout.partition("Next: ")[0]
+        assert "freshsplit add" not in advice
     assert [*contents("there").values()] == [*contents("here").values()]
 
     monkeypatch.setenv("FRESHSPLIT_LEDGER", url)

@@ -1,6 +1,7 @@
 """No route, page or error tells a modeller more than the feedback allows."""
 
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -56,7 +57,9 @@ def everything_told(data, folder, feedback):
 
         def ask(method, path, **sent):
             got = ada.request(method, path, **sent)
-            headers = [value for key, value in got.headers.items() if key.startswith("freshsplit")]
+            headers = [
+                text(value) for key, value in got.headers.raw if b"freshsplit" in key.lower()
+            ]
             told.append((path, got.status_code, headers, body(got)))
 
         for name, frame in FILES.items():
@@ -88,6 +91,8 @@ def test_contests_that_differ_in_sealed_labels_alone_tell_the_same(feedback):
     assert scores_on_record("one") == ["ada/good", "ada/poor"]
     assert {status for _, status, *_ in told} == {200, 400, 403, 409, 422}
     assert str(SEED) not in str(told)
+    # The salt is what keeps a guess at the labels from being tested against a version's digest.
+    assert json.loads(Path("one/versions/000001.json").read_text())["salt"] not in str(told)
 
 
 def test_only_the_keeper_sees_more(serve):

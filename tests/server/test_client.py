@@ -51,11 +51,12 @@ def test_the_commands_take_a_url(serve, monkeypatch):
     url = serve().url
     assert "$FRESHSPLIT_TOKEN" in run(f"status --ledger {url}", 2).stderr
     monkeypatch.setenv("FRESHSPLIT_TOKEN", token("ada"))
+    for_keepers = (
+        ", `freshsplit add FILE` to grow.\n`freshsplit refresh` replaces 10 rows of private."
+    )
     for line in ("status", "export {} --with-reserve --format csv"):
         here, there = run(line.format("here")), run(f"{line.format('there')} --ledger {url}/")
-        told, _, advice = there.stdout.replace("there/", "here/").partition("Next: ")
-        assert told == here.stdout.partition("Next: ")[0]
-        assert "freshsplit add" not in advice
+        assert there.stdout.replace("there/", "here/") == here.stdout.replace(for_keepers, ".")
     assert [*contents("there").values()] == [*contents("here").values()]
 
     monkeypatch.setenv("FRESHSPLIT_LEDGER", url)

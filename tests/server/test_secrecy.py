@@ -1,7 +1,6 @@
 """No route, page or error tells a modeller more than the feedback allows."""
 
 import io
-import json
 import re
 import shutil
 import zipfile
@@ -12,6 +11,7 @@ import pytest
 
 from freshsplit import LedgerError, UsageError
 from freshsplit._server import api, pages
+from freshsplit._store.history import read_history
 from tests.helpers import guesses, ids, quiet, rows, run, sealed, write
 from tests.server.contests import DATA, SEED, check_of, contest, in_thread, scores_on_record
 
@@ -92,7 +92,7 @@ def test_contests_that_differ_in_sealed_labels_alone_tell_the_same(feedback):
     assert {status for _, status, *_ in told} == {200, 400, 403, 409, 422}
     assert str(SEED) not in str(told)
     # The salt is what keeps a guess at the labels from being tested against a version's digest.
-    assert json.loads(Path("one/versions/000001.json").read_text())["salt"] not in str(told)
+    assert read_history(Path("one")).head.salt not in str(told)
 
 
 def test_only_the_keeper_sees_more(serve):

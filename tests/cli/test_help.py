@@ -32,3 +32,19 @@ def test_help_and_status_load_nothing_slow(argument):
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in loaded
     assert loaded.isdisjoint({"duckdb", "numpy", "pandas", "pyarrow", "pyspark", "rich.console"})
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("add more.csv --label y", "remembers --label from `init`.\nLeave it out here, or start a"),
+        ("set --content=text", "remembers --content"),
+        ("add more.csv --splits 80/20", "change it with `freshsplit set --splits`"),
+        ("add more.csv --lable y", "No such option: --lable"),
+        ("status --encoding cp1252", "No such option: --encoding"),
+        ("simulate --label y", "No such option: --label"),
+        ("set --splits", "requires an argument"),
+    ],
+)
+def test_a_setting_given_to_another_command_is_told_where_it_belongs(line, told):
+    assert told in run(line, 2).stderr

@@ -93,9 +93,12 @@ def test_predictions_go_in_any_form_that_a_folder_takes(serve):
 
 def test_errors_and_warnings_come_across_as_what_they_are(serve):
     contest()
-    ada = serve().open("ada")
+    served = serve()
+    ada = served.open("ada")
     with pytest.raises(InputError, match=r"(?s)of public.*In a contest, predict the rows"):
         ada.score(guesses(DATA).head(5))
+    with pytest.raises(InputError, match="predictions.* lack"):
+        served.open("kim", keeper=True).score(guesses(DATA).head(5))
     with pytest.raises(UsageError, match="no split"):
         ada.read("nowhere")
     with pytest.raises(UsageError, match="cannot run a metric function"):

@@ -6,6 +6,8 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 from freshsplit._cli.examples import EXAMPLES
+from freshsplit._model.keywords import Arguments, ChangeableArguments
+from freshsplit._model.settings import Settings, flag
 
 
 class _WithExamples:
@@ -17,6 +19,16 @@ class _WithExamples:
 
 
 class Command(_WithExamples, TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:  # Typer does not export the class of an unknown option's error
+            given = getattr(error, "option_name", None)
+            own = {name for each in self.params for name in (*each.opts, *each.secondary_opts)}
+            if "--ledger" in own and given not in own and (advice := _about_setting(given)):
+                ctx.fail(advice)
+            raise
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (each for each in self.params if each.param_type_name == "argument")
         names = (_name(each) if each.required else f"[{_name(each)}]" for each in arguments)
@@ -41,6 +53,17 @@ class Commands(_WithExamples, TyperGroup):
         )
         options = (each.get_help_record(ctx) for each in self.get_params(ctx))
         _write(formatter, [*entries, *(("Options", *record) for record in options if record)])
+
+
+def _about_setting(given: str | None) -> str | None:
+    """For those who repeat the flags of `init`."""
+    if given in map(flag, ChangeableArguments.__annotations__):
+        cure = f"change it with `freshsplit set {given}`"
+    elif given in map(flag, Arguments.__annotations__.keys() & Settings.__annotations__.keys()):
+        cure = "start a new ledger to change it"
+    else:
+        return None
+    return f"The ledger remembers {given} from `init`.\nLeave it out here, or {cure}."
 
 
 def _name(argument: Any) -> str:

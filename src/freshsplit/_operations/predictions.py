@@ -27,6 +27,10 @@ from freshsplit.errors import InputError
 _SUM_SLACK = 0.02
 
 
+class LackingRowsError(InputError):
+    """The predictions leave out rows of the split."""
+
+
 @dataclass(frozen=True)
 class Marker:
     """Reads predictions for one split of one version."""
@@ -118,12 +122,12 @@ class Marker:
             and (found < 0).all()
             and (others := places & {*self.history.head.settings.held_out})
         ):
-            raise InputError(
+            raise LackingRowsError(
                 f"The predictions of {source} lack all {counted(len(ids))} of {self.split}.",
                 f"They have rows of {min(others)}. To score there, give --split {min(others)}.",
             )
         if len(missing := ids[found < 0]):
-            raise InputError(
+            raise LackingRowsError(
                 f"The predictions of {source} lack {len(missing):,} of the {counted(len(ids))} of "
                 f"{self.split}: {listed(list(missing), most=3)}."
                 + f" {strange}"

@@ -59,7 +59,7 @@ def explain(request: Request, error: Exception) -> tuple[int, Failure]:
         visit = request.state.visit
         if not (visit and visit.holder.is_keeper and isinstance(error, FreshsplitError)):
             return status, Failure(LedgerError.__name__, _UNTOLD)
-    kind = type(error) if type(error) in (UsageError, InputError) else LedgerError
+    kind = next((each for each in (UsageError, InputError) if isinstance(error, each)), LedgerError)
     return status, Failure(kind.__name__, str(error))
 
 

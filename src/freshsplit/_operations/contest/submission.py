@@ -16,6 +16,7 @@ from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers
 from freshsplit._operations.look import held_out
+from freshsplit._operations.predictions import LackingRowsError
 from freshsplit._operations.score import score
 from freshsplit._operations.terms import Request
 from freshsplit._store import entries, server_folder
@@ -87,11 +88,9 @@ def _require_rows_above(history: History, file: Path, request: Request) -> None:
     places = history.head.settings.places
     try:
         check_covers(history, file, request, places[places.index(request.split) :])
-    except InputError as error:
-        cause, _, cure = str(error).partition("\n")
-        if "--split" in cure:  # rows are lacking, and another split is no way out
-            cure = (
-                f"In a contest, predict the rows of {request.split} and all above it. "
-                "`freshsplit export DIR --with-reserve` gives them."
-            )
-        raise InputError(cause, cure) from error
+    except LackingRowsError as error:
+        raise InputError(
+            str(error).partition("\n")[0],
+            f"In a contest, predict the rows of {request.split} and all above it. "
+            "`freshsplit export DIR --with-reserve` gives them.",
+        ) from error

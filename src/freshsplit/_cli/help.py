@@ -23,7 +23,7 @@ class Command(_WithExamples, TyperCommand):
         try:
             return super().parse_args(ctx, args)
         except Exception as error:  # Typer does not export the class of an unknown option's error
-            given = getattr(error, "option_name", None)
+            given = getattr(error, "option_name", "")
             own = {name for each in self.params for name in (*each.opts, *each.secondary_opts)}
             if "--ledger" in own and given not in own and (advice := _about_setting(given)):
                 ctx.fail(advice)
@@ -55,7 +55,7 @@ class Commands(_WithExamples, TyperGroup):
         _write(formatter, [*entries, *(("Options", *record) for record in options if record)])
 
 
-def _about_setting(given: str | None) -> str | None:
+def _about_setting(given: str) -> str | None:
     """For those who repeat the flags of `init`."""
     if given in map(flag, ChangeableArguments.__annotations__):
         cure = f"change it with `freshsplit set {given}`"

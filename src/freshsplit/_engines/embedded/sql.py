@@ -46,9 +46,11 @@ def connect(memory_limit: int | None = None) -> Iterator[Connection]:
             with duckdb.connect(config=config) as connection:
                 connection.execute(
                     "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; "
-                    "SET enable_progress_bar = false; SET python_enable_replacements = false;"
-                    + MACROS
+                    "SET python_enable_replacements = false;" + MACROS
                 )
+                # In Jupyter without ipywidgets the bar is off, and DuckDB refuses to set it at all.
+                if one_row(connection, "SELECT current_setting('enable_progress_bar')") == (True,):
+                    connection.execute("SET enable_progress_bar = false")
                 yield connection
         except duckdb.OutOfMemoryException as error:
             raise LedgerError(

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import expit
 
 from freshsplit._model.scoring import METRICS
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import difference, estimate
-from freshsplit._rules.scoring.metrics import named
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import difference, estimate
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 TRIALS, MORE_TRIALS = 1000, 10_000  # the more for a mean over rows, whose jackknife is quick
 SAMPLES = {"500 rows": (500, False), "30 groups": (30, True), "100 groups": (100, True)}
@@ -31,12 +31,14 @@ def generate(generator, units, grouped, task):
     for noise in (0.7, 1.0):
         guess = level + noise * np.exp(skill / 2) * generator.normal(size=len(unit))
         if task == "regression":
-            sheets.append(Sheet((), rows, rows, unit, 2 * level, level + guess))
+            sheets.append(LabelsAndPredictions((), rows, rows, unit, 2 * level, level + guess))
         else:
             chance = expit(2 * (guess - 0.5))
             truth, predicted = (level > 0.5).astype(int), (chance > 0.5).astype(int)
             chances = np.column_stack([1 - chance, chance])
-            sheets.append(Sheet(("0", "1"), rows, rows, unit, truth, predicted, chances))
+            sheets.append(
+                LabelsAndPredictions(("0", "1"), rows, rows, unit, truth, predicted, chances)
+            )
     return sheets
 
 

@@ -15,12 +15,12 @@ import pandas as pd
 
 from benchmarks.streams import TEST, Run, on_gaussians, on_table, real_tables
 from freshsplit._model.arguments import WORKFLOWS
-from freshsplit._rules.scoring.all_data import all_data
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import estimate
-from freshsplit._rules.scoring.metrics import named
-from freshsplit._rules.scoring.next_source import next_source, trials
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.all_data import all_data
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.next_source import next_source, trials
+from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._studies import simulation
 from freshsplit._studies.parallel import run_all
 
@@ -44,7 +44,7 @@ def follow(run: Run):
         def sheet(model, places=places):
             rows = np.flatnonzero(places == TEST)
             marked = rows, batch[rows], rows, labels[rows], model[rows]
-            return Sheet(("0", "1"), *marked, stratum=labels[rows])
+            return LabelsAndPredictions(("0", "1"), *marked, stratum=labels[rows])
 
         if step:  # as the manual says: after each add, score the last model again
             known += trials(ERROR, sheet(predicted[step - 1]), [step])

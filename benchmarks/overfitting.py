@@ -17,11 +17,11 @@ import pandas as pd
 
 import freshsplit
 from freshsplit._model.scores import Score
-from freshsplit._rules.scoring.feedback import told
-from freshsplit._rules.scoring.intervals import estimate
-from freshsplit._rules.scoring.metrics import named
-from freshsplit._rules.scoring.sheet import Sheet
 from freshsplit._rules.sizes import rows_to_replace
+from freshsplit._scoring.feedback import reported
+from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 SIZE, MARK, LATE, RECENT = 2500, 0.5, 50, 25
 STEP = rows_to_replace(SIZE, Decimal(1))
@@ -47,8 +47,8 @@ class InMemory:
 
     def score(self, guess):
         rows = self.rows()
-        sheet = Sheet(("0", "1"), rows, rows, rows, self.labels[rows], guess[rows])
-        score = told(self.blank, estimate(ACCURACY, sheet), ACCURACY, self.best)
+        sheet = LabelsAndPredictions(("0", "1"), rows, rows, rows, self.labels[rows], guess[rows])
+        score = reported(self.blank, estimate(ACCURACY, sheet), ACCURACY, self.best)
         self.owed, self.best = min(self.owed + STEP, SIZE), score.best
         return score
 

@@ -201,8 +201,8 @@ class Ledger:
         """
         from freshsplit._inputs.names import named
         from freshsplit._operations import look
-        from freshsplit._operations.score import score
-        from freshsplit._operations.terms import Request
+        from freshsplit._operations.evaluate.request import Request
+        from freshsplit._operations.evaluate.score import score
 
         history = self._history()
         trained = None if trained_at is None else self._history(trained_at).version
@@ -235,8 +235,8 @@ class Ledger:
         """Score two models as `score` does, and say whether one is better on the same rows."""
         from freshsplit._inputs.names import named
         from freshsplit._operations import look
-        from freshsplit._operations.compare import compare
-        from freshsplit._operations.terms import Request
+        from freshsplit._operations.evaluate.compare import compare
+        from freshsplit._operations.evaluate.request import Request
 
         history = self._history()
         split = look.held_out(history, split)
@@ -259,7 +259,7 @@ class Ledger:
 
     def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
         """Every recorded score: a ranking for each split and metric, the highest split first."""
-        from freshsplit._operations import leaderboard
+        from freshsplit._operations.evaluate import leaderboard
 
         return ShownList(leaderboard.leaderboard(self._history(at), split))
 

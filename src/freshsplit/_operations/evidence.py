@@ -10,7 +10,7 @@ from freshsplit._model.evidence import Evidence, Stage
 from freshsplit._model.results import Drift
 from freshsplit._operations.audit import audit_ledger
 from freshsplit._operations.diff import diff
-from freshsplit._operations.leaderboard import leaderboard
+from freshsplit._operations.evaluate.leaderboard import leaderboard
 from freshsplit._operations.log import log
 from freshsplit._operations.status import status
 from freshsplit._operations.verify import verify

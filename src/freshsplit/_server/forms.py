@@ -7,7 +7,7 @@ from freshsplit._inputs.formats import stem
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.scores import Score
 from freshsplit._operations.contest.submission import submit
-from freshsplit._operations.terms import Request
+from freshsplit._operations.evaluate.request import Request
 from freshsplit._server.gate import Visit
 from freshsplit._server.transfers import saved
 

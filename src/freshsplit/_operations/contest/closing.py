@@ -12,12 +12,12 @@ from freshsplit._model.scores import Leaderboard
 from freshsplit._model.scoring import EXACT
 from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.words import counted, listed
-from freshsplit._operations.classes import classes_of
 from freshsplit._operations.contest.tokens import holders
-from freshsplit._operations.leaderboard import board_of
-from freshsplit._operations.predictions import Marker
-from freshsplit._operations.score import score
-from freshsplit._operations.terms import Request, ledger_metric
+from freshsplit._operations.evaluate.classes import classes_of
+from freshsplit._operations.evaluate.leaderboard import board_of
+from freshsplit._operations.evaluate.predictions import PredictionReader
+from freshsplit._operations.evaluate.request import Request, ledger_metric
+from freshsplit._operations.evaluate.score import score
 from freshsplit._store import entries, server_folder
 from freshsplit._store.entries import Entry
 from freshsplit._store.history import read_history
@@ -55,7 +55,9 @@ def check_covers(history: History, file: Path, request: Request, places: Sequenc
         classes = classes_of(engine, history.head.settings, request.open_classes)
         metric = ledger_metric(history.head.settings, classes)
         for place in filter(history.head.sizes.get, places):
-            Marker(engine, history, place, classes, metric, request.reading).sheet(file, None)
+            PredictionReader(engine, history, place, classes, metric, request.reading).read(
+                file, None
+            )
 
 
 def _entries(history: History) -> list[Entry]:
@@ -92,9 +94,9 @@ def _rank(history: History, fit: Sequence[Entry], split: str) -> Leaderboard:
     for entry in fit:
         given = {entry.model: entries.file_of(history, entry)}
         with collected_warnings():  # each entry had them when it was submitted
-            ((_, paper),) = score(history, given, Request(split, reading=entry.reading))
-        sign = 1 if paper.metric.lower_is_better else -1
-        exact[paper.fingerprint] = sign * paper.metric(paper.sample)
+            ((_, evaluation),) = score(history, given, Request(split, reading=entry.reading))
+        sign = 1 if evaluation.metric.lower_is_better else -1
+        exact[evaluation.fingerprint] = sign * evaluation.metric(evaluation.sample)
     looks = [look for look in read_looks(history) if look.split == split]
     taken = {look.fingerprint: look for look in looks}
     board = board_of([taken[each] for each in sorted(exact, key=exact.__getitem__)], looks)

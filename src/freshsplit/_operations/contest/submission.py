@@ -15,10 +15,10 @@ from freshsplit._model.warnings import warn
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers
+from freshsplit._operations.evaluate.predictions import LackingRowsError
+from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.score import score
 from freshsplit._operations.look import held_out
-from freshsplit._operations.predictions import LackingRowsError
-from freshsplit._operations.score import score
-from freshsplit._operations.terms import Request
 from freshsplit._store import entries, server_folder
 from freshsplit.errors import InputError, UsageError
 

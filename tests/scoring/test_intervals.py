@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from freshsplit._rules.scoring.intervals import estimate
-from freshsplit._rules.scoring.metrics import named
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 
 def sheet(right, unit):
     rows = np.arange(len(right))
-    return Sheet(("a", "b"), rows, rows, unit, rows % 2, np.where(right, rows, rows + 1) % 2)
+    return LabelsAndPredictions(
+        ("a", "b"), rows, rows, unit, rows % 2, np.where(right, rows, rows + 1) % 2
+    )
 
 
 @pytest.mark.parametrize(("rows", "truth"), [(100, 0.7), (200, 0.9), (300, 0.5)])

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from freshsplit._model.commit import History
 from freshsplit._model.scores import Comparison
 from freshsplit._model.scoring import LADDER, PASS_FAIL
-from freshsplit._operations.score import score
-from freshsplit._operations.terms import Request
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import difference
+from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.score import score
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import difference
 from freshsplit.errors import UsageError
 
 

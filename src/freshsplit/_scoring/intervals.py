@@ -8,8 +8,8 @@ from scipy.special import ndtri, stdtrit
 
 from freshsplit._model.plan import Floats
 from freshsplit._model.scores import Interval
-from freshsplit._rules.scoring.metrics import Metric
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 FEWEST_UNITS = 10
 UPPER = 0.975
@@ -24,7 +24,7 @@ class Estimate:
     interval: Interval | None
 
 
-def estimate(metric: Metric, sheet: Sheet, widen: float = 1) -> Estimate:
+def estimate(metric: Metric, sheet: LabelsAndPredictions, widen: float = 1) -> Estimate:
     """`widen` allows for an error in the sheet's weights, which no jackknife can see."""
     value, units = metric(sheet), len(np.unique(sheet.unit))
     is_plain = units == len(sheet) and sheet.weight is None and widen == 1
@@ -50,7 +50,9 @@ def estimate(metric: Metric, sheet: Sheet, widen: float = 1) -> Estimate:
     return Estimate(value, error or (interval[1] - interval[0]) / 4, interval)
 
 
-def difference(metric: Metric, first: Sheet, second: Sheet) -> Estimate:
+def difference(
+    metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
+) -> Estimate:
     """The same units are left out of both, so what is hard for both cancels."""
     value = metric(first) - metric(second)
     error, quantile = _jackknife(_left_out(metric, first) - _left_out(metric, second))
@@ -59,7 +61,7 @@ def difference(metric: Metric, first: Sheet, second: Sheet) -> Estimate:
     return Estimate(value, error, (value - quantile * error, value + quantile * error))
 
 
-def _left_out(metric: Metric, sheet: Sheet) -> Floats:
+def _left_out(metric: Metric, sheet: LabelsAndPredictions) -> Floats:
     """The metric without each unit; or, if it has to be computed anew, each part of the units."""
     units, unit = np.unique(sheet.unit, return_inverse=True)
     if len(units) < 2:
@@ -86,7 +88,7 @@ def _jackknife(values: Floats, unbounded: bool = False) -> tuple[float, float]:
     return math.sqrt((count - 1) * float(squares.mean())), float(stdtrit(freedom, UPPER))
 
 
-def _fewest(sheet: Sheet, units: int, metric: Metric) -> int:
+def _fewest(sheet: LabelsAndPredictions, units: int, metric: Metric) -> int:
     """The evidence behind a perfect score, which shows no spread."""
     if metric.by_row or sheet.truth.ndim > 1:
         return units

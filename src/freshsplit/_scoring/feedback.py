@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from freshsplit._model.scores import Interval, Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL
-from freshsplit._rules.scoring.intervals import Estimate
-from freshsplit._rules.scoring.metrics import Metric
+from freshsplit._scoring.intervals import Estimate
+from freshsplit._scoring.metrics import Metric
 
 
 def rounded(found: Estimate, metric: Metric) -> tuple[float, Interval | None]:
     """To the first digit of the standard error. Further ones would tell only of single rows.
 
-    >>> from freshsplit._rules.scoring.metrics import named
+    >>> from freshsplit._scoring.metrics import named
     >>> rounded(Estimate(1234.5, 31.0, (1175.2, 1296.9)), named("mae"))
     (1230.0, (1180.0, 1300.0))
     """
@@ -27,7 +27,7 @@ def rounded(found: Estimate, metric: Metric) -> tuple[float, Interval | None]:
     return shown(found.value), ends and (shown(ends[0]), shown(ends[1]))
 
 
-def told(blank: Score, found: Estimate, metric: Metric, best: float | None) -> Score:
+def reported(blank: Score, found: Estimate, metric: Metric, best: float | None) -> Score:
     """Fill in as much as the feedback allows. `best` is the best score told before."""
     mark = blank.pass_mark
     score = replace(blank, passed=None if mark is None else metric.meets(found.value, mark))

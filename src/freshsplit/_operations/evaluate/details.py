@@ -10,15 +10,20 @@ from freshsplit._model.commit import History
 from freshsplit._model.scores import Mistake, Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.warnings import warn
-from freshsplit._operations.paper import Paper
-from freshsplit._operations.terms import Request
-from freshsplit._rules.scoring import slices
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._operations.evaluate.evaluation import Evaluation
+from freshsplit._operations.evaluate.request import Request
+from freshsplit._scoring import slices
+from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.history import read_history
 
 
-def with_slices(score: Score, paper: Paper, request: Request) -> Score:
-    whole, sample, metric, history = paper.whole, paper.sample, paper.metric, paper.history
+def with_slices(score: Score, evaluation: Evaluation, request: Request) -> Score:
+    whole, sample, metric, history = (
+        evaluation.whole,
+        evaluation.sample,
+        evaluation.metric,
+        evaluation.history,
+    )
     sealed, batches = score.split in history.hidden, history.batches
     if score.feedback in (EXACT, MISTAKES):
         parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}
@@ -37,7 +42,7 @@ def with_slices(score: Score, paper: Paper, request: Request) -> Score:
     return score
 
 
-def with_retired(score: Score, sheet: Sheet, history: History) -> Score:
+def with_retired(score: Score, sheet: LabelsAndPredictions, history: History) -> Score:
     """What the look's own refresh took out of the split, and the mistakes that it laid open."""
     if not history.commits[score.version - 1].settings.pays_at_once(score.split):
         return score

@@ -19,9 +19,9 @@ from freshsplit._model.scoring import NEEDS_PROBABILITIES
 from freshsplit._model.settings import MULTILABEL, REGRESSION
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
-from freshsplit._operations.classes import Classes
-from freshsplit._rules.scoring.metrics import Metric, usual_positive
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._operations.evaluate.classes import Classes
+from freshsplit._scoring.metrics import Metric, usual_positive
+from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit.errors import InputError
 
 _SUM_SLACK = 0.02
@@ -32,7 +32,7 @@ class LackingRowsError(InputError):
 
 
 @dataclass(frozen=True)
-class Marker:
+class PredictionReader:
     """Reads predictions for one split of one version."""
 
     engine: Engine
@@ -42,7 +42,7 @@ class Marker:
     metric: Metric
     reading: Reading
 
-    def sheet(self, given: object, features: Features) -> Sheet:
+    def read(self, given: object, features: Features) -> LabelsAndPredictions:
         answers, task = self.engine.answers(self.split), self.history.head.settings.task
         ids = answers["id"].to_numpy()
         rows, columns, source = self._load(given, features)
@@ -64,7 +64,9 @@ class Marker:
             else:
                 predicted = self._classes(rows, faults)
         batch, unit, stratum = (answers[name].to_numpy() for name in ("batch", "unit", "stratum"))
-        return Sheet(self.classes.names, ids, batch, unit, truth, predicted, probabilities, stratum)
+        return LabelsAndPredictions(
+            self.classes.names, ids, batch, unit, truth, predicted, probabilities, stratum
+        )
 
     def _load(self, given: object, features: Features) -> tuple[pd.DataFrame, list[str], str]:
         """The rows, the classes of their probability columns, and what to call them."""

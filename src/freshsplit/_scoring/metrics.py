@@ -13,7 +13,7 @@ from sklearn import metrics
 
 from freshsplit._model.plan import Floats
 from freshsplit._model.scoring import LOSSES
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 _BY_CLASS = {
     "f1": metrics.f1_score,
@@ -36,14 +36,14 @@ Range = Literal["share", "positive", "up to 1", "any"]
 @dataclass(frozen=True)
 class Metric:
     name: str
-    function: Callable[[Sheet], float]
+    function: Callable[[LabelsAndPredictions], float]
     lower_is_better: bool
     range: Range
     positive: str | None = None
-    by_row: Callable[[Sheet], NDArray[Any]] | None = None
+    by_row: Callable[[LabelsAndPredictions], NDArray[Any]] | None = None
     """What it is the mean of, if it is one; RMSE is the root of that."""
 
-    def __call__(self, sheet: Sheet) -> float:
+    def __call__(self, sheet: LabelsAndPredictions) -> float:
         """NaN where these rows do not define it."""
         with warnings.catch_warnings(action="ignore"):
             value = float(self.function(sheet))
@@ -56,7 +56,7 @@ class Metric:
 
 def named(name: str, positive: str | None = None) -> Metric:
     """Without a positive class, F1, precision, recall and AUC are averaged over the classes."""
-    function: Callable[[Sheet], float]
+    function: Callable[[LabelsAndPredictions], float]
     if name in _BY_CLASS:
         function = partial(_by_class, _BY_CLASS[name], positive)
     elif name == "roc_auc":
@@ -71,7 +71,7 @@ def named(name: str, positive: str | None = None) -> Metric:
 def own(function: Callable[[Any, Any], float], lower_is_better: bool) -> Metric:
     """The function gets labels as the user wrote them, as whole numbers if all are."""
 
-    def on_sheet(sheet: Sheet) -> float:
+    def on_sheet(sheet: LabelsAndPredictions) -> float:
         if sheet.truth.ndim > 1 or not sheet.classes:
             return function(sheet.truth, sheet.predicted)
         classes = typed(sheet.classes)
@@ -98,18 +98,20 @@ def usual_positive(classes: Sequence[str]) -> str | None:
     return classes[1] if [name.lower() for name in classes] in pairs else None
 
 
-def _plain(name: str, sheet: Sheet) -> float:
+def _plain(name: str, sheet: LabelsAndPredictions) -> float:
     return float(_PLAIN[name](sheet.truth, sheet.predicted, sample_weight=sheet.weight))
 
 
-def _by_class(score: Callable[..., float], positive: str | None, sheet: Sheet) -> float:
+def _by_class(
+    score: Callable[..., float], positive: str | None, sheet: LabelsAndPredictions
+) -> float:
     labels = None if positive is None else [sheet.classes.index(positive)]
     average = "micro" if sheet.truth.ndim > 1 else "macro"
     how = {"labels": labels, "average": average, "zero_division": 0, "sample_weight": sheet.weight}
     return score(sheet.truth, sheet.predicted, **how)
 
 
-def _roc_auc(positive: str | None, sheet: Sheet) -> float:
+def _roc_auc(positive: str | None, sheet: LabelsAndPredictions) -> float:
     """Each class against the rest, for those classes that some rows have and some lack."""
     assert sheet.probabilities is not None
     areas = []
@@ -121,18 +123,18 @@ def _roc_auc(positive: str | None, sheet: Sheet) -> float:
     return float(np.mean(areas)) if areas else math.nan
 
 
-def _log_loss(sheet: Sheet) -> float:
+def _log_loss(sheet: LabelsAndPredictions) -> float:
     how = {"labels": range(len(sheet.classes)), "sample_weight": sheet.weight}
     return float(metrics.log_loss(sheet.truth, sheet.probabilities, **how))
 
 
-def _surprise(sheet: Sheet) -> Floats:
+def _surprise(sheet: LabelsAndPredictions) -> Floats:
     assert sheet.probabilities is not None
     given = sheet.probabilities[np.arange(len(sheet)), sheet.truth]
     return -np.log(np.clip(given, _TINY, 1 - _TINY))  # type: ignore[no-any-return]
 
 
-_BY_ROW: dict[str, Callable[[Sheet], NDArray[Any]]] = {
+_BY_ROW: dict[str, Callable[[LabelsAndPredictions], NDArray[Any]]] = {
     "accuracy": lambda sheet: ~sheet.wrong,
     "error": lambda sheet: sheet.wrong,
     "log_loss": _surprise,

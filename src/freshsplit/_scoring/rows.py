@@ -10,7 +10,7 @@ from freshsplit._model.plan import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LabelsAndPredictions:
     """A label is an index into `classes`, a quantity, or a flag for each class."""
 
     classes: tuple[str, ...]
@@ -27,7 +27,7 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def only(self, rows: Flags) -> "Sheet":
+    def only(self, rows: Flags) -> "LabelsAndPredictions":
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         kept: dict[str, Any] = {name: each[rows] for name, each in arrays.items()}
         return replace(self, **kept)

@@ -8,29 +8,31 @@ from freshsplit._model.looks import Look, Trial
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import EXACT
 from freshsplit._model.splits import ASIDE
-from freshsplit._operations.paper import Paper
-from freshsplit._rules.scoring.all_data import all_data
-from freshsplit._rules.scoring.next_source import next_source, trials
+from freshsplit._operations.evaluate.evaluation import Evaluation
+from freshsplit._scoring.all_data import all_data
+from freshsplit._scoring.next_source import next_source, trials
 
 
-def new_trials(score: Score, paper: Paper, trained_at: int | None) -> tuple[Trial, ...]:
+def new_trials(score: Score, evaluation: Evaluation, trained_at: int | None) -> tuple[Trial, ...]:
     """A batch is untrained if it came after the model, or has no row below the split yet."""
     if score.feedback != EXACT:
         return ()
-    places = paper.history.head.settings.places
-    below, last = places[: places.index(score.split)], trained_at or paper.history.version
-    trained = {cell.batch for cell in paper.census if cell.place in below and cell.batch <= last}
-    return trials(paper.metric, paper.sample, paper.history.batches.keys() - trained)
+    places = evaluation.history.head.settings.places
+    below, last = places[: places.index(score.split)], trained_at or evaluation.history.version
+    trained = {
+        cell.batch for cell in evaluation.census if cell.place in below and cell.batch <= last
+    }
+    return trials(evaluation.metric, evaluation.sample, evaluation.history.batches.keys() - trained)
 
 
-def with_outlook(score: Score, paper: Paper, looks: Sequence[Look]) -> Score:
+def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) -> Score:
     """`looks` include the one that gave this score."""
     if score.feedback != EXACT:
         return score
     held: Counter[tuple[int, str]] = Counter()
-    for cell, rows in paper.census.items():
+    for cell, rows in evaluation.census.items():
         held[cell.batch, cell.stratum] += rows * (cell.place != ASIDE)
-    by_time = paper.history.head.settings.time and not paper.history.head.settings.cycle
+    by_time = evaluation.history.head.settings.time and not evaluation.history.head.settings.cycle
     known = [
         trial
         for look in looks
@@ -39,8 +41,8 @@ def with_outlook(score: Score, paper: Paper, looks: Sequence[Look]) -> Score:
     ]
     return replace(
         score,
-        all_data=None if by_time else all_data(paper.metric, paper.sample, held),
-        next_source=next_source(paper.metric, known, score.interval),
+        all_data=None if by_time else all_data(evaluation.metric, evaluation.sample, held),
+        next_source=next_source(evaluation.metric, known, score.interval),
     )
 
 

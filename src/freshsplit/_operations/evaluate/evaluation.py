@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from freshsplit._model.commit import History
 from freshsplit._model.plan import Census
 from freshsplit._operations.freshness import Entries
-from freshsplit._rules.scoring.metrics import Metric
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 
 @dataclass(frozen=True)
-class Paper:
+class Evaluation:
     name: str
     history: History
     entries: Entries
@@ -18,8 +18,8 @@ class Paper:
     """Of the sample batches."""
     metric: Metric
     mark: float | None
-    whole: Sheet
-    sample: Sheet
+    whole: LabelsAndPredictions
+    sample: LabelsAndPredictions
     """Without the rows of targeted batches."""
     fingerprint: str
     rows_digest: str

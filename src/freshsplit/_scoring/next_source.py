@@ -8,11 +8,11 @@ from scipy.special import stdtrit
 
 from freshsplit._model.looks import Trial
 from freshsplit._model.scores import Interval, NextSource
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import UPPER, Estimate, estimate
-from freshsplit._rules.scoring.metrics import Metric, Range
-from freshsplit._rules.scoring.sheet import Sheet
-from freshsplit._rules.scoring.slices import FEWEST_SEALED_ROWS, large_enough
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import UPPER, Estimate, estimate
+from freshsplit._scoring.metrics import Metric, Range
+from freshsplit._scoring.rows import LabelsAndPredictions
+from freshsplit._scoring.slices import FEWEST_SEALED_ROWS, large_enough
 
 FEWEST_BATCHES, _LATEST = 2, 20
 _LENT_BATCHES, _USUAL_ANGLE, _USUAL_RATIO = 3, 0.1, 0.2
@@ -32,7 +32,9 @@ _SCALES: dict[Range, tuple[_Scale, _Scale]] = {
 """To a scale on which scores spread about evenly, and back."""
 
 
-def trials(metric: Metric, sheet: Sheet, untrained: Collection[int]) -> tuple[Trial, ...]:
+def trials(
+    metric: Metric, sheet: LabelsAndPredictions, untrained: Collection[int]
+) -> tuple[Trial, ...]:
     """The scores on the latest of these batches that have rows enough, rounded as slices are."""
     batches, rows = (each.tolist() for each in np.unique(sheet.batch, return_counts=True))
     sizes = dict(zip(batches, rows, strict=True))

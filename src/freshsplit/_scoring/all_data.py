@@ -14,18 +14,18 @@ import numpy as np
 
 from freshsplit._model.plan import Floats, Ints
 from freshsplit._model.scores import AllData
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import Estimate, estimate
-from freshsplit._rules.scoring.metrics import Metric
-from freshsplit._rules.scoring.sheet import Sheet
-from freshsplit._rules.scoring.slices import FEWEST_SEALED_ROWS
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import Estimate, estimate
+from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.rows import LabelsAndPredictions
+from freshsplit._scoring.slices import FEWEST_SEALED_ROWS
 
 _WORTH_WIDENING = 1.02
 Held = Mapping[tuple[int, str], int]
 """The ledger's rows by batch and stratum."""
 
 
-def all_data(metric: Metric, sheet: Sheet, held: Held) -> AllData | None:
+def all_data(metric: Metric, sheet: LabelsAndPredictions, held: Held) -> AllData | None:
     """None where the split cannot speak for the rows held."""
     if metric.range == "any" or not (weighed := reweighted(metric, sheet, held)):
         return None
@@ -34,7 +34,9 @@ def all_data(metric: Metric, sheet: Sheet, held: Held) -> AllData | None:
     return AllData(*rounded(found, metric), min(int(float(f"{rows:.2g}")), len(sheet)))
 
 
-def reweighted(metric: Metric, sheet: Sheet, held: Held) -> tuple[Estimate, float] | None:
+def reweighted(
+    metric: Metric, sheet: LabelsAndPredictions, held: Held
+) -> tuple[Estimate, float] | None:
     """The estimate, and the rows of equal weight that would be as precise (Kish, 1965)."""
     batches, index = np.unique([at for at, _ in held], return_inverse=True)
     batch = np.searchsorted(batches, sheet.batch)
@@ -63,7 +65,7 @@ def reweighted(metric: Metric, sheet: Sheet, held: Held) -> tuple[Estimate, floa
     return estimate(metric, sheet, widen if widen > _WORTH_WIDENING else 1), round(1 / squares)
 
 
-def _remixed(weight: Floats, sheet: Sheet, held: Held) -> Floats:
+def _remixed(weight: Floats, sheet: LabelsAndPredictions, held: Held) -> Floats:
     """Give each stratum its share of the ledger; rare ones together keep that of the split.
 
     A split is balanced as a whole, so its rows of one batch do not have that batch's class mix.

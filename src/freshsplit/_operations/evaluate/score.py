@@ -19,14 +19,21 @@ from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import PASS_FAIL
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
-from freshsplit._operations import details, look, outlook
-from freshsplit._operations.classes import classes_of
+from freshsplit._operations import look
+from freshsplit._operations.evaluate import details, estimates
+from freshsplit._operations.evaluate.classes import classes_of
+from freshsplit._operations.evaluate.evaluation import Evaluation
+from freshsplit._operations.evaluate.predictions import PredictionReader
+from freshsplit._operations.evaluate.request import (
+    Request,
+    check_gates,
+    has_met,
+    metric_and_threshold,
+    scores_in,
+)
 from freshsplit._operations.freshness import freshness
-from freshsplit._operations.paper import Paper
-from freshsplit._operations.predictions import Marker
-from freshsplit._operations.terms import Request, check_gates, has_met, scores_in, terms
-from freshsplit._rules.scoring.feedback import told
-from freshsplit._rules.scoring.intervals import FEWEST_UNITS, estimate
+from freshsplit._scoring.feedback import reported
+from freshsplit._scoring.intervals import FEWEST_UNITS, estimate
 from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks, write_looks
 from freshsplit.errors import InputError, UsageError
@@ -34,57 +41,72 @@ from freshsplit.errors import InputError, UsageError
 
 def score(
     history: History, given: Mapping[str, object], request: Request
-) -> list[tuple[Score, Paper]]:
+) -> list[tuple[Score, Evaluation]]:
     """Score each model by name. Nothing is told until its look is on record."""
     if history.head.settings.label is None:
         raise UsageError("This ledger has no label to score against.", "Start one with --label.")
     split, looks = request.split, read_looks(history)
     given = {name: in_memory(each) for name, each in given.items()}
-    papers = _retried(history, given, request, looks) or _papers(history, given, request, looks)
-    entries = papers[0].entries if papers[0].history is history else look.count_entries(history)
+    evaluations = _retried(history, given, request, looks) or _evaluations(
+        history, given, request, looks
+    )
+    entries = (
+        evaluations[0].entries if evaluations[0].history is history else look.count_entries(history)
+    )
     before = freshness(history, entries, looks, split)
     stored = {each.fingerprint: each.score for each in looks}
     scores: list[Score] = []
     taken: list[Look] = []
-    for paper in papers:
-        if found := stored.get(paper.fingerprint):
-            passed = None if paper.mark is None else has_met(found, paper.mark, paper.metric)
-            scores.append(replace(found, repeated=True, pass_mark=paper.mark, passed=passed))
+    for evaluation in evaluations:
+        if found := stored.get(evaluation.fingerprint):
+            passed = (
+                None
+                if evaluation.mark is None
+                else has_met(found, evaluation.mark, evaluation.metric)
+            )
+            scores.append(replace(found, repeated=True, pass_mark=evaluation.mark, passed=passed))
         else:
-            taken.append(_take(paper, request, [*looks, *taken]))
+            taken.append(_take(evaluation, request, [*looks, *taken]))
             scores += filter(None, [taken[-1].score])
     if request.dry_run:
-        return [(replace(one, dry_run=True), p) for one, p in zip(scores, papers, strict=True)]
+        return [(replace(one, dry_run=True), p) for one, p in zip(scores, evaluations, strict=True)]
 
-    tried = _with_trials([*looks, *taken], taken, papers, request)
+    tried = _with_trials([*looks, *taken], taken, evaluations, request)
     scores = [
-        outlook.with_outlook(details.with_slices(one, paper, request), paper, [*looks, *tried])
-        for one, paper in zip(scores, papers, strict=True)
+        estimates.with_estimates(
+            details.with_slices(one, evaluation, request), evaluation, [*looks, *tried]
+        )
+        for one, evaluation in zip(scores, evaluations, strict=True)
     ]
     write_looks(history, tried)
     paid = look.pay(history, [split]) if taken else None
     after = (
         look.current(history, split) if paid else freshness(history, entries, looks + taken, split)
     )
-    _note(scores[0], papers[0], before)
+    _note(scores[0], evaluations[0], before)
     return [
         (
-            details.with_retired(replace(one, looks_left=after.looks_left), paper.whole, history),
-            paper,
+            details.with_retired(
+                replace(one, looks_left=after.looks_left), evaluation.whole, history
+            ),
+            evaluation,
         )
-        for one, paper in zip(scores, papers, strict=True)
+        for one, evaluation in zip(scores, evaluations, strict=True)
     ]
 
 
 def _with_trials(
-    looks: Sequence[Look], taken: Sequence[Look], papers: Sequence[Paper], request: Request
+    looks: Sequence[Look],
+    taken: Sequence[Look],
+    evaluations: Sequence[Evaluation],
+    request: Request,
 ) -> list[Look]:
     """The looks to write. A repeat that brings new trials is written again, and counts once."""
     by_fingerprint, tried = {each.fingerprint: each for each in looks}, []
-    for paper in papers:
-        its = by_fingerprint[paper.fingerprint]
+    for evaluation in evaluations:
+        its = by_fingerprint[evaluation.fingerprint]
         assert its.score
-        found = outlook.new_trials(its.score, paper, request.trained_at)
+        found = estimates.new_trials(its.score, evaluation, request.trained_at)
         if its in taken or set(found) - set(its.trials):
             tried.append(replace(its, trials=found))
     return tried
@@ -92,7 +114,7 @@ def _with_trials(
 
 def _retried(
     history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
-) -> list[Paper] | None:
+) -> list[Evaluation] | None:
     """A retry is no new look, even though the first try has refreshed the rows."""
     last = next(commit for commit in reversed(history.commits) if commit.moves)
     if last.operation != "refresh" or not last.settings.pays_at_once(request.split):
@@ -102,30 +124,34 @@ def _retried(
     ]
     if any(each.score and each.score.name in given for each in then):
         with suppress(InputError):
-            papers = _papers(read_history(history.folder, last.version - 1), given, request, looks)
-            if {paper.fingerprint for paper in papers} <= {each.fingerprint for each in looks}:
-                return papers
+            evaluations = _evaluations(
+                read_history(history.folder, last.version - 1), given, request, looks
+            )
+            if {evaluation.fingerprint for evaluation in evaluations} <= {
+                each.fingerprint for each in looks
+            }:
+                return evaluations
     return None
 
 
-def _papers(
+def _evaluations(
     history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
-) -> list[Paper]:
+) -> list[Evaluation]:
     settings, split = (history.commits + history.later)[-1].settings, request.split
     samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
-    papers = []
+    evaluations = []
     with open_engine(history) as engine:
         classes, entries = (
             classes_of(engine, settings, request.open_classes),
             engine.count_entries(),
         )
         census = of_kind(engine.census(strata=True), history.kinds, "sample")
-        metric, mark = terms(settings, request, classes)
+        metric, mark = metric_and_threshold(settings, request, classes)
         edition = engine.last_written(split)  # a correction makes other rows of the same ids
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
-            marker = Marker(engine, history, split, classes, metric, request.reading)
-            whole = marker.sheet(predictions, request.features)
+            reader = PredictionReader(engine, history, split, classes, metric, request.reading)
+            whole = reader.read(predictions, request.features)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):
                 raise RefusedError(f"No row of {split} has a label.", "Add labelled rows.")
@@ -135,8 +161,8 @@ def _papers(
             asked += [metric.range == "any" and metric(sample), feedback == PASS_FAIL and mark]
             asked += [edition]
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
-            papers.append(
-                Paper(
+            evaluations.append(
+                Evaluation(
                     name,
                     history,
                     entries,
@@ -149,37 +175,37 @@ def _papers(
                     _digest(sample.ids.tolist(), edition),
                 )
             )
-    return papers
+    return evaluations
 
 
-def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
-    history, metric, split = paper.history, paper.metric, request.split
+def _take(evaluation: Evaluation, request: Request, looks: Sequence[Look]) -> Look:
+    history, metric, split = evaluation.history, evaluation.metric, request.split
     settings = history.head.settings
-    before = freshness(history, paper.entries, looks, split)
+    before = freshness(history, evaluation.entries, looks, split)
     if before.stale and before.sealed and settings.strict:
         raise RefusedError(f"{_staleness(before)}, and the ledger is strict.", before.cure or "")
     if request.before_look:
         request.before_look(looks)
-    new = look.new_look(history, paper.entries, "score", split)
+    new = look.new_look(history, evaluation.entries, "score", split)
     blank = Score(
-        name=paper.name,
+        name=evaluation.name,
         split=split,
         version=history.version,
         time=new.time,
-        rows=len(paper.sample),
+        rows=len(evaluation.sample),
         feedback=settings.feedback_of(split),
         metric=metric.name,
         positive=metric.positive,
         lower_is_better=metric.lower_is_better,
-        pass_mark=paper.mark,
+        pass_mark=evaluation.mark,
         trained_at=request.trained_at,
         stale=before.stale,
         untracked=before.untracked,
-        looks_left=freshness(history, paper.entries, [*looks, new], split).looks_left,
+        looks_left=freshness(history, evaluation.entries, [*looks, new], split).looks_left,
     )
     if request.dry_run:
         return replace(new, score=blank)
-    found = estimate(metric, paper.sample)
+    found = estimate(metric, evaluation.sample)
     if math.isnan(found.value):
         raise RefusedError(
             f"{metric.name} is not defined on the rows of {split}.",
@@ -189,13 +215,13 @@ def _take(paper: Paper, request: Request, looks: Sequence[Look]) -> Look:
     best = (min if metric.lower_is_better else max)(values, default=None)
     return replace(
         new,
-        score=told(blank, found, metric, best),
-        rows_digest=paper.rows_digest,
-        fingerprint=paper.fingerprint,
+        score=reported(blank, found, metric, best),
+        rows_digest=evaluation.rows_digest,
+        fingerprint=evaluation.fingerprint,
     )
 
 
-def _note(score: Score, paper: Paper, before: Freshness) -> None:
+def _note(score: Score, evaluation: Evaluation, before: Freshness) -> None:
     if score.stale and not score.repeated:
         warn(f"{_staleness(before)}, so this score may flatter. {before.cure or ''}".strip())
     if score.untracked and before.sealed:
@@ -203,9 +229,9 @@ def _note(score: Score, paper: Paper, before: Freshness) -> None:
             f"The labels of {counted(score.untracked)} of {score.split} have been handed out, "
             "so their use is untracked, and this score may flatter."
         )
-    units = len(np.unique(paper.sample.unit))
+    units = len(np.unique(evaluation.sample.unit))
     if score.value is not None and score.interval is None and units < FEWEST_UNITS:
-        noun = "row" if units == len(paper.sample) else "group"
+        noun = "row" if units == len(evaluation.sample) else "group"
         warn(
             f"{score.split} has too few {noun}s for an interval: {units}, "
             f"where it takes {FEWEST_UNITS}."

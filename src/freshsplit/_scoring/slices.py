@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from freshsplit._model.plan import Flags
 from freshsplit._model.scores import Slice
-from freshsplit._rules.scoring.feedback import rounded
-from freshsplit._rules.scoring.intervals import estimate
-from freshsplit._rules.scoring.metrics import Metric, named
-from freshsplit._rules.scoring.sheet import Sheet
+from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.metrics import Metric, named
+from freshsplit._scoring.rows import LabelsAndPredictions
 
 FEWEST_SEALED_ROWS = 10
 
@@ -18,7 +18,7 @@ _Name = TypeVar("_Name")
 
 
 def sliced(
-    by: str, parts: Mapping[str, Flags], sheet: Sheet, metric: Metric, sealed: bool
+    by: str, parts: Mapping[str, Flags], sheet: LabelsAndPredictions, metric: Metric, sealed: bool
 ) -> tuple[Slice, ...]:
     sizes = {name: int(part.sum()) for name, part in parts.items()}
     names = large_enough(
@@ -37,7 +37,7 @@ def large_enough(sizes: Mapping[_Name, int], fewest: int, whole: int) -> list[_N
     return list(large)
 
 
-def by_class(sheet: Sheet, sealed: bool) -> tuple[Slice, ...]:
+def by_class(sheet: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
     """The share of each class that was found, whatever the metric: most mean nothing there."""
     recall = replace(named("accuracy"), name="recall")
     if sheet.truth.ndim == 1:
@@ -50,7 +50,7 @@ def by_class(sheet: Sheet, sealed: bool) -> tuple[Slice, ...]:
     return tuple(found)
 
 
-def _slice(by: str, name: str, sheet: Sheet, metric: Metric) -> Slice | None:
+def _slice(by: str, name: str, sheet: LabelsAndPredictions, metric: Metric) -> Slice | None:
     found = estimate(metric, sheet)
     if math.isnan(found.value):
         return None

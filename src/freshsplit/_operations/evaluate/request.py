@@ -12,9 +12,9 @@ from freshsplit._model.scores import Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL, check_metric, parse_mark, parse_metric
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.words import quoted
-from freshsplit._operations.classes import Classes
-from freshsplit._rules.scoring import metrics
-from freshsplit._rules.scoring.metrics import Metric
+from freshsplit._operations.evaluate.classes import Classes
+from freshsplit._scoring import metrics
+from freshsplit._scoring.metrics import Metric
 from freshsplit.errors import UsageError
 
 
@@ -40,7 +40,9 @@ def ledger_metric(settings: Settings, classes: Classes) -> Metric:
     return _named(str(settings.metric), settings.positive, settings, classes)
 
 
-def terms(settings: Settings, request: Request, classes: Classes) -> tuple[Metric, float | None]:
+def metric_and_threshold(
+    settings: Settings, request: Request, classes: Classes
+) -> tuple[Metric, float | None]:
     """The ledger's pass mark is for the ledger's metric alone."""
     usual = ledger_metric(settings, classes)
     if callable(request.metric):

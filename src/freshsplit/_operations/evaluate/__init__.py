@@ -1,0 +1,1 @@
+"""Score, compare and rank models on a held-out split."""

@@ -45,6 +45,9 @@ def score(
     pass_mark: Annotated[
         str | None, typer.Option(metavar="SCORE", help="Exit with 1 if the score misses it.")
     ] = None,
+    sure: Annotated[
+        bool, typer.Option("--sure", help="Pass only if the whole interval meets the mark.")
+    ] = False,
     slices: Annotated[bool, typer.Option("--slices", help="Also by batch and class.")] = False,
     trained_at: Annotated[
         str | None,
@@ -63,6 +66,7 @@ def score(
         metric=metric,
         positive=positive,
         pass_mark=pass_mark,
+        sure=sure,
         slices=slices,
         trained_at=trained_at,
         dry_run=dry_run,

@@ -25,7 +25,11 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
     },
     "Labels and balance": {
         "id": (_SEVERAL, "COL", "What names a row; repeat for several. By default generated."),
-        "label": (_ONE, "COL", "What is predicted; every split gets the same mix of it."),
+        "label": (
+            _SEVERAL,
+            "COL",
+            "What is predicted; every split gets the same mix. Repeat for labels in 0/1 columns.",
+        ),
         "task": (_ONE, "KIND", "classification, regression or multilabel. By default inferred."),
         "label_separator": (_ONE, "TEXT", "What parts several labels in a cell, such as a comma."),
         "no_stratify": (bool, None, "Do not balance the label."),
@@ -126,7 +130,7 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "SCORE",
             "0.85, none, or gates: validation=0.8,test=0.85. A score that misses it exits with 1.",
         ),
-        "strict": (_SWITCH, None, "Refuse to score on a sealed split that is stale."),
+        "strict": (_SWITCH, None, "Refuse to score on a sealed split that is stale (default)."),
         "refresh_on_look": (_SWITCH, None, "Pay for every look at once, from the reserve."),
     },
     "Large data": {

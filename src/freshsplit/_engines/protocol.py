@@ -96,7 +96,7 @@ class Placer(Protocol):
     def count_leaving(self) -> tuple[int, int]:
         """The rows that are being removed, and the stored samples that are not."""
 
-    def disputed(self, label: int) -> Disputes:
+    def disputed(self, columns: Sequence[int]) -> Disputes:
         """Find the sets of duplicates that have a new row, and differ in their labels."""
 
     def largest_units(self, count: int) -> list[int]:
@@ -153,7 +153,7 @@ class Cells(Protocol):
     def ids(self, column: int) -> pa.Array:
         """In id form."""
 
-    def labels(self, column: int, settings: Settings) -> pa.Array:
+    def labels(self, columns: Sequence[int], settings: Settings) -> pa.Array:
         """In class form; several labels as a sorted JSON list."""
 
     def filled(self, column: int) -> int:
@@ -292,9 +292,9 @@ class Engine(Protocol):
         """Write what `rows` gives to a file, or a folder of parts, and count them."""
 
     def answers(self, split: str) -> pa.Table:
-        """The `id`, `batch`, `label`, `stratum` and `unit` of a split's labelled rows, by id.
+        """The `id`, `batch`, `label`, `stratum`, `time`, `since` and `unit` of the labelled rows.
 
-        A unit is named by its lowest draw.
+        They come by id. A unit is named by its lowest draw.
         """
 
     def stays(self, splits: Sequence[str]) -> Stays:
@@ -306,13 +306,17 @@ class Engine(Protocol):
     def classes(self) -> dict[str, bool]:
         """The ledger's classes in order, and whether each is in an open split."""
 
+    def label_width(self) -> int:
+        """If every stored label is a vector of 0 and 1 of one length, that length; else 0."""
+
     def predictions(
         self, ids: Sequence[int], prediction: int | None, numbers: Sequence[int]
     ) -> pa.Table:
         """Some columns of the source loaded last, in order of id.
 
         They are `id` and its `place`, if it is known; the prediction as `text`, as a `number`, and
-        as `prediction` in the form of a label; and the numbers, as `p0`, `p1` and so on.
+        as `prediction` in the form of a label, and as a `vector` if it is one; and the
+        numbers, as `p0`, `p1` and so on.
         """
 
     def assignments(self, kind: str | None) -> Any:

@@ -25,7 +25,7 @@ class Layout:
     sources: tuple[tuple[int, ...], ...]
     """For each source, where its columns are among `names`."""
     id: tuple[int, ...]
-    label: int | None
+    labels: tuple[int, ...]
     digested: tuple[int, ...]
     """What a generated id is a digest of, in the order of the folded names."""
     content: tuple[int, ...]
@@ -38,6 +38,10 @@ class Layout:
     """Where the rows are files, the column that says where they are on this machine."""
 
     @property
+    def label(self) -> int | None:
+        return self.labels[0] if self.labels else None
+
+    @property
     def by_row_id(self) -> bool:
         return GIVEN_ID in self.sources[0]
 
@@ -48,7 +52,7 @@ class Layout:
     @property
     def compared(self) -> list[int]:
         """Where drift is looked for: the content and the label."""
-        return sorted({*self.content, *([] if self.label is None else [self.label])})
+        return sorted({*self.content, *self.labels})
 
     def index(self, name: str) -> int:
         return list(map(fold, self.names)).index(fold(name))
@@ -60,7 +64,8 @@ class Layout:
             for role, names in _roles(settings).items()
         }
         single = {role: changes[role][0] if changes[role] else None for role in ("label", "time")}
-        return replace(settings, **{**changes, **single})
+        several = changes["label"] if settings.label_columns else ()
+        return replace(settings, **{**changes, **single}, label_columns=several)
 
 
 def hints_for(settings: Settings, history: History | None = None) -> Hints:
@@ -68,8 +73,8 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
     if history and history.commits and not settings.id:
         needed += [name for name in history.commits[0].columns if name != settings.split_column]
     codes = (*settings.id, *settings.group)
-    if settings.label and (settings.label_separator or settings.task == MULTILABEL):
-        codes += (settings.label,)
+    if not settings.label_columns and (settings.label_separator or settings.task == MULTILABEL):
+        codes += settings.labels
     parts = history.parts if history else []
     commas = {column.comma for part in parts for column in part.columns if column.comma}
     return Hints(tuple(needed), codes, commas.pop() if len(commas) == 1 else None)
@@ -91,12 +96,13 @@ def lay_out(
     if by_row_id:
         del names[ROW_ID]
 
-    label = None if settings.label is None else fold(settings.label)
     roles, original = _roles(settings), set(map(fold, first or names))
     split = fold(settings.split_column or "")
     original = {DIGEST} if settings.files else original - {split}
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
-    digested = [] if settings.id or by_row_id else sorted(original - {label})
+    digested = (
+        [] if settings.id or by_row_id else sorted(original - set(map(fold, settings.labels)))
+    )
     needed += [(names[folded], "part of the generated id") for folded in digested]
     apart = {fold(name) for role in ("id", "label", "group", "time") for name in roles[role]}
     content = sorted(set(map(fold, settings.content)) or original - apart)
@@ -161,7 +167,7 @@ def _numbered(
         names=tuple(names.values()),
         sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
         id=tuple(position[fold(name)] for name in settings.id),
-        label=None if settings.label is None else position[fold(settings.label)],
+        labels=tuple(position[fold(name)] for name in settings.labels),
         digested=tuple(position[folded] for folded in digested),
         content=tuple(position[folded] for folded in content),
         passed_over=tuple(position[folded] for folded in passed_over),
@@ -172,7 +178,7 @@ def _roles(settings: Settings) -> dict[str, tuple[str, ...]]:
     """The columns that the settings name."""
     return {
         "id": settings.id,
-        "label": () if settings.label is None else (settings.label,),
+        "label": settings.labels,
         "stratify": settings.stratify,
         "group": settings.group,
         "time": () if settings.time is None else (settings.time,),

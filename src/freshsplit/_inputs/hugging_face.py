@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 DATASETS = "datasets"
 _KEY = "huggingface"
 """Where an Arrow schema or a Parquet file has the features."""
-_NO_LABEL = -1
+NO_LABEL = "-1"
 
 
 def is_dataset(data: object) -> bool:
@@ -35,7 +35,7 @@ def to_arrow(dataset: Any) -> pa.Table:
     table, features = dataset.with_format("arrow")[:], dataset.features.to_dict()
     for at, name in enumerate(table.column_names):
         if class_names(features[name]):
-            cells = pc.if_else(pc.equal(table[at], _NO_LABEL), None, table[at])
+            cells = pc.if_else(pc.equal(table[at], int(NO_LABEL)), None, table[at])
             table = table.set_column(at, name, cells)
     return table.replace_schema_metadata(metadata(features))
 
@@ -84,6 +84,11 @@ def of_columns(features: DatasetFeatures, names: Iterable[str]) -> DatasetFeatur
 def class_names(feature: Any) -> list[str]:
     """Empty unless it is a `ClassLabel`."""
     return list(map(str, feature.get("names", ()))) if feature.get("_type") == "ClassLabel" else []
+
+
+def is_coded(name: str | None, features: DatasetFeatures) -> bool:
+    """Whether a column is a `ClassLabel` in some `merged` features."""
+    return bool(class_names(features.get(fold(name or ""), {})))
 
 
 def from_arrow(table: pa.Table, features: DatasetFeatures) -> Any:

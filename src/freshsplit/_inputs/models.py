@@ -1,17 +1,27 @@
 """Ask a model for its predictions, in the columns that a predictions file has."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from scipy.stats import rankdata
 
+from freshsplit._model.scoring import POSITION, PREDICTION, PROBABILITY, Needs
 from freshsplit._model.words import counted, listed, quoted, suggestion
 from freshsplit.errors import InputError, UsageError
 
-PREDICTION, PROBABILITY = "prediction", "probability_"
-
 Features = str | Sequence[str] | None
+
+
+class Asked(NamedTuple):
+    ids: Sequence[str]
+    features: Features
+    needs: Needs
+    several: bool
+    """Whether a row can have several labels."""
 
 
 def is_model(given: object) -> bool:
@@ -26,45 +36,39 @@ def refitted_on(given: object) -> list[str]:
     return list(getattr(cv, "splits", ()))
 
 
-def as_table(
-    given: object,
-    unlabelled: Callable[[], pd.DataFrame],
-    ids: Sequence[str],
-    features: Features,
-    probabilities: bool,
-) -> object:
+def as_table(given: object, unlabelled: Callable[[], pd.DataFrame], asked: Asked) -> object:
     """A file or frame of predictions with their ids, whatever was given."""
     if is_model(given):
-        return _predict(given, unlabelled(), ids, features, probabilities)
-    if features is not None:
+        return _predict(given, unlabelled(), asked)
+    if asked.features is not None:
         raise UsageError("features is for a model.", "Leave it out for ready predictions.")
     if isinstance(given, pd.Series) and None not in given.index.names:
         return given.rename(PREDICTION).to_frame()
     if isinstance(given, pd.Series | np.ndarray | list | tuple | dict):
         raise UsageError(
             f"Predictions of type {type(given).__name__} have no ids to match them by.",
-            f"Give a file or frame with {listed(ids)} and {PREDICTION}, or the model itself.",
+            f"Give a file or frame with {listed(asked.ids)} and {PREDICTION}, or the model itself.",
         )
     return given
 
 
-def _predict(
-    model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Features, probabilities: bool
-) -> pd.DataFrame:
+def _predict(model: Any, rows: pd.DataFrame, asked: Asked) -> pd.DataFrame:
     """`rows` have no label."""
-    given = _features(model, rows, ids, features)
-    if probabilities and hasattr(model, "predict_proba") and hasattr(model, "classes_"):
-        names = [f"{PROBABILITY}{name}" for name in model.classes_]
-        found = pd.DataFrame(model.predict_proba(given), columns=names)
+    given = _features(model, rows, asked.ids, asked.features)
+    scores = None if asked.needs == "labels" else _scores(model, given, asked)
+    if scores is None:
+        found = _as_frame(getattr(model, "predict", model)(given), asked)
+    elif hasattr(model, "classes_") and not asked.several:
+        found = _by_class(scores, model.classes_)
     else:
-        found = _as_frame(getattr(model, "predict", model)(given))
+        found = _by_position(scores)
     if len(found) != len(rows):
         raise InputError(
             f"The model gave {counted(len(found), 'prediction')} for {counted(len(rows))}.",
             'Say what it takes with features: a list of columns, or one, such as features="text".',
         )
     found = found.reset_index(drop=True)
-    return found.assign(**{name: rows[name] for name in ids if name not in found})
+    return found.assign(**{name: rows[name] for name in asked.ids if name not in found})
 
 
 def _features(model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Features) -> Any:
@@ -92,9 +96,57 @@ def _features(model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Feat
     return rows[list(wanted)] if width is None else rows[list(wanted)].to_numpy()
 
 
-def _as_frame(output: Any) -> pd.DataFrame:
+def _scores(model: Any, given: Any, asked: Asked) -> NDArray[Any] | None:
+    """A row of numbers for each row, from the method that scikit-learn's scorer would call."""
+    chances = model.predict_proba(given) if hasattr(model, "predict_proba") else None
+    if isinstance(chances, list) and asked.several:  # for each label, by the values that it had
+        had = getattr(model, "classes_", [(0, 1)] * len(chances))
+        pairs = zip(chances, had, strict=True)
+        chances = np.column_stack([p[:, np.equal(values, 1)].sum(axis=1) for p, values in pairs])
+    chances = None if chances is None else np.asarray(chances).reshape(len(chances), -1)
+    if asked.needs == "probabilities" or not hasattr(model, "decision_function"):
+        return chances
+    decisions = np.asarray(model.decision_function(given))
+    decisions = decisions.reshape(len(decisions), -1)
+    if chances is None or asked.needs == "decisions":
+        return decisions
+    if decisions.shape[1] > 1 and not asked.several:
+        return chances
+    # Probabilities near 0 and 1 round to ties, which the decision function does not have.
+    ranks = (rankdata(each, axis=0) for each in (decisions, chances[:, -decisions.shape[1] :]))
+    return chances if np.array_equal(*ranks) else decisions
+
+
+def _by_class(scores: NDArray[Any], classes: Sequence[Any]) -> pd.DataFrame:
+    """One column for two classes is that of the second."""
+    classes = classes[1:] if (scores.shape[1], len(classes)) == (1, 2) else classes
+    if scores.shape[1] != len(classes):
+        raise InputError(
+            f"The model gave {scores.shape[1]} numbers a row for {len(classes)} classes.",
+            'It needs one for each class; in an SVC, that is decision_function_shape="ovr".',
+        )
+    return pd.DataFrame(scores, columns=[f"{PROBABILITY}{name}" for name in classes])
+
+
+def _by_position(scores: NDArray[Any]) -> pd.DataFrame:
+    if scores.shape[1] == 1:
+        return pd.DataFrame({PREDICTION: scores[:, 0]})
+    return pd.DataFrame(scores).add_prefix(f"{PROBABILITY}{POSITION}")
+
+
+def _as_frame(output: Any, asked: Asked) -> pd.DataFrame:
     if isinstance(output, pd.DataFrame):
         return output
+    output = output.toarray() if issparse(output) else output
+    if isinstance(output, np.ndarray) and output.ndim == 2 and output.shape[1] > 1:
+        are_flags = np.isin(output, (0, 1)).all()
+        if are_flags and asked.needs != "labels":
+            raise InputError(
+                "The metric needs probabilities, and the model gives only 0 and 1.",
+                "It needs predict_proba, or decision_function for a metric of ranks.",
+            )
+        if are_flags or output.dtype.kind == "f":
+            return _by_position(output.astype(float) if are_flags else output)
     if isinstance(output, np.ndarray) and output.ndim == 2 and output.shape[1] == 1:
         output = output[:, 0]
     if (

@@ -10,11 +10,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from freshsplit._inputs.models import PREDICTION
 from freshsplit._inputs.sources import Hints, Source, one_source, resolve_sources
 from freshsplit._inputs.unpacking import unpacked
 from freshsplit._inputs.workbooks import sheet_as_csv
 from freshsplit._model.reading import Reading
+from freshsplit._model.scoring import PREDICTION
 from freshsplit.errors import UsageError
 
 

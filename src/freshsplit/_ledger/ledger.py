@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 Frame: TypeAlias = "pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
 Source: TypeAlias = "PathLike | Frame | datasets.Dataset"
 Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
-MetricArgument: TypeAlias = "str | Callable[[Any, Any], float] | None"
+MetricArgument: TypeAlias = "str | Callable[..., float] | None"
 
 
 class Ledger:
@@ -184,6 +184,7 @@ class Ledger:
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
         pass_mark: float | str | None = None,
+        sure: bool = False,
         slices: bool = False,
         trained_at: At = None,
         dry_run: bool = False,
@@ -193,11 +194,11 @@ class Ledger:
 
         `predictions` is a file or frame with the id and `prediction` or `probability_<class>`; or
         a model, which is an object with `predict` or a function. A model is given `features`, or
-        else the columns that it was fitted on, or else all but the label. `metric` is a name, or a
-        function of the labels and the predictions, for which `lower_is_better` gives the
-        direction. `trained_at` is the version that the model was trained on: its scores on later
-        batches feed the estimate for the next source. `dry_run` checks the predictions, and tells
-        no score.
+        else the columns that it was fitted on, or else all but the label. `metric` is a name, a
+        scikit-learn scorer, or a function of the labels and the predictions, for which
+        `lower_is_better` gives the direction. With `sure`, the whole interval has to meet the pass
+        mark. `trained_at` is the version that the model was trained on: its scores on later batches
+        feed the estimate for the next source. `dry_run` checks the predictions, and tells no score.
         """
         from freshsplit._inputs.names import named
         from freshsplit._operations import look
@@ -208,13 +209,9 @@ class Ledger:
         trained = None if trained_at is None else self._history(trained_at).version
         request = Request(
             *(look.held_out(history, split), metric, positive, lower_is_better, features),
-            *(
-                pass_mark,
-                slices,
-                trained,
-                dry_run,
-                only_reading(files, Ledger.score.__kwdefaults__),
-            ),
+            *(pass_mark, slices, trained, dry_run),
+            reading=only_reading(files, Ledger.score.__kwdefaults__),
+            sure=sure,
         )
         return score(history, named([predictions], None if name is None else [name]), request)[0][0]
 

@@ -19,7 +19,8 @@ from freshsplit._model.keywords import AddArguments
 from freshsplit._model.reading import file_arguments, only_reading
 from freshsplit._model.results import Change, Export, Status
 from freshsplit._model.scores import Leaderboard, Score
-from freshsplit._model.scoring import NEEDS_PROBABILITIES, parse_metric
+from freshsplit._model.scoring import parse_metric
+from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.shown import ShownList
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import collected_warnings
@@ -105,6 +106,7 @@ class RemoteLedger(Ledger):
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
         pass_mark: float | str | None = None,
+        sure: bool = False,
         slices: bool = False,
         trained_at: At = None,
         dry_run: bool = False,
@@ -113,6 +115,7 @@ class RemoteLedger(Ledger):
         """A model runs here, and only its predictions are sent."""
         from freshsplit._inputs import models, outgoing
         from freshsplit._inputs.names import named
+        from freshsplit._scoring import metrics
 
         if callable(metric):
             raise UsageError("A server cannot run a metric function.", "Name one of its metrics.")
@@ -122,13 +125,12 @@ class RemoteLedger(Ledger):
         )
         status = self.status()
         ids = status.settings["id"] or [ROW_ID]
-        needs = parse_metric(metric or status.settings["metric"]) in NEEDS_PROBABILITIES
-        table = models.as_table(
-            predictions, lambda: self._unlabelled(status, split), ids, features, needs
-        )
+        needs = metrics.named(parse_metric(metric or status.settings["metric"])).needs
+        wanted = models.Asked(ids, features, needs, status.settings["task"] == MULTILABEL)
+        table = models.as_table(predictions, lambda: self._unlabelled(status, split), wanted)
         asked = {"name": name, "split": split, "metric": metric, "pass_mark": pass_mark}
         asked |= {"slices": slices, "trained_at": trained_at, "dry_run": dry_run}
-        asked |= {"positive": None if positive is None else str(positive)}
+        asked |= {"positive": None if positive is None else str(positive), "sure": sure or None}
         with outgoing.predictions(table, reading, ids) as (file, how):
             return self._server.post(Score, "score", [("file", file)], **asked, **how)
 
@@ -158,7 +160,8 @@ class RemoteLedger(Ledger):
         wanted = places[places.index(split) if split in places else 1 :]
         with collected_warnings():
             rows = self.read(wanted, at=self._before_refresh(status))
-        return rows.drop(columns=status.settings["label"], errors="ignore")
+        labels = status.settings.get("label_columns", status.settings["label"])
+        return rows.drop(columns=labels, errors="ignore")
 
     def _before_refresh(self, status: Status) -> int:
         """A retry is known by the rows that its first try retired, so those are predicted too."""

@@ -54,6 +54,8 @@ def updated(before: Settings, given: Mapping[str, Any], allowed: type = Argument
 def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in given.items() if value is not None}
     new = {name: _PARSERS[name](value) for name, value in given.items() if name in _PARSERS}
+    if "label" in given:
+        new |= _parse_label(given["label"], new.get("task"))
     if len(new.get("cuts", ())) == 1:
         new.setdefault("splits", parse_splits("80/20"))
     settings = _with_named_splits(replace(before, **new), given)
@@ -84,7 +86,9 @@ def _with_named_splits(settings: Settings, given: Mapping[str, Any]) -> Settings
 def restored(plain: Mapping[str, Any]) -> Settings:
     """The settings of which `plain` was made."""
     bins = {name: tuple(edges) for name, edges in plain["bins"].items()}
-    return replace(_parsed(Settings(), plain), bins=bins, near=plain["near"], files=plain["files"])
+    settings = _parsed(Settings(), {**plain, "label": plain.get("label_columns", plain["label"])})
+    found = ("near", "files", "label_width", "no_label", "served")
+    return replace(settings, bins=bins, **{name: plain[name] for name in found if name in plain})
 
 
 def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
@@ -115,6 +119,18 @@ def _parse_trickle(value: TrickleArgument, places: tuple[str, ...]) -> str | tup
         )
     fractions = dict(pairs)
     return tuple(parse_share(fractions[place], f"The fraction of {place}") for place in places[1:])
+
+
+def _parse_label(value: object, task: str | None) -> dict[str, Any]:
+    names = _parse_columns(value if isinstance(value, list | tuple) else [value])
+    if len(names) < 2:
+        return {"label": names[0] if names else None}
+    if task not in (None, MULTILABEL):
+        raise UsageError(
+            f"--label names {len(names)} columns, but the task is {task}.",
+            "Name one. Several columns are for several labels a row, each 0 or 1.",
+        )
+    return {"label": names[0], "label_columns": names, "task": MULTILABEL}
 
 
 def _parse_columns(value: Any) -> tuple[str, ...]:
@@ -189,7 +205,6 @@ CHOICES = {
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **{name: _one_of(name) for name in CHOICES},
     "id": _parse_columns,
-    "label": _parse_column,
     "split_column": _parse_column,
     "label_separator": _parse_separator,
     "no_stratify": _parse_switch,

@@ -78,30 +78,31 @@ def note_idle(settings: Settings, before: Settings) -> None:
 
 
 def _check_roles(settings: Settings) -> None:
-    label = fold(settings.label or "")
-    if label in map(fold, settings.id):
-        raise UsageError(
-            f"{quoted(settings.label)} cannot be both the id and the label.",
-            "Leave out --id, and ids are generated.",
-        )
-    if label in map(fold, settings.group):
-        raise UsageError(
-            f"{quoted(settings.label)} cannot be both the label and a group: "
-            "no class could be in two splits.",
-            "Group by what rows share apart from their label, such as a patient or an author. "
-            "To hold out whole classes, leave out --label.",
-        )
-    roles = (*settings.id, *settings.group, *settings.content, settings.label, settings.time)
+    labels = [*map(fold, settings.labels)]
+    for label in settings.labels:
+        if fold(label) in map(fold, settings.id):
+            raise UsageError(
+                f"{quoted(label)} cannot be both the id and the label.",
+                "Leave out --id, and ids are generated.",
+            )
+        if fold(label) in map(fold, settings.group):
+            raise UsageError(
+                f"{quoted(label)} cannot be both the label and a group: "
+                "no class could be in two splits.",
+                "Group by what rows share apart from their label, such as a patient or an author. "
+                "To hold out whole classes, leave out --label.",
+            )
+    roles = (*settings.id, *settings.group, *settings.content, *settings.labels, settings.time)
     if settings.split_column and fold(settings.split_column) in map(fold, filter(None, roles)):
         raise UsageError(
             f"{quoted(settings.split_column)} names the splits, so it can have no other role.",
             "Give it to --split-column alone.",
         )
     for name in settings.stratify:
-        if fold(name) in (label, *map(fold, settings.group)):
+        if fold(name) in (*labels, *map(fold, settings.group)):
             raise UsageError(
                 f"{quoted(name)} cannot be given to --stratify: it is "
-                + ("the label." if fold(name) == label else "a group, which stays in one split."),
+                + ("the label." if fold(name) in labels else "a group, which stays in one split."),
                 "--stratify is for further columns to balance.",
             )
 

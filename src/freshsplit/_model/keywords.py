@@ -45,7 +45,7 @@ class AddArguments(ReadingArguments, FileArguments, total=False):
 
 class Arguments(ChangeableArguments, FileArguments, total=False):
     id: Columns | None
-    label: str | None
+    label: Columns | None
     task: str | None
     label_separator: str | None
     no_stratify: bool
@@ -103,6 +103,6 @@ class ColumnArguments(AuditArguments, FileArguments, total=False):
     """What the columns of a file are, for `audit` and `advise`."""
 
     id: Columns | None
-    label: str | None
+    label: Columns | None
     task: str | None
     label_separator: str | None

@@ -34,3 +34,5 @@ class Look:
     fingerprint: str | None = None
     """Of the name, the metric, and the rows with their predictions."""
     trials: tuple[Trial, ...] = ()
+    slices: tuple[str, ...] = ()
+    """A key for each further figure that was told with the score."""

@@ -69,7 +69,7 @@ class Score(Shown):
     looks_left: int
     value: float | None = None
     interval: Interval | None = None
-    """95%. None also where there are too few groups for one."""
+    """95%, allowing for the earlier looks at a sealed split. If there is none, `notes` say why."""
     passed: bool | None = None
     best: float | None = None
     """On a ladder, the score to beat."""
@@ -86,6 +86,16 @@ class Score(Shown):
     all_data: AllData | None = None
     """None also for an own metric, and where the split has too little of most batches."""
     next_source: NextSource | None = None
+    sampling_interval: Interval | None = None
+    """What `interval` would be, had these rows never been looked at."""
+    earlier_looks: float = 0
+    """Those that the interval allows for: the mean over the rows, with a slice as one more."""
+    allowance: str | None = None
+    """`measured` or `proved`, if there were earlier looks."""
+    sure: bool = False
+    """Whether `passed` is of the whole interval."""
+    notes: tuple[str, ...] = ()
+    """Why a figure or an assurance is withheld."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +105,10 @@ class Comparison(Shown):
     difference: float | None
     """The first's score less the second's."""
     interval: Interval | None
+    """95%, allowing for the earlier looks at a sealed split."""
     winner: str | None
     verdict: str
+    sampling_interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -112,11 +124,14 @@ class Entry:
     untracked: int
     comparable: bool
     """Whether it was scored on the same rows as the first entry."""
+    current: bool = True
+    """Whether it was scored on the rows that the split has now."""
+    sampling_interval: Interval | None = None
 
 
 @dataclass(frozen=True)
 class Leaderboard(Shown):
-    """The scores on one split in one metric, the best first."""
+    """The scores on one split in one metric: those on the latest rows first, the best first."""
 
     split: str
     metric: str
@@ -125,7 +140,7 @@ class Leaderboard(Shown):
     tried: int
     """All looks at the split, those declared and in other metrics included."""
     lead: float | None
-    """Of the first entry over the next of another name."""
+    """Of the first entry over the next of another name, if that met the same batches."""
     luck: float | None
     """How much picking the best of so many can add to a score."""
 

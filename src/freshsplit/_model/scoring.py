@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from freshsplit._model.words import quoted, suggestion
 from freshsplit.errors import UsageError
@@ -13,15 +13,27 @@ EXACT, PASS_FAIL, MISTAKES, LADDER = FEEDBACKS = ("exact", "pass-fail", "mistake
 METRICS = {
     "classification": (
         *("accuracy", "error", "balanced_accuracy", "f1", "precision", "recall"),
-        *("roc_auc", "log_loss"),
+        *("roc_auc", "average_precision", "log_loss", "brier"),
     ),
     "regression": ("rmse", "mae", "r2"),
-    "multilabel": ("f1", "precision", "recall", "accuracy", "error", "roc_auc"),
+    "multilabel": (
+        "f1",
+        "precision",
+        "recall",
+        "accuracy",
+        "error",
+        "roc_auc",
+        "average_precision",
+    ),
 }
-"""By task; the first is its default."""
-LOSSES = ("error", "log_loss", "mae", "rmse")
-"""The metrics in which lower is better."""
-NEEDS_PROBABILITIES = ("roc_auc", "log_loss")
+"""By task; the first is its default. Each task and each metric has a file in `_scoring`."""
+
+Needs = Literal["labels", "probabilities", "ranks", "decisions"]
+"""What a metric takes of a model. For the last two, any numbers that order the rows will do."""
+
+PREDICTION, PROBABILITY = "prediction", "probability_"
+POSITION = "#"
+"""Columns `probability_#0`, `probability_#1` and so on are for the classes in their order."""
 
 PassMark = float | tuple[tuple[str, float], ...]
 """One for every split, or some splits' own, low to high."""
@@ -32,12 +44,13 @@ _NONE = "none"
 def parse_metric(value: object) -> str:
     """A metric's name, however it is spelled.
 
-    >>> parse_metric("ROC AUC"), parse_metric("log-loss"), parse_metric("R²")
-    ('roc_auc', 'log_loss', 'r2')
+    >>> list(map(parse_metric, ["ROC AUC", "log-loss", "R²", "Brier score"]))
+    ['roc_auc', 'log_loss', 'r2', 'brier']
     """
     if callable(value):
         raise UsageError("A ledger cannot store a function.", "Give it to score, as metric.")
     name = re.sub(r"[- ]", "_", str(value).strip().lower()).replace("²", "2")
+    name = re.sub(r"_score(_loss)?$", "", name)  # as scikit-learn names its functions
     known = dict.fromkeys(name for names in METRICS.values() for name in names)
     if name not in known:
         raise UsageError(

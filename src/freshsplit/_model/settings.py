@@ -15,6 +15,8 @@ TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
 PATH, DIGEST = "path", "digest"
 """The columns that a folder of files has."""
 USUAL_SHARE = Decimal("0.5")
+_OF_FORMAT_2 = ("label_columns", "label_width", "no_label", "served")
+"""Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Settings:
     id: tuple[str, ...] = ()
     """Empty where ids are generated."""
     label: str | None = None
+    """The first, where there are `label_columns`."""
     task: str | None = None
     label_separator: str | None = None
     files: bool = False
@@ -61,9 +64,32 @@ class Settings:
     metric: str | None = None
     positive: str | None = None
     pass_mark: PassMark | None = None
-    strict: bool = False
+    strict: bool = True
     refresh_on_look: bool = False
     seed: int = 0
+    label_columns: tuple[str, ...] = ()
+    """Where each of several labels has a column of 0 and 1."""
+    label_width: int = 0
+    """Where the label is a vector of 0 and 1, its length."""
+    no_label: str | None = None
+    """What stands for a missing label, as -1 does in a Hugging Face `ClassLabel`."""
+    served: bool = False
+    """Whether rows move without regard to their class, since modellers see them move."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns that hold the label."""
+        return self.label_columns or (() if self.label is None else (self.label,))
+
+    @property
+    def vector(self) -> tuple[str, ...]:
+        """The names of the labels, where each has a column or a position."""
+        return self.label_columns or tuple(map(str, range(self.label_width)))
+
+    @property
+    def format(self) -> int:
+        """That of a version with these settings."""
+        return 2 if any(getattr(self, name) for name in _OF_FORMAT_2) else 1
 
     @property
     def balanced(self) -> tuple[str, ...]:
@@ -121,6 +147,7 @@ class Settings:
     def plain(self) -> dict[str, Any]:
         """The settings as JSON values, in the forms that their flags take."""
         plain = {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
+        plain = {name: each for name, each in plain.items() if each or name not in _OF_FORMAT_2}
         if not isinstance(self.trickle, str):
             pairs = reversed(list(zip(self.places[1:], self.trickle, strict=True)))
             plain["trickle"] = ",".join(f"{place}={part.normalize():f}" for place, part in pairs)
@@ -132,7 +159,7 @@ class Settings:
 
     def changes_from(self, before: "Settings") -> dict[str, tuple[Any, Any]]:
         old, new = before.plain(), self.plain()
-        return {name: (old[name], new[name]) for name in new if old[name] != new[name]}
+        return {name: (old.get(name), new[name]) for name in new if old.get(name) != new[name]}
 
 
 def flag(setting: str) -> str:

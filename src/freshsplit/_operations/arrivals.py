@@ -116,7 +116,7 @@ def note_widening(arrival: Arrival, layout: Layout, source: str, history: Histor
 
 
 def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: str) -> None:
-    if layout.label is None or settings.task == REGRESSION:
+    if layout.label is None or settings.task == REGRESSION or settings.vector:
         return
     alike: dict[str, dict[str, bool]] = defaultdict(dict)
     for name, is_new in engine.spellings(settings):

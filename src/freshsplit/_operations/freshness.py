@@ -71,8 +71,8 @@ def _cure(history: History, split: str, owed: int, entries: Entries) -> str:
 
 def told_error(look: Look) -> float | None:
     """The standard error that a score's interval implies."""
-    score = look.score
-    return (score.interval[1] - score.interval[0]) / (2 * _Z) if score and score.interval else None
+    interval = look.score.sampling_interval if look.score else None
+    return (interval[1] - interval[0]) / (2 * _Z) if interval else None
 
 
 def _standard_error(history: History, looks: Sequence[Look], size: int) -> float | None:

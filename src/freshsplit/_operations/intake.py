@@ -24,7 +24,7 @@ from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.folders import settings_for
 from freshsplit._operations.landing import with_moves
-from freshsplit._operations.traits import read_traits
+from freshsplit._operations.traits import read_traits, with_no_label
 from freshsplit._rules.wear import automatic_reserve, wear
 from freshsplit._store.draft import drafting
 from freshsplit._store.format import VALUES
@@ -134,6 +134,7 @@ def place(
         batch = Batch(_name(history, request.name, sources), request.kind, rows, request.append)
     progress.report("Looking at labels and content", 0.15)
     salt = commit.salt if request.is_stored else None
+    settings = with_no_label(engine, layout, settings, features)
     settings = read_traits(engine, layout, settings, salt, called, commit.version == 1)
     if settings.duplicates == "near":
         from freshsplit._operations.near import tie_near
@@ -158,7 +159,7 @@ def place(
     outcomes.check(placer, history, commit, set(kinds.values()) == {"sample"})
     arrivals.note_widening(arrival, layout, called, history)
     arrivals.note_spellings(engine, layout, settings, called)
-    outcomes.note_disputes(placer, commit, layout.label)
+    outcomes.note_disputes(placer, commit, layout.labels)
     outcomes.note_aside(placer, commit)
     for message in plan.warnings:
         warn(message)

@@ -1,5 +1,7 @@
 """What to tell the user about where a change put the rows."""
 
+from collections.abc import Sequence
+
 from freshsplit._engines.protocol import Placer
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
@@ -15,10 +17,10 @@ _ASIDE = {
 }
 
 
-def note_disputes(placer: Placer, commit: Commit, label: int | None) -> None:
-    if label is None or not commit.settings.ties_duplicates:
+def note_disputes(placer: Placer, commit: Commit, labels: Sequence[int]) -> None:
+    if not labels or not commit.settings.ties_duplicates:
         return
-    sets, ids, sealed = placer.disputed(label)
+    sets, ids, sealed = placer.disputed(labels)
     if sealed:
         warn("Labels disagree between a new row and a sealed duplicate. They are kept together.")
     if sets:

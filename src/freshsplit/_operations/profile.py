@@ -63,9 +63,12 @@ class Profile:
     def take_as_label(self, name: str) -> None:
         index, settings = self._layout.index(name), self.settings
         asked = settings.task or (MULTILABEL if settings.label_separator else None)
-        task = asked or infer_task(self._engine.survey(index))
+        survey = self._engine.survey(index)
+        task = asked or infer_task(survey)
+        settings = replace(settings, label_width=survey.width if task == MULTILABEL else 0)
         self.settings = replace(settings, label=name, task=task)
-        codes, self.values[name] = near.coded(self.cells.labels(index, self.settings))
+        indexes = [self._layout.index(each) for each in self.settings.labels]
+        codes, self.values[name] = near.coded(self.cells.labels(indexes, self.settings))
         numbers = self.cells.numbers(index) if task == REGRESSION else None
         self.label = Column(name, CATEGORY if numbers is None else NUMBER, codes, numbers)
 
@@ -73,7 +76,9 @@ class Profile:
     def columns(self) -> dict[str, Column]:
         """All but the label."""
         return {
-            name: self._read(name) for name in self._layout.names if name != self.settings.label
+            name: self._read(name)
+            for name in self._layout.names
+            if name not in self.settings.labels
         }
 
     @cached_property

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from freshsplit._engines.facts import Traits
 from freshsplit._engines.protocol import Engine
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.columns import Layout
+from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
 from freshsplit._model.scoring import METRICS
@@ -26,6 +28,8 @@ def read_traits(
 ) -> Settings:
     """Returns the settings, with what was left to the data filled in."""
     given = settings = layout.spelled(settings)
+    for name in settings.label_columns:
+        _refuse_all_but_flags(engine.survey(layout.index(name)), name, source)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
         if is_first or name in settings.bins or settings.is_multilabel(name):
             settings = _read_column(engine, layout.index(name), name, settings, source, is_first)
@@ -40,6 +44,18 @@ def read_traits(
     traits = engine.describe(layout, settings, clock, salt)
     _refuse_faults(traits, settings, source)
     return _settle_duplicates(traits, settings, source) if is_first else settings
+
+
+def with_no_label(
+    engine: Engine, layout: Layout, settings: Settings, features: DatasetFeatures
+) -> Settings:
+    """From the first batch whose `ClassLabel` has the number that stands for none."""
+    if settings.no_label or not hugging_face.is_coded(settings.label, features):
+        return settings
+    has_it = engine.survey(layout.labels[0]).least == float(hugging_face.NO_LABEL)
+    if not has_it:
+        return settings
+    return replace(settings, no_label=hugging_face.NO_LABEL, task=settings.task or CLASSIFICATION)
 
 
 def _read_column(
@@ -57,13 +73,31 @@ def _read_column(
         task = asked or task
         settings = replace(settings, task=task, metric=settings.metric or METRICS[task][0])
         refuse_conflicts(settings, settings)
-    if name in settings.balanced:
+        if is_first and task == MULTILABEL:
+            settings = replace(settings, label_width=survey.width)
+        elif settings.label_width and survey.rows and survey.width != settings.label_width:
+            raise InputError(
+                f"Each label is a vector of {settings.label_width} numbers, 0 or 1, but not all of "
+                f"those in {source} are.",
+                f"Write {quoted(name)} as the first batch did.",
+            )
+    if name in settings.balanced and not (name == settings.label and settings.label_columns):
         _refuse_misfits(survey, task, name, settings, source)
         if is_first and task == REGRESSION:
             gaps = engine.gaps_at(column, bin_ranks(survey.numbers))
             edges = tuple(edge_between(*gap) for gap in gaps)
             settings = replace(settings, bins={**settings.bins, name: edges})
     return settings
+
+
+def _refuse_all_but_flags(survey: Survey, name: str, source: str) -> None:
+    if survey.no_flag is not None:
+        raise InputError(
+            f"With several --label columns each holds 0 or 1, but in {source}, {quoted(name)} has "
+            f"{quoted(survey.no_flag)}.",
+            "Write 0 and 1, false and true, or no and yes. For a label of classes or quantities, "
+            "name one column; --stratify balances others.",
+        )
 
 
 def _refuse_misfits(survey: Survey, task: str, name: str, settings: Settings, source: str) -> None:

@@ -28,6 +28,10 @@ class Survey:
     whole: bool
     least: float
     most: float
+    no_flag: str | None = None
+    """A value that is neither 0 nor 1, in any spelling."""
+    width: int = 0
+    """If every value is a vector of 0 and 1 of one length, that length."""
 
 
 class Part(NamedTuple):

@@ -1,1 +1,1 @@
-"""From labels and predictions to what may be told: metrics, intervals and feedback."""
+"""From labels and predictions to what may be reported: metrics, intervals and feedback."""

@@ -9,76 +9,102 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from freshsplit._model.plan import Floats, Ints
 from freshsplit._model.scores import AllData
-from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.feedback import allowing_for_looks, rounded
 from freshsplit._scoring.intervals import Estimate, estimate
-from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.slices import FEWEST_SEALED_ROWS
 
 _WORTH_WIDENING = 1.02
+_EXPECTED_ROWS = 3
+"""A fair sample lacks so many rows one time in twenty."""
+MOST_UNSEEN = 0.25
 Held = Mapping[tuple[int, str], int]
 """The ledger's rows by batch and stratum."""
 
 
-def all_data(metric: Metric, sheet: LabelsAndPredictions, held: Held) -> AllData | None:
+def all_data(metric: Metric, scored: LabelsAndPredictions, held: Held) -> AllData | None:
     """None where the split cannot speak for the rows held."""
-    if metric.range == "any" or not (weighed := reweighted(metric, sheet, held)):
+    if metric.is_own or not (weighed := reweighted(metric, scored, held)):
         return None
     found, rows = weighed
     # Further digits would tell of single rows, through the weights.
-    return AllData(*rounded(found, metric), min(int(float(f"{rows:.2g}")), len(sheet)))
+    return AllData(*rounded(found, metric), min(int(float(f"{rows:.2g}")), len(scored)))
 
 
 def reweighted(
-    metric: Metric, sheet: LabelsAndPredictions, held: Held
+    metric: Metric, scored: LabelsAndPredictions, held: Held
 ) -> tuple[Estimate, float] | None:
     """The estimate, and the rows of equal weight that would be as precise (Kish, 1965)."""
+    if unseen_share(scored, held) > MOST_UNSEEN:
+        return None
     batches, index = np.unique([at for at, _ in held], return_inverse=True)
-    batch = np.searchsorted(batches, sheet.batch)
+    batch = np.searchsorted(batches, scored.batch)
     shares = np.bincount(index, list(held.values())) / sum(held.values())
     rows = np.bincount(batch, minlength=len(shares))
     run = _runs(rows)[batch]
-    loss = metric.by_row(sheet).astype(float) if metric.by_row else sheet.loss
+    loss = metric.by_row(scored).astype(float) if metric.by_row else scored.loss
     if not run.any():
-        is_alike = np.minimum(shares, rows / len(sheet)).sum() >= 0.5
-        return (estimate(metric, sheet), len(sheet)) if is_alike else None
-    within, between, doubt = _variances(loss, run, sheet.unit)
-    weight = np.full(len(sheet), 1 / len(sheet))
+        is_alike = np.minimum(shares, rows / len(scored)).sum() >= 0.5
+        return (_allowing(metric, scored), len(scored)) if is_alike else None
+    within, between, doubt = _variances(loss, run, scored.unit)
+    weight = np.full(len(scored), 1 / len(scored))
     if between:
         sizes = np.bincount(run)
         trust = between / (between + within / sizes)
         own = trust * np.bincount(run, shares[batch] / rows[batch])
         # What a run does not speak for, absent batches included, goes to the mean of all.
         weight = ((own + (1 - own.sum()) * trust / trust.sum()) / sizes)[run]
-        weight = _remixed(weight, sheet, held)
-        sheet = replace(sheet, weight=weight)
+        weight = _remixed(weight, scored, held)
+        scored = replace(scored, weight=weight)
     squares = np.square(weight).sum()
     missed = np.square(shares - np.bincount(batch, weight, len(shares))).sum()
     # Batches that show no difference may still have one, so the interval allows for more.
     seen = (within + between) * squares
     widen = math.sqrt((within * squares + (between + doubt) * missed) / seen) if seen else 1
-    return estimate(metric, sheet, widen if widen > _WORTH_WIDENING else 1), round(1 / squares)
+    return _allowing(metric, scored, widen if widen > _WORTH_WIDENING else 1), round(1 / squares)
 
 
-def _remixed(weight: Floats, sheet: LabelsAndPredictions, held: Held) -> Floats:
+def unseen_share(scored: LabelsAndPredictions, held: Held) -> float:
+    """The share of the ledger in batches that the split has no row of, and not by mere chance.
+
+    Small batches count together with their neighbours, since a fair sample lacks many of them.
+    """
+    sizes: Counter[int] = Counter()
+    for (batch, _), rows in held.items():
+        sizes[batch] += rows
+    seen = set(scored.batch.tolist())
+    stretches = groupby(sorted(sizes), seen.__contains__)
+    absent = (
+        sum(sizes[at] for at in run) / sizes.total() for is_seen, run in stretches if not is_seen
+    )
+    return sum(share for share in absent if share * len(scored) >= _EXPECTED_ROWS)
+
+
+def _allowing(metric: Metric, scored: LabelsAndPredictions, widen: float = 1) -> Estimate:
+    return allowing_for_looks(estimate(metric, scored, widen), metric, scored)
+
+
+def _remixed(weight: Floats, scored: LabelsAndPredictions, held: Held) -> Floats:
     """Give each stratum its share of the ledger; rare ones together keep that of the split.
 
     A split is balanced as a whole, so its rows of one batch do not have that batch's class mix.
     Weights by batch alone would therefore skew the classes.
     """
-    if sheet.stratum is None:
+    if scored.stratum is None:
         return weight
     totals: Counter[str] = Counter()
     for (_, name), count in held.items():
         totals[name] += count
-    names, stratum, rows = np.unique(sheet.stratum, return_inverse=True, return_counts=True)
+    names, stratum, rows = np.unique(scored.stratum, return_inverse=True, return_counts=True)
     is_common = rows >= FEWEST_SEALED_ROWS
-    wanted, common = rows / len(sheet), np.array([totals[name] for name in names[is_common]])
+    wanted, common = rows / len(scored), np.array([totals[name] for name in names[is_common]])
     wanted[is_common] = wanted[is_common].sum() * common / max(common.sum(), 1)
     pool = np.where(is_common, np.arange(len(names)), len(names))
     row = pool[stratum]

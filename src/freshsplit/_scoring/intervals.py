@@ -1,110 +1,164 @@
-"""95% intervals, from a jackknife that leaves out whole units."""
+"""95% intervals for sampling alone, of a score and of the difference between two."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import bdtr, gammaincinv, ndtri
 
-from freshsplit._model.plan import Floats
 from freshsplit._model.scores import Interval
-from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.jackknife import UPPER, in_periods, left_out, spread
+from freshsplit._scoring.metric import Metric, Shares
 from freshsplit._scoring.rows import LabelsAndPredictions
 
 FEWEST_UNITS = 10
-UPPER = 0.975
-_PARTS, _FEWER_PARTS, _MANY_CELLS = 50, 30, 100_000
+NORMAL_QUANTILE = float(ndtri(UPPER))
+_FEW_EVENTS = 30
+"""Below this, a jackknife too often sees none of a class's mistakes."""
+_FEWEST_DIFFERING = 6
+"""Five units that all favour one model are one toss in 16."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
     error: float
-    """The standard error. With too few units for an interval, it is only a rough scale."""
+    """The standard error. Without an interval, it is only a rough scale."""
     interval: Interval | None
+    lacks: str | None = None
+    """Why there is no interval, as it follows the split's name."""
+    step: float = 0
+    """About what one more right row would add, where that is known."""
 
 
-def estimate(metric: Metric, sheet: LabelsAndPredictions, widen: float = 1) -> Estimate:
-    """`widen` allows for an error in the sheet's weights, which no jackknife can see."""
-    value, units = metric(sheet), len(np.unique(sheet.unit))
-    is_plain = units == len(sheet) and sheet.weight is None and widen == 1
-    if metric.by_row and metric.range == "share" and is_plain:
-        low, high = _wilson(value, units, float(ndtri(UPPER)))
-        return Estimate(value, (high - low) / 4, (low, high))
-    error, quantile = _jackknife(_left_out(metric, sheet), metric.range == "positive")
+def estimate(
+    metric: Metric, rows: LabelsAndPredictions, widen: float = 1, stretch: float = 1
+) -> Estimate:
+    """`widen` allows for an error in the weights. `stretch` asks for more than 95%, by quantile."""
+    value = metric(rows)
+    if metric.counts_rows(rows) and widen == 1:
+        low, high = wilson(value, len(rows), NORMAL_QUANTILE * stretch)
+        return Estimate(value, (high - low) / 4, (low, high), step=1 / len(rows))
+    shares = metric.shares(rows) if metric.shares and math.isfinite(value) else None
+    error, quantile = spread(left_out(metric, rows), metric.range == "positive")
     error *= widen
-    if units < FEWEST_UNITS or not math.isfinite(value + error):
-        return Estimate(value, error if math.isfinite(error) else 0.0, None)
-    if metric.range == "share":
-        # As many independent rows as would be this precise, after Korn and Graubard (1998).
-        spread = value * (1 - value)
-        rows = spread / error**2 if spread * error > 1e-12 else _fewest(sheet, units, metric)
-        interval = _wilson(value, min(rows, len(sheet)) if metric.by_row else rows, quantile)
-    elif metric.range == "positive":
-        interval = _by_ratio(value, quantile * error)
-    elif metric.range == "up to 1":
-        low, high = _by_ratio(1 - value, quantile * error)
-        interval = 1 - high, 1 - low
-    else:
-        interval = value - quantile * error, value + quantile * error
-    return Estimate(value, error or (interval[1] - interval[0]) / 4, interval)
+    if rows.units < FEWEST_UNITS:
+        return _without_interval(value, error, _too_few(rows))
+    found = [_of_few_events(value, shares, NORMAL_QUANTILE * stretch)] if shares else []
+    if math.isfinite(value + error):
+        found.append(_around(value, error, quantile * stretch, metric, shares))
+    if (periods := in_periods(rows)) is not None:
+        in_runs, quantile = spread(left_out(metric, periods))
+        if math.isfinite(in_runs):
+            found.append(_around(value, in_runs * widen, quantile * stretch, metric, shares))
+    low, high = _hull(value, found)
+    if not low < high:
+        sameness = "shows no spread in the metric" if error == 0 else "has too few rows of a class"
+        return _without_interval(value, error, f"{sameness}, so there is no interval")
+    error = error if error > 0 else (high - low) / 4
+    step = 1 / shares.evidence if shares else 0
+    return Estimate(value, min(error, (high - low) / 2), (low, high), step=step)
 
 
 def difference(
     metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
 ) -> Estimate:
     """The same units are left out of both, so what is hard for both cancels."""
-    value = metric(first) - metric(second)
-    error, quantile = _jackknife(_left_out(metric, first) - _left_out(metric, second))
-    if len(np.unique(first.unit)) < FEWEST_UNITS or not math.isfinite(value + error):
-        return Estimate(value, error if math.isfinite(error) else 0.0, None)
-    return Estimate(value, error, (value - quantile * error, value + quantile * error))
+    value, is_count = metric(first) - metric(second), metric.counts_rows(first)
+    error, quantile = spread(left_out(metric, first) - left_out(metric, second), not is_count)
+    if first.units < FEWEST_UNITS:
+        return _without_interval(value, error, _too_few(first))
+    if not math.isfinite(value + error):
+        return _without_interval(value, error, "has too few rows of a class for an interval")
+    step = 0.0
+    if metric.shares:
+        shares = metric.shares(first)
+        step = 1 / shares.evidence
+        if metric.needs == "labels" or shares.units.min() < _FEW_EVENTS:
+            # As if one more row had gone each way, after Bonett and Price (2012).
+            error = math.hypot(error, step, step)
+    reach = quantile * error
+    periods = in_periods(first), in_periods(second)
+    if periods[0] is not None and periods[1] is not None:
+        in_runs, quantile = spread(left_out(metric, periods[0]) - left_out(metric, periods[1]))
+        reach = max(reach, quantile * in_runs) if math.isfinite(in_runs) else reach
+    ends = [(value - reach, value + reach)]
+    if _could_be_tosses(metric, first, second):
+        ends.append((0, 0))
+    return Estimate(value, error, _hull(value, ends), step=step)
 
 
-def _left_out(metric: Metric, sheet: LabelsAndPredictions) -> Floats:
-    """The metric without each unit; or, if it has to be computed anew, each part of the units."""
-    units, unit = np.unique(sheet.unit, return_inverse=True)
-    if len(units) < 2:
-        return np.array([])
-    if metric.by_row:
-        weight = np.ones(len(sheet)) if sheet.weight is None else sheet.weight
-        sums, rows = np.bincount(unit, metric.by_row(sheet) * weight), np.bincount(unit, weight)
-        means: Floats = np.maximum(sums.sum() - sums, 0) / (rows.sum() - rows)
-        return np.sqrt(means) if metric.name == "rmse" else means
-    cells = (sheet.truth if sheet.probabilities is None else sheet.probabilities).size
-    parts = min(len(units), _PARTS if cells < _MANY_CELLS else _FEWER_PARTS)
-    return np.array([metric(sheet.only(unit % parts != part)) for part in range(parts)])
+def wilson(share: float, rows: float, quantile: float) -> Interval:
+    """Wilson (1927), mended for up to three events as by Brown, Cai and DasGupta (2001).
 
-
-def _jackknife(values: Floats, unbounded: bool = False) -> tuple[float, float]:
-    """The standard error, and how many of them reach the end of an interval."""
-    count = len(values)
-    if count < 2:
-        return math.nan, math.nan
-    squares, freedom = np.square(values - values.mean()), count - 1.0
-    if unbounded and squares.var() > 0:
-        # Where a few units' losses make up the spread, it is less well known (Satterthwaite).
-        freedom = min(freedom, 2 * count * float(squares.mean() ** 2 / squares.var()))
-    return math.sqrt((count - 1) * float(squares.mean())), float(stdtrit(freedom, UPPER))
-
-
-def _fewest(sheet: LabelsAndPredictions, units: int, metric: Metric) -> int:
-    """The evidence behind a perfect score, which shows no spread."""
-    if metric.by_row or sheet.truth.ndim > 1:
-        return units
-    return min(units, int(np.unique(sheet.truth, return_counts=True)[1].min()))
-
-
-def _wilson(share: float, rows: float, quantile: float) -> Interval:
-    """Wilson (1927).
-
-    >>> [round(end, 3) for end in _wilson(0.9, 100, 1.96)]
+    >>> [round(end, 3) for end in wilson(0.9, 100, 1.96)]
     [0.826, 0.945]
     """
-    pull = quantile * quantile / rows
-    reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
-    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
+
+    def lower(share: float) -> float:
+        pull = quantile * quantile / rows
+        reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
+        end, events = (share + pull / 2 - reach) / (1 + pull), share * rows
+        if 0 < events < min(2.5 if rows <= 50 else 3.5, rows):
+            end = min(end, float(gammaincinv(events, 0.05)) / rows)
+        return max(end, 0.0)
+
+    return (lower(share), 1 - lower(1 - share)) if rows else (0.0, 1.0)
+
+
+def _around(
+    value: float, error: float, quantile: float, metric: Metric, shares: Shares | None
+) -> Interval:
+    """On a scale that suits the metric."""
+    if shares:
+        # As many independent rows as would be this precise, after Korn and Graubard (1998).
+        variance = value * (1 - value)
+        rows = variance / error**2 if variance * error > 1e-12 else shares.independent_evidence
+        return wilson(value, min(rows, shares.evidence) if metric.by_row else rows, quantile)
+    if metric.range == "positive":
+        return _by_ratio(value, quantile * error)
+    if metric.range == "up to 1":
+        low, high = _by_ratio(1 - value, quantile * error)
+        return 1 - high, 1 - low
+    return value - quantile * error, value + quantile * error
+
+
+def _of_few_events(value: float, shares: Shares, quantile: float) -> Interval:
+    """What the rare classes alone leave open: Wilson's for each, added as by Zou et al. (2009)."""
+    few = shares.units < _FEW_EVENTS
+    pairs = zip(shares.values[few], shares.units[few], strict=True)
+    ends = np.array([wilson(share, units, quantile) for share, units in pairs]).reshape(-1, 2)
+    reaches = shares.as_score(ends) - shares.as_score(shares.values[few])[:, None]
+    down, up = np.linalg.norm(reaches, axis=0) / len(few)
+    return max(value - float(down), 0.0), min(value + float(up), 1.0)
+
+
+def _could_be_tosses(
+    metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
+) -> bool:
+    """Whether an exact test on the units where two models differ leaves it to chance."""
+    if metric.counts_rows(first):  # McNemar's
+        won, lost = (second.wrong & ~first.wrong).sum(), (first.wrong & ~second.wrong).sum()
+        return bool(bdtr(min(won, lost), won + lost, 0.5) > 1 - UPPER)
+    if metric.needs == "labels":
+        differs = replace(first, truth=second.predicted).wrong
+    else:
+        differs = (first.scores_of(slice(None)) != second.scores_of(slice(None))).any(axis=1)
+    return first.only(differs).units < _FEWEST_DIFFERING
+
+
+def _too_few(rows: LabelsAndPredictions) -> str:
+    noun = "rows" if rows.units == len(rows) else "groups"
+    return f"has too few {noun} for an interval: {rows.units}, where it takes {FEWEST_UNITS}"
+
+
+def _without_interval(value: float, error: float, reason: str) -> Estimate:
+    return Estimate(value, error if math.isfinite(error) else 0.0, None, reason)
+
+
+def _hull(value: float, intervals: list[Interval]) -> Interval:
+    ends = [value, *(float(end) for interval in intervals for end in interval)]
+    return min(ends), max(ends)
 
 
 def _by_ratio(value: float, reach: float) -> Interval:

@@ -9,8 +9,9 @@ from scipy.special import stdtrit
 from freshsplit._model.looks import Trial
 from freshsplit._model.scores import Interval, NextSource
 from freshsplit._scoring.feedback import rounded
-from freshsplit._scoring.intervals import UPPER, Estimate, estimate
-from freshsplit._scoring.metrics import Metric, Range
+from freshsplit._scoring.intervals import Estimate, estimate
+from freshsplit._scoring.jackknife import UPPER
+from freshsplit._scoring.metric import Metric, Range
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.slices import FEWEST_SEALED_ROWS, large_enough
 
@@ -33,13 +34,13 @@ _SCALES: dict[Range, tuple[_Scale, _Scale]] = {
 
 
 def trials(
-    metric: Metric, sheet: LabelsAndPredictions, untrained: Collection[int]
+    metric: Metric, scored: LabelsAndPredictions, untrained: Collection[int]
 ) -> tuple[Trial, ...]:
     """The scores on the latest of these batches that have rows enough, rounded as slices are."""
-    batches, rows = (each.tolist() for each in np.unique(sheet.batch, return_counts=True))
+    batches, rows = (each.tolist() for each in np.unique(scored.batch, return_counts=True))
     sizes = dict(zip(batches, rows, strict=True))
-    shown = [at for at in large_enough(sizes, FEWEST_SEALED_ROWS, len(sheet)) if at in untrained]
-    found = {at: estimate(metric, sheet.only(sheet.batch == at)) for at in shown[-_LATEST:]}
+    shown = [at for at in large_enough(sizes, FEWEST_SEALED_ROWS, len(scored)) if at in untrained]
+    found = {at: estimate(metric, scored.only(scored.batch == at)) for at in shown[-_LATEST:]}
     return tuple(
         Trial(at, rounded(one, metric)[0], float(f"{one.error:.1g}"))
         for at, one in found.items()
@@ -66,7 +67,7 @@ def next_source(metric: Metric, known: Sequence[Trial], today: Interval | None) 
     # A few scores can agree by chance, but they never spread less than their own noise.
     seen = max(values.var(ddof=1), np.square(noise).mean())
     usual = _USUAL_ANGLE if metric.range == "share" else _USUAL_RATIO * centre
-    lent = _LENT_BATCHES * (metric.range != "any")
+    lent = _LENT_BATCHES * (not metric.is_own)
     freedom = count - 1 + lent
     pooled = ((count - 1) * seen + lent * max(usual**2, seen)) / freedom
     spread = math.sqrt(pooled * (1 + 1 / count))

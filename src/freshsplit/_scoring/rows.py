@@ -20,9 +20,14 @@ class LabelsAndPredictions:
     truth: NDArray[Any]
     predicted: NDArray[Any]
     probabilities: Floats | None = None
-    """By row and class."""
+    """By row and class, scaled to add up to 1."""
     stratum: NDArray[Any] | None = None
     weight: Floats | None = None
+    scores: NDArray[Any] | None = None
+    """The probabilities or other scores as they were given: scaling would make and break ties."""
+    time: Floats | None = None
+    looks: Floats | None = None
+    """The figures that have been told of each row before, if it is sealed."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -31,6 +36,25 @@ class LabelsAndPredictions:
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         kept: dict[str, Any] = {name: each[rows] for name, each in arrays.items()}
         return replace(self, **kept)
+
+    @property
+    def units(self) -> int:
+        return len(np.unique(self.unit))
+
+    @property
+    def has_several(self) -> bool:
+        """Whether a row can have several labels."""
+        return self.truth.ndim > 1
+
+    def has(self, index: int) -> Flags:
+        """Which rows are of a class."""
+        found: Flags = self.truth[:, index] if self.has_several else self.truth == index
+        return found
+
+    def scores_of(self, index: int | slice) -> NDArray[Any]:
+        given = self.probabilities if self.scores is None else self.scores
+        assert given is not None
+        return given[:, index]
 
     @property
     def wrong(self) -> Flags:

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from freshsplit._model.plan import Flags
 from freshsplit._model.scores import Slice
-from freshsplit._scoring.feedback import rounded
+from freshsplit._scoring.feedback import allowing_for_looks, rounded
 from freshsplit._scoring.intervals import estimate
-from freshsplit._scoring.metrics import Metric, named
+from freshsplit._scoring.metric import Metric
+from freshsplit._scoring.metrics import named
 from freshsplit._scoring.rows import LabelsAndPredictions
 
 FEWEST_SEALED_ROWS = 10
@@ -18,14 +19,14 @@ _Name = TypeVar("_Name")
 
 
 def sliced(
-    by: str, parts: Mapping[str, Flags], sheet: LabelsAndPredictions, metric: Metric, sealed: bool
+    by: str, parts: Mapping[str, Flags], scored: LabelsAndPredictions, metric: Metric, sealed: bool
 ) -> tuple[Slice, ...]:
     sizes = {name: int(part.sum()) for name, part in parts.items()}
     names = large_enough(
-        sizes, FEWEST_SEALED_ROWS if sealed else 1, len(sheet) * (by != "targeted")
+        sizes, FEWEST_SEALED_ROWS if sealed else 1, len(scored) * (by != "targeted")
     )
     return tuple(
-        filter(None, (_slice(by, name, sheet.only(parts[name]), metric) for name in names))
+        filter(None, (_slice(by, name, scored.only(parts[name]), metric) for name in names))
     )
 
 
@@ -37,21 +38,27 @@ def large_enough(sizes: Mapping[_Name, int], fewest: int, whole: int) -> list[_N
     return list(large)
 
 
-def by_class(sheet: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
+def by_class(scored: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
     """The share of each class that was found, whatever the metric: most mean nothing there."""
     recall = replace(named("accuracy"), name="recall")
-    if sheet.truth.ndim == 1:
-        parts = {name: sheet.truth == index for index, name in enumerate(sheet.classes)}
-        return sliced("class", parts, sheet, recall, sealed)
+    if scored.truth.ndim == 1:
+        parts = {name: scored.truth == index for index, name in enumerate(scored.classes)}
+        return sliced("class", parts, scored, recall, sealed)
     found: list[Slice] = []
-    for index, name in enumerate(sheet.classes):
-        one = replace(sheet, truth=sheet.truth[:, index], predicted=sheet.predicted[:, index])
+    for index, name in enumerate(scored.classes):
+        one = replace(scored, truth=scored.truth[:, index], predicted=scored.predicted[:, index])
         found += sliced("class", {name: one.truth}, one, recall, sealed)
     return tuple(found)
 
 
-def _slice(by: str, name: str, sheet: LabelsAndPredictions, metric: Metric) -> Slice | None:
-    found = estimate(metric, sheet)
+def _slice(by: str, name: str, scored: LabelsAndPredictions, metric: Metric) -> Slice | None:
+    found = estimate(metric, scored)
     if math.isnan(found.value):
         return None
-    return Slice(by, name, metric.name, len(sheet), *rounded(found, metric))
+    return Slice(
+        by,
+        name,
+        metric.name,
+        len(scored),
+        *rounded(allowing_for_looks(found, metric, scored), metric),
+    )

@@ -27,6 +27,7 @@ class Predictions(_Upload):
     metric: str | None = None
     positive: str | None = None
     pass_mark: str | None = None
+    sure: bool = False
     slices: bool = False
     trained_at: str | None = None
 
@@ -36,6 +37,7 @@ class Predictions(_Upload):
             self.metric or None,
             self.positive or None,
             pass_mark=self.pass_mark or None,
+            sure=self.sure,
             slices=self.slices,
             dry_run=self.dry_run,
             reading=parse_reading({key: value for key, value in self if value}),

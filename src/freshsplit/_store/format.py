@@ -17,7 +17,8 @@ from freshsplit._model.settings import Settings
 from freshsplit._rules import RULES_VERSION
 from freshsplit.errors import LedgerError, UsageError
 
-FORMAT = 1
+FORMAT = 2
+"""The latest. A file is written in the earliest format that can hold it."""
 VERSIONS, RECEIPTS, MOVES, VALUES = "versions", "receipts", "moves", "values"
 TAGS, LOOKS = "tags", "looks"
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, UsageError)
@@ -46,7 +47,11 @@ def names_in(folder: Path) -> list[str]:
 
 
 def encode(commit: Commit) -> bytes:
-    record = {"format": FORMAT, **asdict(commit), "settings": commit.settings.plain()}
+    record = {
+        "format": commit.settings.format,
+        **asdict(commit),
+        "settings": commit.settings.plain(),
+    }
     return to_json(record)
 
 

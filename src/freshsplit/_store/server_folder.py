@@ -37,7 +37,7 @@ def write(path: Path, record: Any) -> None:
     with files.writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         with files.replacing(path) as draft:
-            draft.write_bytes(format.to_json({"format": format.FORMAT, **asdict(record)}))
+            draft.write_bytes(format.to_json({"format": 1, **asdict(record)}))
 
 
 def read(kind: type[_Record], path: Path) -> _Record | None:

@@ -177,6 +177,8 @@ def _settled(result: Change) -> list[str]:
     if "task" in now:
         edges = now.get("bins", {}).get(now["label"]) if now["task"] == REGRESSION else None
         bins = "" if edges is None else f", balanced in {counted(len(edges) + 1, 'bin')}"
+        if width := now.get("label_width"):
+            bins = f", with a label for each of the {width} positions of a vector"
         lines.append(f"The task is {now['task']}{bins}.")
     if "split_column" in now:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")

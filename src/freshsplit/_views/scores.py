@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from operator import attrgetter
 
 from freshsplit._model.scores import (
     Comparison,
@@ -25,9 +26,16 @@ def score(result: Score) -> Iterator[Block]:
         yield f"Would score {where}. The predictions fit; no look was counted."
         return
     yield from (f"Scored {where}", "", _headline(result))
+    yield from _reuse(result)
     if result.passed is not None:
-        yield f"{'Passed' if result.passed else 'Failed'}: the pass mark is {result.pass_mark:g}."
-    yield from _outlook(result)
+        demand = ", for the whole interval" if result.sure else ""
+        outcome = "Passed" if result.passed else "Failed"
+        yield f"{outcome}: the pass mark is {result.pass_mark:g}{demand}."
+    # The lack of an interval has been a warning.
+    yield from (
+        result.notes[1:] if result.value is not None and not result.interval else result.notes
+    )
+    yield from _estimates(result)
     parts = [*result.slices, *result.targeted, *filter(None, [result.later])]
     if parts:
         header = ["", "metric", "rows", "score", "95% interval"]
@@ -48,6 +56,12 @@ def comparison(result: Comparison) -> Iterator[Block]:
     lines = [[one.name, *_figures(one.value, one.interval)] for one in (first, second)]
     lines.append(["difference", *_figures(result.difference, result.interval)])
     yield from ("", Table([["", metric_of(first), "95% interval"], *lines]), "", result.verdict)
+    if result.interval != result.sampling_interval:
+        yield (
+            f"The intervals allow for reuse: {_looks_had(max(first, second, key=attrgetter('earlier_looks')))}. "
+            f"On unused rows the difference would be "
+            f"{_figures(result.difference, result.sampling_interval)[1]}."
+        )
     looks = counted(sum(not one.repeated for one in (first, second)), "new look")
     yield f"That took {looks}; {first.split} has {first.looks_left:,} left."
 
@@ -57,32 +71,42 @@ def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[Block]:
         yield "No scores yet. Record one with `freshsplit score FILE --name NAME`."
     for number, board in enumerate(boards):
         yield from [""] * bool(number)
-        yield Table(_entries(board), 2)
-        yield from _caveats(board)
+        if current := [one for one in board.entries if one.current]:
+            yield Table(_entries(board, current, board.split), 2)
+        yield from _rest(board)
 
 
 def ranking(board: Leaderboard) -> Iterator[Block]:
-    """The same with ranks, which a withheld score does not have."""
-    header, *lines = _entries(board)
-    ranks = (str(at) * (one.value is not None) for at, one in enumerate(board.entries, start=1))
-    ranked = [[rank, *line] for rank, line in zip(ranks, lines, strict=True)]
-    yield Table([["", "model", *header[1:]], *ranked], 3)
-    yield from _caveats(board)
+    """The same with ranks, which a withheld score and one on earlier rows do not have."""
+    if current := [one for one in board.entries if one.current]:
+        header, *lines = _entries(board, current, "model")
+        ranks = ("" if one.value is None else str(at) for at, one in enumerate(current, start=1))
+        ranked = [[rank, *line] for rank, line in zip(ranks, lines, strict=True)]
+        yield Table([["", *header], *ranked], 3)
+    yield from _rest(board)
 
 
-def _entries(board: Leaderboard) -> list[list[str]]:
+def _entries(board: Leaderboard, entries: Sequence[Entry], title: str) -> list[list[str]]:
     lines = [
         [one.name, _notes(one), str(one.version), *_figures(one.value, one.interval)]
-        for one in board.entries
+        for one in entries
     ]
-    return [[board.split, "", "version", metric_of(board), "95% interval"], *lines]
+    return [[title, "", "version", metric_of(board), "95% interval"], *lines]
 
 
-def _caveats(board: Leaderboard) -> Iterator[str]:
-    if not all(one.comparable for one in board.entries):
-        yield f"Scores on other rows are not comparable with that of {board.entries[0].name}."
-    if board.luck:
+def _rest(board: Leaderboard) -> Iterator[Block]:
+    """What to keep in mind about the ranking, and then the scores on earlier rows."""
+    first = board.entries[0]
+    if not first.current:
+        yield f"Nothing has been scored in {metric_of(board)} on today's rows of {board.split}."
+    elif not all(one.comparable for one in board.entries if one.current):
+        yield f"Scores on other rows are not comparable with that of {first.name}."
+    if first.current and board.luck:
         yield _luck(board)
+    if any(one.interval != (one.sampling_interval or one.interval) for one in board.entries):
+        yield "Each interval allows for the looks that came before it."
+    if past := [one for one in board.entries if not one.current]:
+        yield from ("", Table(_entries(board, past, f"earlier rows of {board.split}"), 2))
 
 
 def look(result: Freshness, times: int, dry_run: bool) -> Iterator[Block]:
@@ -119,7 +143,29 @@ def _headline(result: Score) -> str:
     return f"{metric_of(result)} is withheld, since the feedback is {result.feedback}."
 
 
-def _outlook(result: Score) -> Iterator[Block]:
+def _reuse(result: Score) -> Iterator[str]:
+    if not result.allowance or result.interval == result.sampling_interval:
+        return
+    assert result.interval
+    assert result.sampling_interval
+    worse = 1 if result.lower_is_better else 0
+    cost = abs(
+        Decimal(repr(result.interval[worse])) - Decimal(repr(result.sampling_interval[worse]))
+    )
+    yield (
+        f"Reuse has cost {_plain(float(cost))} at the {'upper' if worse else 'lower'} end: "
+        f"{_looks_had(result)}. On unused rows it would be "
+        f"{_figures(result.value, result.sampling_interval)[1]}."
+    )
+
+
+def _looks_had(result: Score) -> str:
+    looks = round(result.earlier_looks, 1) or result.earlier_looks
+    mean = "" if looks == int(looks) else " on average"
+    return f"these rows have had {looks:g} earlier {'look' if looks == 1 else 'looks'}{mean}"
+
+
+def _estimates(result: Score) -> Iterator[Block]:
     everything, following = result.all_data, result.next_source
     if following is None:
         return
@@ -173,7 +219,7 @@ def _notes(entry: Entry) -> str:
     notes = {
         "passed": entry.passed,
         "failed": entry.passed is False,
-        "other rows": not entry.comparable,
+        "other rows": entry.current and not entry.comparable,
         "stale": entry.stale,
         "untracked": entry.untracked,
         f"trained at {entry.trained_at}": entry.trained_at,

@@ -108,6 +108,7 @@ def batches(result: Status, which: Sequence[BatchStatus]) -> Table:
 
 def _settings(result: Status) -> list[Block]:
     settings = result.settings
+    settings = settings | {"label": settings.get("label_columns", settings["label"])}
 
     def named(*names: str) -> str:
         values = {name: settings[name] for name in names if settings[name]}

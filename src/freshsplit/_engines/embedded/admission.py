@@ -119,7 +119,7 @@ def _identify(
         db.execute(f"CREATE VIEW named{number} AS SELECT {rows}")
         selects.append(f"""
             SELECT {number} AS source, line, id::VARCHAR AS id,
-                {stored.class_of(columns, layout.label)} AS class,
+                {stored.class_of(columns, layout.labels)} AS class,
                 {stored.cells(columns, len(layout.names))}
             FROM named{number}""")
     db.execute(f"""
@@ -169,7 +169,7 @@ def _finish(
     if layout.label is not None:
         db.execute(f"""
             CREATE TABLE label_texts AS SELECT *, class_form(text) AS class
-            FROM {surveys.tally(layout.label)}""")
+            FROM {surveys.tally_of(stored.joined_label([f"t{at}" for at in layout.labels]))}""")
         query = "SELECT coalesce(sum(rows), 0) FROM label_texts WHERE class IS NULL"
         (unlabelled,) = sql.one_row(db, query)
     return replace(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from freshsplit._engines.embedded import sql, stored, ties
+from freshsplit._engines.embedded import sql, stored, surveys, ties
 from freshsplit._engines.embedded.forms import as_id, as_text
 from freshsplit._engines.embedded.loading import Loaded
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.trait_forms import labels_in
+from freshsplit._engines.embedded.trait_forms import label_text, labels_in, listed_in
 from freshsplit._model.commit import History
 from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 
@@ -21,7 +21,7 @@ def answers(connection: Connection, history: History, split: str) -> pa.Table:
         WHERE place = {sql.literal(split)} AND label IS NOT NULL""")
     ties.tie(connection, keys)
     return connection.sql("""
-        SELECT id, batch, label, stratum,
+        SELECT id, batch, label, stratum, time, since,
             min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
         FROM members LEFT JOIN ties USING (row) ORDER BY id""").to_arrow_table()
 
@@ -35,6 +35,13 @@ def classes(connection: Connection, history: History) -> dict[str, bool]:
     return dict(connection.execute(query).fetchall())
 
 
+def label_width(connection: Connection, history: History) -> int:
+    texts = (
+        f"(SELECT DISTINCT cell AS text FROM ({_cells(history)}) WHERE class_form(cell) NOT NULL)"
+    )
+    return surveys.vector_width(connection, texts)
+
+
 def predictions(
     connection: Connection,
     history: History,
@@ -46,14 +53,22 @@ def predictions(
     def text(index: int) -> str:
         return as_text(loaded.fields[index].as_column(index))
 
+    settings = history.head.settings
+    several = settings.task == MULTILABEL
     cells = [f"{as_id(list(map(text, ids)))} AS id"]
     if prediction is not None:
+        form = listed_in if several else _form
         cells += [
             f"{text(prediction)} AS text",
             f"quantity({text(prediction)}) AS number",
-            f"{_form(text(prediction), history.head.settings)} AS prediction",
+            f"{form(text(prediction), settings)} AS prediction",
+            f"{surveys.as_vector(text(prediction)) if several else 'NULL'} AS vector",
         ]
-    cells += [f"quantity({text(index)}) AS p{number}" for number, index in enumerate(numbers)]
+    for number, index in enumerate(numbers):
+        cell = surveys.as_flag(text(index)) if several else f"quantity({text(index)})"
+        # A metric can depend on the floats' width, as log loss does where it clips.
+        is_narrow = loaded.fields[index].as_column(index).type == "float"
+        cells.append(f"{f'c{index}' if is_narrow else cell} AS p{number}")
     renamed = ", ".join(f"{field.key} AS c{index}" for index, field in enumerate(loaded.fields))
     return connection.sql(f"""
         SELECT given.*, place
@@ -62,17 +77,21 @@ def predictions(
 
 
 def _labelled(history: History) -> str:
-    """The positions, with each row's draw and stratum, and its label unless that is empty."""
+    """The positions, with each row's traits, and its label unless that is empty."""
+    label = f"if(class_form(cell) IS NULL, NULL, {_form('cell', history.head.settings)})"
+    return f"""(
+        FROM (SELECT id, draw, stratum, time, {label} AS label FROM ({_cells(history)}))
+        JOIN {stored.positions(history)} USING (id))"""
+
+
+def _cells(history: History) -> str:
     settings = history.head.settings
-    index = history.head.columns.index(str(settings.label))
-    texts = sql.union(
-        f"SELECT id, draw, stratum, {as_text(shelf.columns[index])} AS cell FROM {shelf.table}"
+    indexes = [history.head.columns.index(name) for name in settings.labels]
+    return sql.union(
+        f"""SELECT id, draw, stratum, time,
+            {label_text(shelf.columns.values(), indexes, settings)} AS cell FROM {shelf.table}"""
         for shelf in stored.shelves(history)
     )
-    label = f"if(class_form(cell) IS NULL, NULL, {_form('cell', settings)})"
-    return f"""(
-        FROM (SELECT id, draw, stratum, {label} AS label FROM ({texts}))
-        JOIN {stored.positions(history)} USING (id))"""
 
 
 def _form(text: str, settings: Settings) -> str:

@@ -62,10 +62,10 @@ def _lines(history: History, segments: Sequence[Path], is_first: bool) -> str:
 
 def _traits(history: History) -> str:
     head, parts = history.head, history.parts_after(history.cache.version)
-    label = head.columns.index(head.settings.label) if head.settings.label else None
+    labels = [head.columns.index(name) for name in head.settings.labels]
     selects = (
         f"""SELECT id, edition, stratum, draw, time, line,
-            {stored.class_of(shelf.columns.values(), label)} AS class FROM {shelf.table}"""
+            {stored.class_of(shelf.columns.values(), labels)} AS class FROM {shelf.table}"""
         for shelf in stored.shelves_of(history, parts)
     )
     return sql.union(selects) or _NO_TRAITS

@@ -35,8 +35,8 @@ class EmbeddedCells:
     def ids(self, column: int) -> pa.Array:
         return self._column(f"id_form(t{column})")
 
-    def labels(self, column: int, settings: Settings) -> pa.Array:
-        text = f"t{column}"
+    def labels(self, columns: Sequence[int], settings: Settings) -> pa.Array:
+        text = stored.joined_label([f"t{column}" for column in columns])
         if not settings.is_multilabel(str(settings.label)):
             return self._column(f"class_form({text})")
         return self._column(
@@ -86,12 +86,12 @@ def of_sources(db: Connection, loaded: Sequence[Loaded], layout: Layout) -> Embe
 def of_splits(db: Connection, history: History) -> EmbeddedCells:
     head = history.head
     names, columns = head.settings.splits.names, range(len(head.columns))
-    label = [at for at in columns if head.columns[at] == head.settings.label]
+    label = [at for at in columns if head.columns[at] in head.settings.labels]
     hidden = [f"if({sql.is_among('place', history.hidden)}, NULL, t{at}) AS t{at}" for at in label]
     return _surveyed(
         db,
         f"""SELECT list_position({sql.literals(names)}, place) - 1 AS part,
-            * {"".join(f"REPLACE ({each})" for each in hidden)}
+            * {f"REPLACE ({', '.join(hidden)})" if hidden else ""}
         FROM {_stored(history, columns)} WHERE {sql.is_among("place", names)}
         ORDER BY batch, line""",
     )

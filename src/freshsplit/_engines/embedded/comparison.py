@@ -39,7 +39,8 @@ def drop_sealed_differences(db: Connection, history: History, layout: Layout) ->
         return False
     is_sealed = sql.is_among("place", history.hidden)
     sealed = f"SELECT id FROM {stored.positions(history)} WHERE {is_sealed}"
-    query = f"DELETE FROM differences WHERE col = {layout.label} AND id IN ({sealed})"
+    is_label = f"list_contains({list(layout.labels)}, col)"
+    query = f"DELETE FROM differences WHERE {is_label} AND id IN ({sealed})"
     return bool(sql.one_row(db, query)[0])
 
 

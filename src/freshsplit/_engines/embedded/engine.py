@@ -199,6 +199,9 @@ class EmbeddedEngine:
     def classes(self) -> dict[str, bool]:
         return answers.classes(self._db, self._history)
 
+    def label_width(self) -> int:
+        return answers.label_width(self._db, self._history)
+
     def predictions(
         self, ids: Sequence[int], prediction: int | None, numbers: Sequence[int]
     ) -> pa.Table:
@@ -236,7 +239,7 @@ class EmbeddedEngine:
         return [Move(*move) for move in self._db.execute(query).fetchall()]
 
     def _tally(self, column: int) -> str:
-        is_label = self._admitted and self._admitted[1].label == column
+        is_label = self._admitted and self._admitted[1].labels == (column,)
         return "label_texts" if is_label else surveys.tally(column)
 
     def _values(self, piece: int) -> str:

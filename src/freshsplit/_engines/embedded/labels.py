@@ -1,6 +1,8 @@
 """Look for faults in the labels: other spellings of a class, and duplicates that disagree."""
 
-from freshsplit._engines.embedded import catalog, sql
+from collections.abc import Sequence
+
+from freshsplit._engines.embedded import catalog, sql, stored
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.trait_forms import classes_in, label_form
@@ -32,13 +34,13 @@ def padded(connection: Connection, tally: str) -> list[str]:
     return next((texts for (texts,) in connection.execute(query).fetchall()), [])
 
 
-def disputed(members: Members, column: int) -> Disputes:
+def disputed(members: Members, columns: Sequence[int]) -> Disputes:
     """Among the sets of duplicates that have a new row."""
     db, settings = members.db, members.settings
-    columns = "id, line, class, content, edition"
-    rows = f"SELECT {columns}, was FROM members"
+    kept = "id, line, class, content, edition"
+    rows = f"SELECT {kept}, was FROM members"
     if not members.history.commits:
-        rows += f" UNION ALL SELECT {columns}, place FROM resting WHERE unit IS NOT NULL"
+        rows += f" UNION ALL SELECT {kept}, place FROM resting WHERE unit IS NOT NULL"
     if not members.history.commits and not settings.near:
         rows = f"FROM ({rows}) SEMI JOIN repeated_content ON content = key"
     db.execute(f"""
@@ -48,10 +50,10 @@ def disputed(members: Members, column: int) -> Disputes:
         QUALIFY count(*) OVER twins > 1 AND bool_or(edition = {members.version}) OVER twins""")
     if not sql.has_rows(db, "twins"):
         return Disputes(0, [], False)
-    label = label_form("class", settings)
+    label, text = label_form("class", settings), stored.joined_label([f"t{at}" for at in columns])
     classed = f"""
         SELECT id, content, secret, class FROM twins WHERE edition < {members.version} UNION ALL
-        SELECT id, content, secret, class_form(t{column}) FROM twins JOIN fresh USING (line)
+        SELECT id, content, secret, class_form({text}) FROM twins JOIN fresh USING (line)
         WHERE edition = {members.version}"""
     sets, ids, secret = sql.one_row(
         db,

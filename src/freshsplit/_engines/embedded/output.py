@@ -40,13 +40,14 @@ def select_rows(
         f"SELECT id, batch, line, time, {its} FROM {shelf.table}"
         for shelf, its in zip(shelves, converted, strict=True)
     )
-    order, is_sealed, label = "batch, line", sql.is_among("place", sealed), settings.label
-    if label and set(sealed) & set(splits):
+    order, is_sealed, labels = "batch, line", sql.is_among("place", sealed), settings.labels
+    if labels and set(sealed) & set(splits):
         # A file is often sorted by its label, so the order of arrival would give that away.
         order = f"if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line), strlen(id), id"
-        cells[label] = f"if({is_sealed}, NULL, {cells[label]})"
-        if set(splits) <= set(sealed):
-            del cells[label]
+        for label in labels:
+            cells[label] = f"if({is_sealed}, NULL, {cells[label]})"
+            if set(splits) <= set(sealed):
+                del cells[label]
     row_id = f"kept.id AS {ROW_ID}, " * (not settings.id)
     return f"""
         SELECT {row_id}{_named(cells)} FROM (

@@ -94,8 +94,8 @@ class EmbeddedPlacer:
                 SELECT id FROM {stored.ended(self._members.history)} WHERE edition IS NOT NULL)"""
         return int(sql.one_row(self._db, query)[0])
 
-    def disputed(self, label: int) -> Disputes:
-        return labels.disputed(self._members, label)
+    def disputed(self, columns: Sequence[int]) -> Disputes:
+        return labels.disputed(self._members, columns)
 
     def largest_units(self, count: int) -> list[int]:
         return units.largest(self._tied(), count)

@@ -33,7 +33,7 @@ def generate_ids(
         for number, columns in enumerate(staged)
     )
     classes = sql.union(
-        f"SELECT line, {stored.class_of(columns, layout.label)} AS class FROM source{number}"
+        f"SELECT line, {stored.class_of(columns, layout.labels)} AS class FROM source{number}"
         for number, columns in enumerate(staged)
     )
     connection.execute(f"""
@@ -104,7 +104,7 @@ def _known(history: History, layout: Layout) -> str:
     ]
     if any(commit.corrected for commit in history.commits):
         selects += [
-            f"""SELECT id, batch, line, {stored.class_of(shelf.columns.values(), layout.label)},
+            f"""SELECT id, batch, line, {stored.class_of(shelf.columns.values(), layout.labels)},
                 {digest_of(shelf.columns.values(), layout)} AS digest
             FROM {shelf.table} WHERE edition > batch AND digest <> {as_named}"""
             for shelf in stored.shelves(history)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded import sql, surveys
 from freshsplit._engines.embedded.forms import as_text
 from freshsplit._model.commit import Column, History, Part
 from freshsplit._model.plan import BatchKind
@@ -112,9 +112,22 @@ def followed(editions: str, later: str) -> str:
         ) AS later USING (id, edition))"""
 
 
-def class_of(columns: Iterable[Column], label: int | None) -> str:
-    forms = (f"class_form({as_text(column)})" for column in columns if column.index == label)
-    return next(forms, "NULL::VARCHAR")
+def label_of(columns: Iterable[Column], labels: Sequence[int]) -> str:
+    texts = {column.index: as_text(column) for column in columns}
+    return joined_label([texts.get(index, "NULL::VARCHAR") for index in labels])
+
+
+def joined_label(texts: Sequence[str]) -> str:
+    """The text of the label's one column, or a vector of its several, unless all are empty."""
+    if len(texts) < 2:
+        return texts[0] if texts else "NULL::VARCHAR"
+    flags = f"list_transform([{', '.join(texts)}], lambda given: {surveys.as_flag('given')})"
+    vector = "list_transform(flags, lambda flag: coalesce(flag, 0)::INT)::VARCHAR"
+    return f"list_transform([{flags}], lambda flags: if(list_count(flags) > 0, {vector}, NULL))[1]"
+
+
+def class_of(columns: Iterable[Column], labels: Sequence[int]) -> str:
+    return f"class_form({label_of(columns, labels)})" if labels else "NULL::VARCHAR"
 
 
 def cells(columns: Iterable[Column], width: int) -> str:

@@ -1,6 +1,7 @@
 """Look at one column of the new rows, to learn how it should be read."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
@@ -32,7 +33,11 @@ class Shapes(NamedTuple):
 
 def tally(column: int) -> str:
     """The `rows` that have each `text`."""
-    return f"(SELECT t{column} AS text, count(*) AS rows FROM fresh GROUP BY ALL)"
+    return tally_of(f"t{column}")
+
+
+def tally_of(text: str) -> str:
+    return f"(SELECT {text} AS text, count(*) AS rows FROM fresh GROUP BY ALL)"
 
 
 def survey(connection: Connection, tally: str) -> Survey:
@@ -55,9 +60,23 @@ def survey(connection: Connection, tally: str) -> Survey:
             (SELECT min(whole) FROM combined),
             coalesce(sum(rows) FILTER (number IS NOT NULL), 0), count(DISTINCT number),
             coalesce(bool_and(number = floor(number)), true),
-            coalesce(min(number), 0), coalesce(max(number), 0)
+            coalesce(min(number), 0), coalesce(max(number), 0),
+            min(text) FILTER (NOT is_missing(text) AND coalesce({as_flag("text")}, 2) NOT IN (0, 1))
         FROM tally"""
-    return Survey(*sql.one_row(connection, query))
+    found = Survey(*sql.one_row(connection, query))
+    is_all_lists = found.rows and found.lists == found.rows
+    return replace(found, width=vector_width(connection, "tally")) if is_all_lists else found
+
+
+def vector_width(connection: Connection, texts: str) -> int:
+    """Their length, if all are vectors of 0 and 1 of one length, as lists of labels never are."""
+    width, is_same = sql.one_row(
+        connection,
+        f"""SELECT min(len(cells)), min(len(cells)) = max(len(cells))
+            AND bool_and(coalesce(list_has_all([0, 1], cells), false))
+        FROM (SELECT {as_vector("text")} AS cells FROM {texts})""",
+    )
+    return int(width) if is_same and width > 1 else 0
 
 
 def gaps_at(connection: Connection, tally: str, ranks: Sequence[int]) -> list[tuple[float, float]]:
@@ -109,6 +128,20 @@ def as_list(text: str) -> str:
     """A list cell, written as JSON or as Python prints it, or else NULL."""
     return f"""CASE WHEN prefix({text}, '[') THEN coalesce(
         try_cast(try_cast({text} AS JSON) AS VARCHAR[]), try_cast({text} AS VARCHAR[])) END"""
+
+
+def as_flag(text: str) -> str:
+    """A number, where true and yes are 1, and false and no are 0."""
+    return f"""CASE lower(unpadded({text})) WHEN 'true' THEN 1 WHEN 'yes' THEN 1
+        WHEN 'false' THEN 0 WHEN 'no' THEN 0 ELSE quantity({text}) END"""
+
+
+def as_vector(text: str) -> str:
+    """A list of numbers, as JSON, Python or NumPy prints it, or else NULL."""
+    cells = rf"regexp_split_to_array(trim({text}, e'[] \n'), '[\s,]+')"
+    numbers = f"list_transform({cells}, lambda each: {as_flag('each')})"
+    whole = f"list_filter([{numbers}], lambda found: list_count(found) = len(found))[1]"
+    return f"CASE WHEN prefix(unpadded({text}), '[') THEN {whole} END"
 
 
 def as_time(text: str, clock: Clock) -> str:

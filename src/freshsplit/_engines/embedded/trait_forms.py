@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from duckdb.func import PythonUDFType
 
-from freshsplit._engines.embedded import sql, surveys
+from freshsplit._engines.embedded import sql, stored, surveys
 from freshsplit._engines.embedded.forms import (
     FOLDED_FORM,
     as_text,
@@ -31,6 +31,8 @@ class Row:
         return self._columns.get(self._layout.index(name))
 
     def text(self, name: str) -> str:
+        if name == self._settings.label:
+            return label_text(self._columns.values(), self._layout.labels, self._settings)
         column = self.column(name)
         return as_text(column) if column else "NULL::VARCHAR"
 
@@ -96,8 +98,22 @@ def classes_in(form: str, settings: Settings) -> str:
     return f"unnest({labels_in(form, settings)})" if is_several else form
 
 
+def label_text(columns: Iterable[Column], indexes: Sequence[int], settings: Settings) -> str:
+    text = stored.label_of(columns, indexes)
+    return f"nullif({text}, {sql.literal(settings.no_label)})" if settings.no_label else text
+
+
 def labels_in(text: str, settings: Settings) -> str:
-    """The sorted list of a cell's labels. Text that is no list, and has no separator, is one."""
+    """The sorted list of a cell's labels."""
+    if not settings.vector:
+        return listed_in(text, settings)
+    name = f"if(flag = 1, {sql.literals(settings.vector)}[position], NULL)"
+    names = f"list_transform({surveys.as_vector(text)}, lambda flag, position: {name})"
+    return f"list_sort(list_distinct(coalesce({names}, [])))"
+
+
+def listed_in(text: str, settings: Settings) -> str:
+    """The same, where they are named. Text that is no list, and has no separator, is one."""
     labels = surveys.as_list(f"unpadded({text})")
     if settings.label_separator:
         labels = f"coalesce({labels}, split({text}, {sql.literal(settings.label_separator)}))"

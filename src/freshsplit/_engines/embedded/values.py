@@ -68,18 +68,17 @@ def counted(
 ) -> dict[int, list[ValueCount]]:
     """Of the compared `cells` of rows that are `new` or not, and whose label may be `sealed`."""
     value = f"lower(left(value_form(cell), {_LONGEST_TEXT}))"
-    if settings.task == MULTILABEL:
+    if settings.task == MULTILABEL and not settings.label_columns:
         value = (
             f"if(col = {layout.label}, to_json({labels_in('cell', settings)})::VARCHAR, {value})"
         )
-    label = -1 if layout.label is None else layout.label
     found = connection.execute(f"""
         WITH counted AS (
             SELECT col, cell, count(*) FILTER (new) AS news, count(*) FILTER (NOT new) AS olds
             FROM (
                 SELECT new, sealed, unnest({layout.compared}) AS col, unnest(cells) AS cell
                 FROM {sampled})
-            WHERE NOT (sealed AND col = {label}) GROUP BY ALL)
+            WHERE NOT (sealed AND list_contains({list(layout.labels)}::BIGINT[], col)) GROUP BY ALL)
         SELECT col, value, quantity(value), sum(news), sum(olds)
         FROM (SELECT *, if(is_missing(cell), NULL, {value}) AS value FROM counted)
         GROUP BY col, value ORDER BY col, value""").fetchall()

@@ -18,7 +18,7 @@ def admit(batch: Batch, stored: Stored, matching: Matching) -> tuple[Arrival, Ba
     cluster, layout = batch.cluster, batch.layout
 
     def keyed(each: Stretch) -> str:
-        label = shelved.class_of(each.columns, layout.label)
+        label = shelved.class_of(each.columns, layout.labels)
         return f"{each.source} AS source, {each.number} AS stretch, line, {label} AS class"
 
     if layout.id:
@@ -84,8 +84,8 @@ def _compare(batch: Batch, stored: Stored, known: DataFrame) -> Arrival:
     pairs = batch.cluster.sql(query, known=known, given=_cells(batch), old=old)
     differences = _differences(batch, pairs).join(known, "id")
     # A count or an example of them would give sealed labels away.
-    label = -1 if layout.label is None else layout.label
-    is_sealed = f"col = {label} AND {stored.levels.among(stored.history.hidden)}"
+    labels = ", ".join(map(str, layout.labels or [-1]))
+    is_sealed = f"col IN ({labels}) AND {stored.levels.among(stored.history.hidden)}"
     clash, with_more = _summary(differences.where(f"NOT ({is_sealed})"))
     return Arrival(
         clash_with_ledger=clash,

@@ -45,7 +45,7 @@ def summarise(cluster: Cluster, stored: Stored, strata: bool) -> Summary:
 
 def spellings(batch: Batch, stored: Stored, settings: Settings) -> list[tuple[str, bool]]:
     def names(columns: Iterable[Column], new: bool) -> str:
-        name = classes_in(shelved.class_of(columns, batch.layout.label), settings)
+        name = classes_in(shelved.class_of(columns, batch.layout.labels), settings)
         return f"{name} AS name, {new} AS new"
 
     rows = batch.select(lambda each: f"DISTINCT {names(each.columns, True)}")

@@ -38,7 +38,7 @@ class SparkEngine:
     cells_to_tie = refused("--duplicates near")
     check = refused("verify")
     rows = refused("workbooks or class folders")
-    answers = last_written = classes = predictions = refused("score or compare")
+    answers = last_written = classes = label_width = predictions = refused("score or compare")
     all_moves = moves_since = refused("diff")
     trace = refused("why")
     stays = refused("cross-validation")

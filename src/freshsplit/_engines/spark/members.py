@@ -31,10 +31,10 @@ class Members:
         selects, tables = [], {}
         if stored.history.commits:
             names = stored.history.head.columns
-            label = names.index(settings.label) if settings.label else None
+            labels = [names.index(name) for name in settings.labels]
 
             def traits(shelf: Shelf) -> str:
-                form = label_form(shelved.class_of(shelf.columns.values(), label), settings)
+                form = label_form(shelved.class_of(shelf.columns.values(), labels), settings)
                 return f"stratum, draw, time, {form} AS label"
 
             tables["stored"] = stored.placed(traits)

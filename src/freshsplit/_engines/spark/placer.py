@@ -47,7 +47,7 @@ class SparkPlacer:
         new = self.members.rows.where(f"was = {self.members.levels.new}")
         return new.join(self._ended.where("edition IS NOT NULL"), "id", "semi").count()
 
-    def disputed(self, label: int) -> Disputes:
+    def disputed(self, columns: Sequence[int]) -> Disputes:
         members = self.members
         is_sealed = members.levels.among(members.settings.hidden, "was")
         query = f"""

@@ -67,7 +67,7 @@ def generate_ids(
 
 
 def _label(columns: Sequence[Column], layout: Layout) -> str:
-    return f"coalesce(value_form({shelved.class_of(columns, layout.label)}), '') AS label"
+    return f"coalesce(value_form({shelved.class_of(columns, layout.labels)}), '') AS label"
 
 
 def _known(cluster: Cluster, stored: Stored, layout: Layout) -> DataFrame:

@@ -28,7 +28,7 @@ class Described:
             row = Row(each.columns, batch.layout, settings)
             keys = [f"{row.group(name, salt)} AS g{at}" for at, name in enumerate(settings.group)]
             content = "NULL::BIGINT" if settings.duplicates == "ignore" else row.content(salt)
-            label = label_form(shelved.class_of(each.columns, batch.layout.label), settings)
+            label = label_form(shelved.class_of(each.columns, batch.layout.labels), settings)
             traits = [self._traits(each), *keys, f"{content} AS content", f"{label} AS label"]
             return f"line, id, {', '.join(traits)}"
 

@@ -13,7 +13,7 @@ from freshsplit._model.scoring import EXACT
 from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.contest.tokens import holders
-from freshsplit._operations.evaluate.classes import classes_of
+from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
 from freshsplit._operations.evaluate.leaderboard import board_of
 from freshsplit._operations.evaluate.predictions import PredictionReader
 from freshsplit._operations.evaluate.request import Request, ledger_metric
@@ -51,13 +51,13 @@ def close(folder: Path, force: bool, dry_run: bool) -> Closing:
 
 def check_covers(history: History, file: Path, request: Request, places: Sequence[str]) -> None:
     """Make the checks that cost no look. The score that follows gives their warnings."""
+    history = with_label_forms(history)
     with open_engine(history) as engine, collected_warnings():
         classes = classes_of(engine, history.head.settings, request.open_classes)
         metric = ledger_metric(history.head.settings, classes)
         for place in filter(history.head.sizes.get, places):
-            PredictionReader(engine, history, place, classes, metric, request.reading).read(
-                file, None
-            )
+            reader = PredictionReader(engine, history, place, classes, metric, request.reading)
+            reader.read(file, None)
 
 
 def _entries(history: History) -> list[Entry]:
@@ -90,11 +90,13 @@ def _on_final_terms(history: History) -> History:
 
 def _rank(history: History, fit: Sequence[Entry], split: str) -> Leaderboard:
     """By the scores before rounding. In a tie, the earlier entry wins."""
-    exact = {}
+    exact, rivals = {}, [entry.model for entry in fit]
     for entry in fit:
         given = {entry.model: entries.file_of(history, entry)}
         with collected_warnings():  # each entry had them when it was submitted
-            ((_, evaluation),) = score(history, given, Request(split, reading=entry.reading))
+            ((_, evaluation),) = score(
+                history, given, Request(split, reading=entry.reading, rivals=rivals)
+            )
         sign = 1 if evaluation.metric.lower_is_better else -1
         exact[evaluation.fingerprint] = sign * evaluation.metric(evaluation.sample)
     looks = [look for look in read_looks(history) if look.split == split]

@@ -15,6 +15,7 @@ from freshsplit._model.warnings import warn
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import history_for, require_keeper, scored_splits
 from freshsplit._operations.contest.closing import check_covers
+from freshsplit._operations.evaluate.estimates import NO_ALL_DATA
 from freshsplit._operations.evaluate.predictions import LackingRowsError
 from freshsplit._operations.evaluate.request import Request
 from freshsplit._operations.evaluate.score import score
@@ -60,7 +61,8 @@ def submit(
             entries.write_entry(history, entry, file)
     # The two estimates draw on the class counts of all splits.
     targeted = () if split in history.hidden else told.targeted
-    return replace(told, all_data=None, next_source=None, targeted=targeted)
+    notes = tuple(note for note in told.notes if not note.startswith(NO_ALL_DATA))
+    return replace(told, all_data=None, next_source=None, targeted=targeted, notes=notes)
 
 
 def _refuse_more_than_feedback(

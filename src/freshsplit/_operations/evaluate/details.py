@@ -1,5 +1,6 @@
 """What a score tells beyond its headline. None of it is stored, since it follows the labels."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -42,7 +43,16 @@ def with_slices(score: Score, evaluation: Evaluation, request: Request) -> Score
     return score
 
 
-def with_retired(score: Score, sheet: LabelsAndPredictions, history: History) -> Score:
+def further_figures(score: Score, history: History) -> tuple[str, ...]:
+    """A key for each slice of a sealed split, but for the first of a kind, which the rest imply."""
+    if score.split not in history.hidden:
+        return ()
+    kinds = Counter(part.by for part in score.slices)
+    keys = [f"{kind} {number}" for kind, count in kinds.items() for number in range(1, count)]
+    return (*keys, score.later.name) if score.later else tuple(keys)
+
+
+def with_retired(score: Score, rows: LabelsAndPredictions, history: History) -> Score:
     """What the look's own refresh took out of the split, and the mistakes that it laid open."""
     if not history.commits[score.version - 1].settings.pays_at_once(score.split):
         return score
@@ -58,6 +68,6 @@ def with_retired(score: Score, sheet: LabelsAndPredictions, history: History) ->
         places = engine.assignments("arrow")
     is_open = [name for name in after.head.settings.splits.names if name not in after.hidden]
     shown = set(places.filter(pc.field("split").isin(is_open))["id"].to_pylist())
-    wrong = sheet.only(sheet.wrong & np.array([id in shown for id in sheet.ids], dtype=bool))
+    wrong = rows.only(rows.wrong & np.array([id in shown for id in rows.ids], dtype=bool))
     found = zip(wrong.ids, wrong.plain(wrong.truth), wrong.plain(wrong.predicted), strict=True)
     return replace(score, refreshed=left, mistakes=tuple(Mistake(*each) for each in found))

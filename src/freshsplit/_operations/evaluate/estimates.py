@@ -9,8 +9,10 @@ from freshsplit._model.scores import Score
 from freshsplit._model.scoring import EXACT
 from freshsplit._model.splits import ASIDE
 from freshsplit._operations.evaluate.evaluation import Evaluation
-from freshsplit._scoring.all_data import all_data
+from freshsplit._scoring.all_data import MOST_UNSEEN, all_data, unseen_share
 from freshsplit._scoring.next_source import next_source, trials
+
+NO_ALL_DATA = "There is no score on all data so far"
 
 
 def new_trials(score: Score, evaluation: Evaluation, trained_at: int | None) -> tuple[Trial, ...]:
@@ -32,7 +34,15 @@ def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) 
     held: Counter[tuple[int, str]] = Counter()
     for cell, rows in evaluation.census.items():
         held[cell.batch, cell.stratum] += rows * (cell.place != ASIDE)
-    by_time = evaluation.history.head.settings.time and not evaluation.history.head.settings.cycle
+    settings, everything, notes = evaluation.history.head.settings, None, score.notes
+    if (not settings.time or settings.cycle) and not evaluation.metric.is_own:
+        everything = all_data(evaluation.metric, evaluation.sample, held)
+        if everything is None:
+            unseen = unseen_share(evaluation.sample, held)
+            lack = "has too few rows of most batches"
+            if unseen > MOST_UNSEEN:
+                lack = f"has no row of batches that are {unseen:.0%} of the ledger"
+            notes += (f"{NO_ALL_DATA}: {score.split} {lack}.",)
     known = [
         trial
         for look in looks
@@ -41,7 +51,8 @@ def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) 
     ]
     return replace(
         score,
-        all_data=None if by_time else all_data(evaluation.metric, evaluation.sample, held),
+        all_data=everything,
+        notes=notes,
         next_source=next_source(evaluation.metric, known, score.interval),
     )
 

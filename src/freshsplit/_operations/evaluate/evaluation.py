@@ -1,11 +1,23 @@
-"""One model's predictions on one version of a split, marked and ready to be scored."""
+"""One model's predictions on one version of a split, beside the labels and ready to be scored."""
 
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from freshsplit._engines import open_engine
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Census
+from freshsplit._model.looks import Look
+from freshsplit._model.plan import Census, of_kind
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.scoring import LADDER, PASS_FAIL
+from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
+from freshsplit._operations.evaluate.predictions import PredictionReader
+from freshsplit._operations.evaluate.request import Request, check_gates, metric_and_threshold
 from freshsplit._operations.freshness import Entries
-from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 
 
@@ -23,3 +35,39 @@ class Evaluation:
     """Without the rows of targeted batches."""
     fingerprint: str
     rows_digest: str
+
+
+def evaluate(
+    history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
+) -> list[Evaluation]:
+    settings, split = (history.commits + history.later)[-1].settings, request.split
+    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
+    labelled, found = with_label_forms(history), []
+    with open_engine(labelled) as engine:
+        classes = classes_of(engine, labelled.head.settings, request.open_classes)
+        entries = engine.count_entries()
+        census = of_kind(engine.census(strata=True), history.kinds, "sample")
+        metric, mark = metric_and_threshold(settings, request, classes)
+        edition = engine.last_written(split)  # a correction makes other rows of the same ids
+        reader = PredictionReader(engine, labelled, split, classes, metric, request.reading)
+        for name, predictions in given.items():
+            check_gates(settings, split, name, looks, classes)
+            whole = reader.read(predictions, request.features, request.earlier(looks))
+            sample = whole.only(np.isin(whole.batch, samples))
+            if not len(sample):
+                raise RefusedError(f"No row of {split} has a label.", "Add labelled rows.")
+            feedback = settings.feedback_of(split)
+            asked: list[object] = [split, name, metric.name, metric.positive, feedback]
+            # Two functions can share a name, and a pass-fail result holds only for its mark.
+            asked += [metric.is_own and metric(sample), feedback == PASS_FAIL and mark, edition]
+            if request.sure and feedback in (PASS_FAIL, LADDER):
+                asked += ["sure", mark]
+            fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
+            about = name, history, entries, census, metric, mark
+            rows_digest = _digest(sample.ids.tolist(), edition)
+            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest))
+    return found
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]

@@ -1,11 +1,12 @@
 """Every recorded score, ranked."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
 from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
-from freshsplit._model.scores import Entry, Leaderboard
+from freshsplit._model.scores import Entry, Leaderboard, Score
 from freshsplit._operations.freshness import short, told_error
 from freshsplit._operations.look import held_out
 from freshsplit._rules.wear import luck
@@ -21,35 +22,55 @@ def leaderboard(history: History, split: str | None) -> list[Leaderboard]:
         for look in here:
             if score := look.score:
                 by_metric[score.metric, score.positive].append(look)
-        boards += [board_of(scored, here) for scored in by_metric.values()]
+        boards += [board_of(scored, here, _changes(history, name)) for scored in by_metric.values()]
     return boards
 
 
-def board_of(looks: Sequence[Look], among: Sequence[Look]) -> Leaderboard:
-    """Equal scores keep their order, as do those whose value was withheld, which come last."""
+def board_of(
+    looks: Sequence[Look], among: Sequence[Look], changes: Sequence[int] = ()
+) -> Leaderboard:
+    """Scores are ranked only between two `changes`, which are versions; the latest come first.
+
+    Equal scores keep their order, as do those whose value was withheld, which come last.
+    """
     scored = [(look.score, look) for look in looks if look.score]
     tried = sum(look.times for look in among)
-    sign = 1 if scored[0][0].lower_is_better else -1
-    ranked = sorted(scored, key=lambda pair: (pair[0].value is None, sign * (pair[0].value or 0)))
-    best, best_look = ranked[0]
-    rivals = (one.value for one, _ in ranked if one.name != best.name and one.value is not None)
-    rival, error = next(rivals, None), told_error(best_look)
+
+    def age(score: Score) -> int:
+        return len(changes) - bisect_right(changes, score.version)
+
+    def rank(pair: tuple[Score, Look]) -> tuple[int, bool, float]:
+        score, value = pair[0], pair[0].value or 0
+        return age(score), score.value is None, value if score.lower_is_better else -value
+
+    (best, best_look), *others = ranked = sorted(scored, key=rank)
+    rivals = (one.value for one, _ in others if one.name != best.name and age(one) == age(best))
+    rival, error, lead = next(rivals, None), told_error(best_look), None
+    if rival is not None and best.value is not None:
+        lead = float(f"{abs(best.value - rival):.6g}")
     entries = tuple(
         Entry(
             *(score.name, score.version, score.time, score.value, score.interval, score.passed),
             *(score.trained_at, score.stale, score.untracked),
             comparable=look.rows_digest == best_look.rows_digest,
+            current=not age(score),
+            sampling_interval=score.sampling_interval,
         )
         for score, look in ranked
     )
-    return Leaderboard(
-        split=best.split,
-        metric=best.metric,
-        positive=best.positive,
-        entries=entries,
-        tried=tried,
-        lead=None
-        if rival is None or best.value is None
-        else float(f"{abs(best.value - rival):.6g}"),
-        luck=error and short(luck(tried, error)),
-    )
+    by_luck = error and short(luck(tried, error))
+    return Leaderboard(best.split, best.metric, best.positive, entries, tried, lead, by_luck)
+
+
+def _changes(history: History, split: str) -> list[int]:
+    """The versions that changed the split's rows.
+
+    Where every look pays with a refresh, no two scores share their rows. A refresh keeps the mix,
+    so those scores are ranked together.
+    """
+    return [
+        commit.version
+        for commit in history.commits
+        if commit.corrected or any(split in (move.source, move.target) for move in commit.moves)
+        if not (commit.operation == "refresh" and commit.settings.pays_at_once(split))
+    ]

@@ -1,8 +1,7 @@
 """On what terms a split is scored: by which metric and mark, and whether at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from freshsplit._inputs.models import Features
 from freshsplit._model.looks import Look
@@ -10,18 +9,20 @@ from freshsplit._model.reading import Reading
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL, check_metric, parse_mark, parse_metric
-from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
+from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
-from freshsplit._operations.evaluate.classes import Classes
-from freshsplit._scoring import metrics
-from freshsplit._scoring.metrics import Metric
+from freshsplit._scoring.classes import Classes
+from freshsplit._scoring.metric import Metric
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.own_metric import own_metric
+from freshsplit._scoring.tasks import task_named
 from freshsplit.errors import UsageError
 
 
 @dataclass(frozen=True)
 class Request:
     split: str
-    metric: str | Callable[[Any, Any], float] | None = None
+    metric: str | Callable[..., float] | None = None
     positive: object = None
     lower_is_better: bool = False
     features: Features = None
@@ -34,6 +35,14 @@ class Request:
     """Whether a class that only sealed rows have counts as unknown, lest a guess confirm it."""
     before_look: Callable[[Sequence[Look]], None] | None = None
     """It may refuse a new look, given those so far."""
+    sure: bool = False
+    rivals: Collection[str] = ()
+    """Models that were all handed in before any of them was scored."""
+
+    def earlier(self, looks: Sequence[Look]) -> list[Look]:
+        """The looks at the split that can have shaped the model."""
+        here = (look for look in looks if look.split == self.split)
+        return [look for look in here if not (look.score and look.score.name in self.rivals)]
 
 
 def ledger_metric(settings: Settings, classes: Classes) -> Metric:
@@ -46,12 +55,12 @@ def metric_and_threshold(
     """The ledger's pass mark is for the ledger's metric alone."""
     usual = ledger_metric(settings, classes)
     if callable(request.metric):
-        metric = metrics.own(request.metric, request.lower_is_better)
+        metric = own_metric(request.metric, request.lower_is_better, classes)
     else:
         name = usual.name if request.metric is None else parse_metric(request.metric)
         positive = settings.positive if request.positive is None else str(request.positive)
         metric = _named(name, positive, settings, classes)
-    is_usual = metric.range != "any" and _is_in(metric, usual)
+    is_usual = not metric.is_own and is_in(metric, usual)
     fixed = settings.mark_of(request.split)
     mark = (
         (fixed if is_usual else None)
@@ -62,6 +71,11 @@ def metric_and_threshold(
         raise UsageError(
             f"The pass mark is {mark:g}, but {metric.name} runs from 0 to 1.",
             "Write it like 0.85 or 85%.",
+        )
+    if request.sure and mark is None:
+        raise UsageError(
+            f"--sure needs a pass mark, and {request.split} has none for {metric.name}.",
+            "Give --pass-mark, here or to `freshsplit set`.",
         )
     feedback = settings.feedback_of(request.split)
     if feedback == PASS_FAIL and mark is None and is_usual:
@@ -87,7 +101,7 @@ def check_gates(
         if mark is None or not (isinstance(settings.pass_mark, tuple) or below in settings.hidden):
             continue
         metric = ledger_metric(settings, classes)
-        tries = [score for score in scores_in(looks, below, metric) if score.name == name]
+        tries = [score for score in _scores_in(looks, below, metric) if score.name == name]
         if tries and has_met(tries[-1], mark, metric):
             return
         outcome = "did not reach" if tries else "has not been scored against"
@@ -98,10 +112,15 @@ def check_gates(
         )
 
 
-def has_met(score: Score, mark: float, metric: Metric) -> bool:
+def has_met(
+    score: Score, mark: float, metric: Metric, sure: bool = False, is_doubted: bool = False
+) -> bool:
     """From what was told, so that trying other marks on a stored score tells nothing new."""
-    if score.pass_mark == mark:
+    if (score.pass_mark, score.sure) == (mark, sure):
         return bool(score.passed)
+    if sure:  # an end that was rounded to the mark may have fallen short of it
+        ends = score.interval or (mark,)
+        return not is_doubted and all(end != mark and metric.meets(end, mark) for end in ends)
     if score.value is not None:
         return metric.meets(score.value, mark)
     return bool(
@@ -109,22 +128,16 @@ def has_met(score: Score, mark: float, metric: Metric) -> bool:
     )
 
 
-def scores_in(looks: Sequence[Look], split: str, metric: Metric) -> list[Score]:
+def _scores_in(looks: Sequence[Look], split: str, metric: Metric) -> list[Score]:
     scores = (look.score for look in looks if look.split == split)
-    return [score for score in scores if score and _is_in(metric, score)]
+    return [score for score in scores if score and is_in(metric, score)]
 
 
-def _is_in(metric: Metric, other: Metric | Score) -> bool:
+def is_in(metric: Metric, other: Metric | Score) -> bool:
     name = other.metric if isinstance(other, Score) else other.name
     return (metric.name, metric.positive) == (name, other.positive)
 
 
 def _named(name: str, positive: str | None, settings: Settings, classes: Classes) -> Metric:
     check_metric(name, str(settings.task))
-    if settings.task == REGRESSION:
-        positive = None
-    elif positive is not None:
-        positive = classes.names[classes.index(positive, "--positive")]
-    elif settings.task != MULTILABEL:
-        positive = metrics.usual_positive(classes.names)
-    return metrics.named(name, positive)
+    return named(name, task_named(settings.task).positive(positive, classes))

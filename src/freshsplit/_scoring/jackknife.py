@@ -1,0 +1,56 @@
+"""How much a metric would vary, from leaving out whole units or whole periods."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from freshsplit._model.plan import Floats
+from freshsplit._scoring.metric import Metric
+from freshsplit._scoring.rows import LabelsAndPredictions
+
+UPPER = 0.975
+_PARTS, _FEWER_PARTS, _MANY_CELLS = 50, 30, 100_000
+_PERIODS, _FEWEST_PERIODS = 8, 3
+"""Few and long, so that a run of errors mostly stays within one."""
+
+
+def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
+    """The metric without each unit; or, if it has to be computed anew, each part of the units."""
+    units, unit = np.unique(rows.unit, return_inverse=True)
+    if len(units) < 2:
+        return np.array([])
+    if metric.by_row:
+        weight = np.ones(len(rows)) if rows.weight is None else rows.weight
+        sums, sizes = np.bincount(unit, metric.by_row(rows) * weight), np.bincount(unit, weight)
+        means: Floats = metric.from_mean(np.maximum(sums.sum() - sums, 0) / (sizes.sum() - sizes))
+        return means
+    cells = (rows.truth if rows.probabilities is None else rows.probabilities).size
+    parts = min(len(units), _PARTS if cells < _MANY_CELLS else _FEWER_PARTS)
+    try:
+        return np.array([metric(rows.only(unit % parts != part)) for part in range(parts)])
+    except ValueError:  # a user's function may refuse rows that lack a class
+        return np.full(parts, math.nan)
+
+
+def spread(values: Floats, is_skewed: bool = False) -> tuple[float, float]:
+    """The standard error, and how many of them reach the end of an interval."""
+    count = len(values)
+    if count < 2:
+        return math.nan, math.nan
+    squares, freedom = np.square(values - values.mean()), count - 1.0
+    if is_skewed and squares.var() > 0:
+        # Where a few units make up the spread, it is less well known (Satterthwaite).
+        freedom = min(freedom, 2 * count * float(squares.mean() ** 2 / squares.var()))
+    error = math.sqrt((count - 1) * float(squares.mean())) if np.ptp(values) else 0.0
+    return error, float(stdtrit(freedom, UPPER))
+
+
+def in_periods(rows: LabelsAndPredictions) -> LabelsAndPredictions | None:
+    """In a split by time, with consecutive periods of about equal size as the units."""
+    if rows.time is None:
+        return None
+    earlier = np.searchsorted(np.sort(rows.time), rows.time)
+    periods = replace(rows, unit=earlier * _PERIODS // len(rows), time=None)
+    return periods if periods.units >= _FEWEST_PERIODS else None

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import tempfile
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -44,6 +46,18 @@ def start(data, ledger="splits", **settings):
 
 def sealed(data, ledger="splits", **settings):
     return freshsplit.init(data, ledger, **{"id": "id", "label": "label", **settings})
+
+
+_BUILT = {}
+
+
+def copy_of(data, ledger="splits", **settings):
+    """As `sealed`, but built once for all the tests that ask for the same."""
+    key = data.to_csv(), repr(settings)
+    if key not in _BUILT:
+        folder = tempfile.TemporaryDirectory()
+        _BUILT[key] = folder, sealed(data, Path(folder.name, "splits"), **settings).path
+    return freshsplit.open(shutil.copytree(_BUILT[key][1], ledger))
 
 
 def sizes(ledger):

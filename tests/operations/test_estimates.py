@@ -61,6 +61,16 @@ def test_a_test_set_of_one_small_batch_cannot_speak_for_all():
     assert score(ledger).all_data is None
 
 
+def test_all_data_is_withheld_with_the_reason_once_test_has_lost_whole_batches():
+    ledger = sealed(old := rows(a=225, b=225), **SIZES | {"splits": "train,validation=50,test=150"})
+    batches = [rows(1000 * number, a=55, b=55) for number in range(1, 3)]
+    for batch in batches:
+        ledger.add(batch)
+    found = score(ledger, pd.concat([old, *batches]))
+    assert found.all_data is None
+    assert "test has no row of batches that are 67% of the ledger" in found.notes[0]
+
+
 def test_a_split_by_time_stands_for_the_future_only():
     data = daily("2024-01-01", "2024-12-31")
     found = score(sealed(data, time="day"), data)

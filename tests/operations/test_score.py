@@ -9,14 +9,27 @@ from sklearn.pipeline import make_pipeline
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
-from tests.helpers import contents, grouped, guesses, ids, quiet, rows, save, sealed, wear, write
+from tests.helpers import (
+    contents,
+    copy_of,
+    grouped,
+    guesses,
+    ids,
+    quiet,
+    rows,
+    run,
+    save,
+    sealed,
+    wear,
+    write,
+)
 
 DATA = rows(a=240, b=160)
 
 
 @pytest.fixture
 def ledger():
-    return sealed(DATA, splits="50/25/25")
+    return copy_of(DATA, splits="50/25/25")
 
 
 def test_a_score_is_on_the_lowest_held_out_split_and_has_wilsons_interval(ledger):
@@ -90,7 +103,8 @@ def test_a_function_can_be_the_metric(ledger):
     all_a = guesses(DATA).assign(prediction="a")
     score = ledger.score(all_a, metric=cost, lower_is_better=True, pass_mark=2.5)
     assert (score.metric, score.value, score.passed) == ("cost", 2, True)
-    assert [ledger.score(all_a, metric=lambda *_, n=n: n).value for n in (1, 2)] == [1, 2]
+    with pytest.warns(FreshsplitWarning, match="no spread in the metric, so there is no interval"):
+        assert [ledger.score(all_a, metric=lambda *_, n=n: n).value for n in (1, 2)] == [1, 2]
 
 
 def test_predictions_are_the_same_in_any_form_and_spelling():
@@ -254,29 +268,31 @@ def test_a_paired_interval_sees_what_two_intervals_do_not(ledger):
     better, worse = guesses(DATA, wrong=held[:30]), guesses(DATA, wrong=held[:38])
     found = ledger.compare(worse, better, names=["worse", "better"], metric="error")
     assert found.first.interval[0] < found.second.interval[1]
-    assert (found.difference, found.interval, found.winner) == (0.08, (0.03, 0.13), "better")
+    assert (found.difference, found.interval, found.winner) == (0.08, (0.02, 0.14), "better")
     other = ledger.compare(better, guesses(DATA, wrong=held[-32:]), names=["better", "other"])
     assert other.winner is None
     assert other.verdict.startswith("No clear difference")
     assert wear(ledger, "validation").looks == 4
 
 
-def test_the_leaderboard_ranks_marks_other_rows_and_weighs_luck():
+def test_the_leaderboard_ranks_today_s_rows_first_and_weighs_luck():
     ledger = sealed(DATA, splits="train,test=100", reserve=50)
     for name, errors in [("p", 20), ("q", 18), ("r", 40)]:
         ledger.score(guesses(DATA, wrong=ids(ledger)[:errors]), name=name)
     ledger.refresh()
     ledger.score(guesses(DATA, wrong=ids(ledger)[:25]), name="s")
     (board,) = ledger.leaderboard()
-    assert [(e.name, e.version, e.value, e.comparable) for e in board.entries] == [
-        ("q", 1, 0.82, True),
-        ("p", 1, 0.8, True),
-        ("s", 2, 0.75, False),
-        ("r", 1, 0.6, True),
+    assert [(e.name, e.version, e.value, e.current, e.comparable) for e in board.entries] == [
+        ("s", 2, 0.75, True, True),
+        ("q", 1, 0.82, False, False),
+        ("p", 1, 0.8, False, False),
+        ("r", 1, 0.6, False, False),
     ]
-    assert (board.tried, board.lead) == (4, 0.02)
-    assert board.luck == pytest.approx(np.sqrt(2 * np.log(4) * 0.82 * 0.18 / 100), abs=0.005)
-    assert len(ledger.leaderboard(at=1)[0].entries) == 3
+    assert (board.tried, board.lead) == (4, None)
+    assert "earlier rows of test" in run("leaderboard").stdout
+    (then,) = ledger.leaderboard(at=1)
+    assert ([e.name for e in then.entries if e.current], then.lead) == (["q", "p", "r"], 0.02)
+    assert then.luck == pytest.approx(np.sqrt(2 * np.log(3) * 0.82 * 0.18 / 100), abs=0.005)
 
 
 def test_a_ledger_without_a_label_cannot_score():

@@ -16,7 +16,7 @@ import freshsplit
 from freshsplit._operations.contest import tokens
 from freshsplit._operations.contest.opening import open_contest
 from freshsplit._server.app import create_app, listening, url_of
-from tests.helpers import rows, sealed
+from tests.helpers import copy_of, rows, sealed
 
 DATA = rows(a=600, b=400)
 SEED = 2**90 + 12345
@@ -25,7 +25,9 @@ SEED = 2**90 + 12345
 def contest(data=DATA, ledger="splits", **settings):
     """Modellers are scored on `public`, and ranked on `private`."""
     usual = {"splits": "train,public=100,private=100", "sealed": "public", "reserve": 400}
-    return sealed(data, ledger, **{**usual, "seed": SEED, **settings})
+    return (copy_of if data is DATA else sealed)(
+        data, ledger, **{**usual, "seed": SEED, **settings}
+    )
 
 
 def token(name, ledger="splits", keeper=False, quota=None):

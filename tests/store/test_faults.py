@@ -24,7 +24,7 @@ def processes():
         context = multiprocessing.get_context("forkserver")
         late = [
             "_engines.embedded.engine",
-            "_operations.score",
+            "_operations.evaluate.score",
             "_rules.units.plans",
             "_rules.drift",
         ]

@@ -31,6 +31,12 @@ def serve(
     max_upload: Annotated[str, typer.Option(metavar="SIZE", help="The largest request.")] = "100MB",
     strict: Annotated[bool, typer.Option(help="Refuse to score on a stale sealed split.")] = True,
     refresh_on_look: Annotated[bool, typer.Option(help="Pay for every look at once.")] = True,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force", help="Start even if most sealed rows have to fall to an open split."
+        ),
+    ] = False,
     ledger: options.Folder = None,
 ) -> None:
     """Keep the sealed labels here, and score modellers over HTTP."""
@@ -42,7 +48,7 @@ def serve(
     folder = freshsplit.open(ledger).path
     most_bytes = parse_size(max_upload, "--max-upload", "10KB")
     with app.listening(host, port) as listener:
-        contest, change = open_contest(folder, split, strict, refresh_on_look)
+        contest, change = open_contest(folder, split, strict, refresh_on_look, force)
         show(contest, False, lambda _: serving(contest, change, app.url_of(listener)))
         sys.stdout.flush()
         progress.listener.set(None)

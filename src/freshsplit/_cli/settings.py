@@ -110,7 +110,11 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "K",
             "Reuse bias to accept, in standard errors; less replaces more. By default 1.",
         ),
-        "seed": (int | None, "N", "Fixes which rows go where. By default 0."),
+        "seed": (
+            _ONE,
+            "N",
+            "Fixes which rows go where. By default 0; random is one to keep secret.",
+        ),
     },
     "Scoring": {
         "sealed": (

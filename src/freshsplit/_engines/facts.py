@@ -7,6 +7,21 @@ from typing import NamedTuple
 from freshsplit._model.commit import Column
 
 
+@dataclass(frozen=True)
+class Seal:
+    """What is kept back of the rows in some places, beside the label and the order of arrival."""
+
+    places: Sequence[str] = ()
+    dropped: Sequence[str] = ()
+    renamed: Sequence[str] = ()
+    """Ids and paths, for which each row gets a name that tells nothing."""
+    folder: str = ""
+    """What those names begin with."""
+
+
+UNSEALED = Seal()
+
+
 class Found(NamedTuple):
     """Rows that something is wrong with."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from freshsplit._engines.facts import (
+    UNSEALED,
     Arrival,
     Checks,
     Clock,
@@ -15,6 +16,7 @@ from freshsplit._engines.facts import (
     Mark,
     Matching,
     Removal,
+    Seal,
     Selection,
     TimeSurvey,
     Trace,
@@ -30,6 +32,7 @@ from freshsplit._model.plan import (
     Floats,
     Ints,
     Links,
+    PlacedUnits,
     Plan,
     Stays,
     Summary,
@@ -116,6 +119,12 @@ class Placer(Protocol):
 
     def units(self) -> Units:
         """Let new rows join their units, and count the units."""
+
+    def placed_units(self) -> PlacedUnits:
+        """Every stored unit by itself."""
+
+    def lower(self, placed: PlacedUnits, levels: Ints) -> None:
+        """Move those units down to these levels."""
 
     def timeline(self) -> Timeline:
         """Count the rows by time."""
@@ -276,20 +285,26 @@ class Engine(Protocol):
     def count_entries(self) -> dict[tuple[str, int], int]:
         """Count the rows of sample batches by place, and the version at which they entered it."""
 
-    def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
+    def rows(self, splits: Sequence[str], seal: Seal = UNSEALED) -> pa.Table:
         """The users' rows in some splits, in order of arrival; once there are new rows, those.
 
-        Those of a `sealed` split have no label, and come by time and id instead.
+        Those under the seal have no label, and come by time and id instead.
         """
 
-    def frame(self, splits: Sequence[str], sealed: Sequence[str], kind: str | None) -> Any:
+    def frame(self, splits: Sequence[str], seal: Seal, kind: str | None) -> Any:
         """The same as a frame of some kind; by default the engine's own."""
 
     def part_of(self, data: Any, split: str) -> Any:
         """The rows of the one frame loaded that are going to a split, as a frame like it."""
 
-    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
+    def export(self, split: str, path: Path, format: str, seal: Seal) -> int:
         """Write what `rows` gives to a file, or a folder of parts, and count them."""
+
+    def label_sample(self) -> pa.Table:
+        """Some stored rows of each class: the `label`, and the cells as `t0`, `t1` and so on."""
+
+    def stand_ins(self, column: str, places: Sequence[str]) -> list[tuple[str, str]]:
+        """The paths in a column that a seal renames, each with its new name."""
 
     def answers(self, split: str) -> pa.Table:
         """The `id`, `batch`, `label`, `stratum`, `time`, `since` and `unit` of the labelled rows.

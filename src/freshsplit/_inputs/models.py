@@ -88,7 +88,8 @@ def _features(model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Feat
     for name in [wanted] if isinstance(wanted, str) else wanted:
         if name not in rows:
             raise UsageError(
-                f"The model takes {quoted(str(name))}, which is the label or no column at all.",
+                f"The model takes {quoted(str(name))}, which is the label, spells it out, "
+                "or is no column at all.",
                 suggestion(str(name), rows.columns, "columns"),
             )
     if isinstance(wanted, str):

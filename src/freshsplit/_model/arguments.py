@@ -1,5 +1,6 @@
 """Read settings from what users give."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -183,8 +184,10 @@ def _parse_reserve(value: object) -> Amount | Literal["auto"]:
 
 
 def _parse_seed(value: object) -> int:
-    if not isinstance(value, Integral) and not str(value).isdecimal():
-        raise UsageError(f"--seed is {quoted(str(value))}.", "Give a whole number.")
+    if str(value).strip().lower() == "random":
+        return secrets.randbits(96)
+    if not isinstance(value, Integral) and not str(value).removeprefix("-").isdecimal():
+        raise UsageError(f"--seed is {quoted(str(value))}.", "Give a whole number, or random.")
     return int(value if isinstance(value, Integral) else str(value))
 
 

@@ -1,6 +1,7 @@
 """The record of one version, and the run of them that leads to a version."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -42,6 +43,11 @@ class Column:
     """The Arrow type that it is stored in: `string` for all that came from CSV."""
     kind: Kind
     comma: Comma | None = None
+
+    @property
+    def has_path(self) -> bool:
+        """As a picture or sound of a Hugging Face dataset has, beside its bytes."""
+        return bool(re.fullmatch(r"struct<([^<]*, )?path: \w*string(, [^<]*)?>", self.type))
 
 
 @dataclass(frozen=True)

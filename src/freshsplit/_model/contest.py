@@ -10,6 +10,8 @@ from freshsplit._model.words import quoted
 from freshsplit.errors import UsageError
 
 KEEPER, MODELLER = "keeper", "modeller"
+SERVE = "serve"
+"""The operation that moves down the sealed rows whose class could be worked out."""
 USUAL_QUOTA = "10/day"
 _NAME = re.compile(r"\w[\w.@-]{0,39}")
 _QUOTA = re.compile(r"(\d{1,9})\s*(/\s*day)?")

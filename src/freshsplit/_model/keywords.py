@@ -58,7 +58,7 @@ class Arguments(ChangeableArguments, FileArguments, total=False):
     content: Columns | None
     duplicates: str | None
     similarity: float | str | None
-    seed: int | None
+    seed: int | str | None
     split_column: str | None
     repair: bool
 

@@ -76,6 +76,21 @@ class Units:
     """Three rows of numbers: a line, an index into `strata`, and one unit's rows of it."""
 
 
+class PlacedUnits(NamedTuple):
+    """Stored units, an entry each."""
+
+    name: Ints
+    batch: Ints
+    level: Ints
+    since: Ints
+    adopted: Ints
+    """The level at which an adopted split had it, or -1."""
+    rows: Ints
+    draw: Ints
+    kind: Ints
+    """Equal for units of one stratum, and for mixed ones of one make-up."""
+
+
 @dataclass(frozen=True)
 class Links:
     """A line for each set of new rows with the same keys. Values are numbered across columns."""

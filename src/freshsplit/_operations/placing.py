@@ -1,6 +1,7 @@
 """Find the places of new and old rows: bridges first, then units or periods."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from freshsplit._engines.protocol import Placer
 from freshsplit._model.commit import Commit, History
@@ -44,7 +45,7 @@ def place_batch(
             _cut_bridges(placer, history, settings, commit.batch.rows, kinds[version])
         placer.recall()
         carry = history.head.carry if history.commits else {}
-        plan = plans.plan_batch(placer.units(), kinds, settings, carry, version, owed)
+        plan = plans.plan_batch(placer.units(), kinds, _as_planned(settings), carry, version, owed)
     placer.follow(plan)
     return plan
 
@@ -66,9 +67,16 @@ def place_refresh(placer: Placer, history: History, rows: int) -> Plan:
         from freshsplit._rules.units import plans
 
         version = history.version + 1
-        plan = plans.plan_refresh(placer.units(), history.kinds, settings, version, rows)
+        plan = plans.plan_refresh(
+            placer.units(), history.kinds, _as_planned(settings), version, rows
+        )
     placer.follow(plan)
     return plan
+
+
+def _as_planned(settings: Settings) -> Settings:
+    """Modellers see rows move, so on a server no move may depend on a class."""
+    return replace(settings, no_stratify=True, stratify=()) if settings.served else settings
 
 
 def _cut_bridges(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from freshsplit._engines import open_engine
+from freshsplit._engines.facts import UNSEALED
 from freshsplit._inputs import frames, hugging_face
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
@@ -49,4 +50,4 @@ def split(
         if isinstance(data, Mapping) and all(map(hugging_face.is_dataset, data.values())):
             features = hugging_face.merged(source.features for source in sources)
             return tuple(hugging_face.from_arrow(engine.rows([name]), features) for name in names)
-        return tuple(engine.frame([name], (), None) for name in names)
+        return tuple(engine.frame([name], UNSEALED, None) for name in names)

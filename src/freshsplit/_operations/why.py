@@ -6,6 +6,7 @@ from contextlib import suppress
 from freshsplit._engines import open_engine
 from freshsplit._engines.facts import Trace
 from freshsplit._model.commit import History
+from freshsplit._model.contest import SERVE
 from freshsplit._model.plan import ADOPTED, BRIDGE, FELL, GAP, JOINED, RETURNED, SEEN, UNDATED
 from freshsplit._model.results import Step, Why
 from freshsplit._model.splits import REMOVED, RESERVE
@@ -67,6 +68,8 @@ def _reason(history: History, move: Trace) -> str:
         return f"{move.reason}: {_REASONS[move.reason]}"
     if commit.settings.time and arrived:
         return "its time belongs here"
+    if commit.operation == SERVE:
+        return "moved down when the ledger was first served, so that no place tells a sealed label"
     if commit.batch is None:
         return "moved down by a refresh" if commit.operation == "refresh" else "its period moved"
     if not arrived:

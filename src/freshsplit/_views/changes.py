@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from freshsplit._model.contest import SERVE
+from freshsplit._model.keywords import Arguments
 from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
 from freshsplit._model.settings import REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
@@ -136,9 +138,10 @@ def _headline(result: Change) -> str:
     elif result.operation == "refresh":
         highest, flow = list(result.splits.items())[-1]
         deeds.append(("refreshed", "refresh", f"{highest}: {counted(flow.from_above)} replaced"))
-    elif result.operation == "repair":
+    elif result.operation in ("repair", SERVE):
         moved = counted(sum(move.rows for move in result.moves))
-        deeds.append(("repaired", "repair", f"the ledger: {moved} moved"))
+        verb = ("served", "serve") if result.operation == SERVE else ("repaired", "repair")
+        deeds.append((*verb, f"the ledger: {moved} moved"))
     deeds += [
         (done, would, what)
         for rows, done, would, what in (
@@ -160,12 +163,17 @@ def _summary(entry: Change) -> str:
     if counts := [f"{rows:,} {what}" for what, rows in edits.items() if rows]:
         words.append(f"({', '.join(counts)})")
     elif not entry.batch:
-        words += [f"{flag(name)} {now}" for name, (_, now) in entry.settings.items()]
+        words += [f"{_setting(name)} {now}" for name, (_, now) in entry.settings.items()]
     return " ".join(words)
 
 
 def _settings(result: Change | Diff) -> list[str]:
-    return [f"{flag(name)} was {was}, is {now}" for name, (was, now) in result.settings.items()]
+    return [f"{_setting(name)} was {was}, is {now}" for name, (was, now) in result.settings.items()]
+
+
+def _setting(name: str) -> str:
+    """Some follow from the data or from serving, and have no flag."""
+    return flag(name) if name in Arguments.__annotations__ else name
 
 
 def _settled(result: Change) -> list[str]:

@@ -7,16 +7,28 @@ from freshsplit._model.results import Change
 from freshsplit._model.settings import flag
 from freshsplit._model.words import counted
 from freshsplit._views.blocks import Block, Table
+from freshsplit._views.changes import flows
 from freshsplit._views.scores import ranking
 
 
 def serving(contest: Contest, change: Change | None, url: str) -> Iterator[Block]:
     yield from (f"Serving {contest.folder} at {url}", "")
     if change:
-        flags = (flag(name if now else f"no_{name}") for name, (_, now) in change.settings.items())
-        yield f"Set {' and '.join(flags)} (version {change.version})."
+        yield from _made_ready(change)
     final = f" `freshsplit close` ranks them on {contest.final}." if contest.final else ""
     yield from (f"Modellers are scored on {contest.scored}.{final}", "Stop with Ctrl+C.")
+
+
+def _made_ready(change: Change) -> Iterator[Block]:
+    switches = {name: now for name, (_, now) in change.settings.items()}
+    if switches.pop("served", False):
+        yield "From now on rows move without regard to their class, so that no move tells a label."
+    if change.moves:
+        yield "Sealed rows whose class showed in how they were placed have moved down:"
+        yield from ("", flows(change), "")
+    if switches:
+        flags = (flag(name if now else f"no_{name}") for name, now in switches.items())
+        yield f"Set {' and '.join(flags)} (version {change.version})."
 
 
 def holders(found: Sequence[Holder]) -> list[Block]:

@@ -57,8 +57,9 @@ def comparison(result: Comparison) -> Iterator[Block]:
     lines.append(["difference", *_figures(result.difference, result.interval)])
     yield from ("", Table([["", metric_of(first), "95% interval"], *lines]), "", result.verdict)
     if result.interval != result.sampling_interval:
+        later = max(first, second, key=attrgetter("earlier_looks"))
         yield (
-            f"The intervals allow for reuse: {_looks_had(max(first, second, key=attrgetter('earlier_looks')))}. "
+            f"The intervals allow for reuse: {_looks_had(later)}. "
             f"On unused rows the difference would be "
             f"{_figures(result.difference, result.sampling_interval)[1]}."
         )

@@ -119,8 +119,11 @@ def _settings(result: Status) -> list[Block]:
         )
 
     columns = "generated id; " * (not settings["id"]) + named("id", "label", "task", "stratify")
+    unbalanced = " (label not balanced)" if settings["no_stratify"] else ""
+    if settings.get("served"):
+        unbalanced = " (served, so moves are not balanced)"
     lines = [
-        ["columns", columns.removesuffix("; ") + " (label not balanced)" * settings["no_stratify"]],
+        ["columns", columns.removesuffix("; ") + unbalanced],
         ["units", named("group", "duplicates", "similarity", "content")],
         ["time", named("time", "time_format", "gap", "cycle", "cuts").removeprefix("time ")],
     ]

@@ -57,11 +57,11 @@ def predictions(
     several = settings.task == MULTILABEL
     cells = [f"{as_id(list(map(text, ids)))} AS id"]
     if prediction is not None:
-        form = listed_in if several else _form
+        as_label = listed_in if several else form
         cells += [
             f"{text(prediction)} AS text",
             f"quantity({text(prediction)}) AS number",
-            f"{form(text(prediction), settings)} AS prediction",
+            f"{as_label(text(prediction), settings)} AS prediction",
             f"{surveys.as_vector(text(prediction)) if several else 'NULL'} AS vector",
         ]
     for number, index in enumerate(numbers):
@@ -70,15 +70,21 @@ def predictions(
         is_narrow = loaded.fields[index].as_column(index).type == "float"
         cells.append(f"{f'c{index}' if is_narrow else cell} AS p{number}")
     renamed = ", ".join(f"{field.key} AS c{index}" for index, field in enumerate(loaded.fields))
+    given = f"(SELECT {', '.join(cells)} FROM (SELECT {renamed} FROM {loaded.table}))"
+    stand_in = "regexp_extract(given.id, 'sealed-[0-9a-f]{24}')"
+    if sql.has_rows(connection, f"{given} AS given WHERE {stand_in} <> ''"):
+        known = f"(SELECT id, {stored.stand_in(history)} AS name FROM {stored.positions(history)})"
+        given = f"""(
+            SELECT given.* REPLACE (coalesce(known.id, given.id) AS id) FROM {given} AS given
+            LEFT JOIN {known} AS known ON name = {stand_in})"""
     return connection.sql(f"""
-        SELECT given.*, place
-        FROM (SELECT {", ".join(cells)} FROM (SELECT {renamed} FROM {loaded.table})) AS given
+        SELECT given.*, place FROM {given} AS given
         LEFT JOIN {stored.positions(history)} USING (id) ORDER BY id""").to_arrow_table()
 
 
 def _labelled(history: History) -> str:
     """The positions, with each row's traits, and its label unless that is empty."""
-    label = f"if(class_form(cell) IS NULL, NULL, {_form('cell', history.head.settings)})"
+    label = f"if(class_form(cell) IS NULL, NULL, {form('cell', history.head.settings)})"
     return f"""(
         FROM (SELECT id, draw, stratum, time, {label} AS label FROM ({_cells(history)}))
         JOIN {stored.positions(history)} USING (id))"""
@@ -94,7 +100,7 @@ def _cells(history: History) -> str:
     )
 
 
-def _form(text: str, settings: Settings) -> str:
+def form(text: str, settings: Settings) -> str:
     if settings.task == MULTILABEL:
         return labels_in(text, settings)
     return f"quantity({text})" if settings.task == REGRESSION else f"class_form({text})"

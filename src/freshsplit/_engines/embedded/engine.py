@@ -21,6 +21,7 @@ from freshsplit._engines.embedded import (
     pieces,
     removal,
     sql,
+    stand_ins,
     stays,
     stored,
     surveys,
@@ -33,6 +34,7 @@ from freshsplit._engines.embedded.loading import Loaded, check_unchanged, load
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.placer import EmbeddedPlacer
 from freshsplit._engines.facts import (
+    UNSEALED,
     Arrival,
     Checks,
     Clock,
@@ -40,6 +42,7 @@ from freshsplit._engines.facts import (
     Mark,
     Matching,
     Piece,
+    Seal,
     TimeSurvey,
     Trace,
     Traits,
@@ -166,25 +169,31 @@ class EmbeddedEngine:
         self._history = replace(history, cache=Cache(history.version, kept, sample, rows))
         return self._history.cache
 
-    def rows(self, splits: Sequence[str], sealed: Sequence[str] = ()) -> pa.Table:
-        rows = self._db.sql(self._select(splits, True, sealed)).to_arrow_table()
+    def rows(self, splits: Sequence[str], seal: Seal = UNSEALED) -> pa.Table:
+        rows = self._db.sql(self._select(splits, True, seal)).to_arrow_table()
         self._check_unchanged()
         return rows
 
-    def frame(self, splits: Sequence[str], sealed: Sequence[str], kind: str | None) -> Any:
-        return frames.from_arrow(self.rows(splits, sealed), kind or "pandas")
+    def frame(self, splits: Sequence[str], seal: Seal, kind: str | None) -> Any:
+        return frames.from_arrow(self.rows(splits, seal), kind or "pandas")
 
     def part_of(self, data: Any, split: str) -> Any:
         return frames.take(data, np.flatnonzero(self._placer.is_in(split)))
 
-    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
+    def export(self, split: str, path: Path, format: str, seal: Seal) -> int:
         typed = format not in ("csv", "tsv")
         names = self._history.head.columns if self._history.commits else ()
         features = hugging_face.of_columns(hugging_face.merged(self._history.features), names)
-        query = self._select([split], typed, sealed)
+        query = self._select([split], typed, seal)
         rows = sql.copy(self._db, query, path, format, hugging_face.metadata(features))
         self._check_unchanged()
         return rows
+
+    def label_sample(self) -> pa.Table:
+        return stand_ins.sample(self._db, self._history)
+
+    def stand_ins(self, column: str, places: Sequence[str]) -> list[tuple[str, str]]:
+        return stand_ins.files(self._db, self._history, column, places)
 
     def answers(self, split: str) -> pa.Table:
         return answers.answers(self._db, self._history, split)
@@ -245,9 +254,9 @@ class EmbeddedEngine:
     def _values(self, piece: int) -> str:
         return f"({pieces.values(piece, self._history.version + 1)})"
 
-    def _select(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> str:
+    def _select(self, splits: Sequence[str], typed: bool, seal: Seal) -> str:
         if not self._admitted:
-            return output.select_rows(self._db, self._history, splits, typed, sealed)
+            return output.select_rows(self._db, self._history, splits, typed, seal)
         chosen = np.logical_or.reduce([self._placer.is_in(split) for split in splits])
         return output.select_lines(self._db, *self._admitted, chosen, typed)
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from freshsplit._engines.embedded import sql, stored
+from freshsplit._engines.embedded import sql, stand_ins, stored
 from freshsplit._engines.embedded.forms import as_text, as_written
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.stored import Shelf
-from freshsplit._engines.facts import Piece
+from freshsplit._engines.facts import Piece, Seal
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._model.commit import ROW_ID, Column, History
@@ -31,7 +31,7 @@ def select_rows(
     history: History,
     splits: Sequence[str],
     typed: bool,
-    sealed: Sequence[str],
+    seal: Seal,
 ) -> str:
     """A query for some splits' rows. Untyped, every cell is the text that came in."""
     shelves, settings = stored.shelves(history), history.head.settings
@@ -40,14 +40,21 @@ def select_rows(
         f"SELECT id, batch, line, time, {its} FROM {shelf.table}"
         for shelf, its in zip(shelves, converted, strict=True)
     )
-    order, is_sealed, labels = "batch, line", sql.is_among("place", sealed), settings.labels
-    if labels and set(sealed) & set(splits):
+    order, is_sealed = "batch, line", sql.is_among("place", seal.places)
+    if settings.labels and set(seal.places) & set(splits):
         # A file is often sorted by its label, so the order of arrival would give that away.
-        order = f"if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line), strlen(id), id"
-        for label in labels:
-            cells[label] = f"if({is_sealed}, NULL, {cells[label]})"
-            if set(splits) <= set(sealed):
-                del cells[label]
+        name = stored.stand_in(history) if {*seal.renamed} & {*settings.id} else "id"
+        order = f"""if({is_sealed}, time, NULL), batch, if({is_sealed}, NULL, line),
+            strlen({name}), {name}"""
+        for name in cells.keys() & {*settings.labels, *seal.dropped}:
+            cells[name] = f"if({is_sealed}, NULL, {cells[name]})"
+            if set(splits) <= set(seal.places):
+                del cells[name]
+        for name in cells.keys() & {*seal.renamed}:
+            index, cell = history.head.columns.index(name), cells[name]
+            columns = (shelf.columns[index] for shelf in shelves if index in shelf.columns)
+            new = stand_ins.renamed(cell, columns, typed, history, seal.folder)
+            cells[name] = f"if({is_sealed}, {new}, {cell})"
     row_id = f"kept.id AS {ROW_ID}, " * (not settings.id)
     return f"""
         SELECT {row_id}{_named(cells)} FROM (

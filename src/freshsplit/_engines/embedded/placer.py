@@ -21,7 +21,7 @@ from freshsplit._engines.embedded import (
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.facts import Disputes, Found, Mark, Removal, Selection
 from freshsplit._model.commit import History
-from freshsplit._model.plan import Flags, Links, Plan, Timeline, Units
+from freshsplit._model.plan import Flags, Ints, Links, PlacedUnits, Plan, Timeline, Units
 from freshsplit._model.results import Move
 from freshsplit._model.splits import ASIDE, NEW
 from freshsplit.errors import LedgerError
@@ -121,6 +121,14 @@ class EmbeddedPlacer:
         with sql.joins_as_written(self._db):
             self._units = units.count(self._members)
         return self._units
+
+    def placed_units(self) -> PlacedUnits:
+        if self._members.wake():
+            self._is_tied = False
+        return units.one_by_one(self._tied())
+
+    def lower(self, placed: PlacedUnits, levels: Ints) -> None:
+        units.lower(self._members, placed, levels)
 
     def timeline(self) -> Timeline:
         return periods.timeline(self._members)

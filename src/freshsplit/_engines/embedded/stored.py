@@ -130,6 +130,11 @@ def class_of(columns: Iterable[Column], labels: Sequence[int]) -> str:
     return f"class_form({label_of(columns, labels)})" if labels else "NULL::VARCHAR"
 
 
+def stand_in(history: History) -> str:
+    """A name for the row `id` that tells nothing of it."""
+    return f"'sealed-' || left(md5({sql.literal(history.head.salt)} || ':' || id), 24)"
+
+
 def cells(columns: Iterable[Column], width: int) -> str:
     """A row as two lists over all the ledger's columns: its texts, and which it `has`."""
     texts = {column.index: as_text(column) for column in columns}

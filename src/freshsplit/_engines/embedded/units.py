@@ -4,7 +4,7 @@ import numpy as np
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.members import Members
-from freshsplit._model.plan import Ints, Units
+from freshsplit._model.plan import ADOPTED, Ints, PlacedUnits, Units
 from freshsplit._model.splits import ASIDE
 from freshsplit._rules import cuts
 
@@ -31,6 +31,7 @@ def count(members: Members) -> Units:
     Rows that are alone are counted by cell, and only the others, as `lumps`, by unit.
     """
     db, tied = members.db, "bound"
+    name = "left(stratum::VARCHAR, 0)" if members.settings.served else "stratum::VARCHAR"
     if len(set(members.kinds.values())) > 1:
         rank = f"if({members.is_of('sample')}, 0, if({members.is_of('targeted')}, 1, 2))"
         tied = f"(FROM bound QUALIFY {rank} = min({rank}) OVER (PARTITION BY unit))"
@@ -41,8 +42,8 @@ def count(members: Members) -> Units:
         SELECT {_CELL}, count(*) AS units FROM {_ROWS} WHERE unit IS NULL GROUP BY ALL;
 
         CREATE TABLE signatures AS
-        SELECT stratum, row_number() OVER (ORDER BY stratum::VARCHAR)::INT - 1 AS number,
-            draw('{members.settings.seed}', stratum::VARCHAR) AS signature
+        SELECT stratum, dense_rank() OVER (ORDER BY {name})::INT - 1 AS number,
+            draw('{members.settings.seed}', {name}) AS signature, {name} AS name
         FROM (
             SELECT stratum FROM cells UNION SELECT stratum FROM bound
             UNION SELECT stratum FROM members
@@ -67,7 +68,9 @@ def count(members: Members) -> Units:
         SELECT line, number, count(*) FROM {tied} JOIN signatures USING (stratum)
         JOIN (SELECT line, example AS unit FROM lines WHERE number IS NULL) USING (unit)
         GROUP BY ALL"""
-    strata = db.execute("SELECT stratum FROM signatures ORDER BY number").fetchall()
+    strata = db.execute(
+        "SELECT min(name) FROM signatures GROUP BY number ORDER BY number"
+    ).fetchall()
     batch, level, looks, units = sql.numbers(db, lines)
     return Units(batch, level, looks, units, [name for (name,) in strata], sql.numbers(db, entries))
 
@@ -112,6 +115,32 @@ def place(members: Members, units: Units, placed: Ints) -> None:
         DROP VIEW dealt;
         CREATE {"TABLE" if members.history.commits else "VIEW"} dealt AS
         SELECT *, place AS was {moved(_RESTING)}""")
+
+
+def one_by_one(members: Members) -> PlacedUnits:
+    """All rows must be members, and tied."""
+    first = sql.read_parquet([members.history.folder / members.history.moves_files[0].path])
+    query = f"""
+        SELECT coalesce(unit, row) AS name, min(batch), min({members.level("place")}), min(since),
+            coalesce(min(origin), -1), count(*), min(draw),
+            if(min(stratum) = max(stratum), min(mark), sum(mark))::BIGINT
+        FROM (SELECT *, hash(stratum) >> 32 AS mark FROM members) LEFT JOIN ties USING (row)
+        LEFT JOIN (
+            SELECT id, {members.level("place")} AS origin FROM {first} WHERE reason = '{ADOPTED}')
+            USING (id)
+        WHERE place <> '{ASIDE}' GROUP BY name"""
+    return PlacedUnits(*sql.numbers(members.db, query))
+
+
+def lower(members: Members, units: PlacedUnits, levels: Ints) -> None:
+    falls = levels < units.level
+    sql.register(members.db, "lowered", head=units.name[falls], level=levels[falls])
+    members.db.execute(f"""
+        UPDATE members SET place = {members.place_at("level")}, reason = NULL
+        FROM (
+            SELECT row, level FROM members LEFT JOIN ties USING (row)
+            JOIN lowered ON head = coalesce(unit, row)) AS falling
+        WHERE members.row = falling.row""")
 
 
 def _find_cuts(db: sql.Connection, ranks: cuts.Ranks) -> Ints:

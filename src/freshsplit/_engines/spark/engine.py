@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 
 from freshsplit._engines.embedded import labels, surveys
 from freshsplit._engines.embedded.loading import check_unchanged
-from freshsplit._engines.facts import Arrival, Clock, Found, Matching, TimeSurvey, Traits
+from freshsplit._engines.facts import Arrival, Clock, Found, Matching, Seal, TimeSurvey, Traits
 from freshsplit._engines.protocol import Placer
 from freshsplit._engines.spark import admission, counts, output, traits
 from freshsplit._engines.spark.batch import Batch
@@ -40,6 +40,7 @@ class SparkEngine:
     rows = refused("workbooks or class folders")
     answers = last_written = classes = label_width = predictions = refused("score or compare")
     all_moves = moves_since = refused("diff")
+    label_sample = stand_ins = refused("paths or ids that spell out sealed labels")
     trace = refused("why")
     stays = refused("cross-validation")
 
@@ -135,8 +136,8 @@ class SparkEngine:
     def count_entries(self) -> dict[tuple[str, int], int]:
         return {(place, since): rows for place, since, rows in self.summarise(False).entries}
 
-    def frame(self, splits: Sequence[str], sealed: Sequence[str], kind: str | None) -> Any:
-        rows = self._output(splits, True, sealed).frame()
+    def frame(self, splits: Sequence[str], seal: Seal, kind: str | None) -> Any:
+        rows = self._output(splits, True, seal).frame()
         return _as(kept(rows) if self._described else rows, kind)
 
     def part_of(self, data: Any, split: str) -> Any:
@@ -144,8 +145,8 @@ class SparkEngine:
             refuse("a split of a frame that is not Spark's")
         return kept(output.of_frame(self._batch, self._placer.members, [split], data))
 
-    def export(self, split: str, path: Path, format: str, sealed: Sequence[str]) -> int:
-        chosen = self._output([split], format not in ("csv", "tsv"), sealed)
+    def export(self, split: str, path: Path, format: str, seal: Seal) -> int:
+        chosen = self._output([split], format not in ("csv", "tsv"), seal)
         rows = chosen.write(self._cluster, path, format)
         self._check_unchanged()
         return rows
@@ -165,10 +166,10 @@ class SparkEngine:
         }
         return _as(self._cluster.sql(query, **tables), kind)
 
-    def _output(self, splits: Sequence[str], typed: bool, sealed: Sequence[str]) -> output.Output:
+    def _output(self, splits: Sequence[str], typed: bool, seal: Seal) -> output.Output:
         if self._described:
             return output.of_batch(self._batch, self._placer.members, splits, typed)
-        return output.of_ledger(self._cluster, self._stored, splits, typed, sealed)
+        return output.of_ledger(self._cluster, self._stored, splits, typed, seal)
 
     def _check_unchanged(self) -> None:
         for loaded in self._loaded:

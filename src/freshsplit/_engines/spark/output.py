@@ -9,9 +9,11 @@ from pyspark.sql import DataFrame
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.output import unified
 from freshsplit._engines.embedded.stored import Shelf
+from freshsplit._engines.facts import Seal
 from freshsplit._engines.spark.batch import Batch
 from freshsplit._engines.spark.cluster import Cluster
 from freshsplit._engines.spark.members import Members
+from freshsplit._engines.spark.refusals import refuse
 from freshsplit._engines.spark.stored import Stored
 from freshsplit._model.commit import ROW_ID
 
@@ -63,21 +65,24 @@ class _Cells:
 
 
 def of_ledger(
-    cluster: Cluster, stored: Stored, splits: Sequence[str], typed: bool, sealed: Sequence[str]
+    cluster: Cluster, stored: Stored, splits: Sequence[str], typed: bool, seal: Seal
 ) -> Output:
     head, levels = stored.history.head, stored.levels
     cells = _Cells(cluster, stored.shelves, head.columns, head.settings.id, typed)
     queries = [cells.of(shelf, "id, edition, line, time") for shelf in stored.shelves]
     values = cluster.scan(queries, sum(head.sizes.values()))
     chosen = dict(cells.named)
-    order, is_sealed, label = "batch, line", levels.among(sealed), head.settings.label
-    if label and set(sealed) & set(splits):
+    order, is_sealed = "batch, line", levels.among(seal.places)
+    if head.settings.labels and set(seal.places) & set(splits):
+        if {*seal.renamed} & {*head.settings.id}:
+            refuse("ids that spell out sealed labels")
         # A file is often sorted by its label, so the order of arrival would give that away.
         order = f"""if({is_sealed}, time, NULL) NULLS LAST, batch,
             if({is_sealed}, NULL, line) NULLS LAST, octet_length(id), id"""
-        chosen[label] = f"if({is_sealed}, NULL, {chosen[label]}) AS {chosen[label]}"
-        if set(splits) <= set(sealed):
-            del chosen[label]
+        for name in chosen.keys() & {*head.settings.labels, *seal.dropped, *seal.renamed}:
+            chosen[name] = f"if({is_sealed}, NULL, {chosen[name]}) AS {chosen[name]}"
+            if set(splits) <= set(seal.places):
+                del chosen[name]
     chosen = chosen if head.settings.id else {ROW_ID: "id", **chosen}
     query = f"""
         SELECT {", ".join(chosen.values())} FROM $values JOIN $positions USING (id, edition)

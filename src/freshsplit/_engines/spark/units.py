@@ -17,11 +17,13 @@ class Counted:
     def __init__(self, members: Members, ties: DataFrame) -> None:
         self._members, self._ties, settings = members, ties, members.settings
         names = sorted(name for (name,) in members.rows.select("stratum").distinct().collect())
+        seen_as = [""] * len(names) if settings.served else names
         strata = members.cluster.table(
             stratum=names,
-            number=np.arange(len(names)),
-            signature=[draw(settings.seed, name) for name in names],
+            number=np.arange(len(names)) * (0 if settings.served else 1),
+            signature=[draw(settings.seed, name) for name in seen_as],
         )
+        names = sorted(set(seen_as))
         rank = f"if({members.is_of('sample')}, 0, if({members.is_of('targeted')}, 1, 2))"
         columns = "batch, level, looks, number, signature, draw"
         query = f"""

@@ -8,7 +8,7 @@ from typing import Any
 
 from freshsplit._inputs.formats import COPIES, LINKS
 from freshsplit._model.commit import History
-from freshsplit._model.contest import Contest, Holder, Standing
+from freshsplit._model.contest import SERVE, Contest, Holder, Standing
 from freshsplit._model.refusals import ForbiddenError
 from freshsplit._model.results import Export, Status
 from freshsplit._model.scores import Leaderboard
@@ -31,8 +31,10 @@ def require_keeper(holder: Holder, deed: str) -> None:
 
 def history_for(contest: Contest, holder: Holder, at: At = None) -> History:
     history = read_history(contest.folder, at)
-    if removals := [commit.version for commit in history.later if commit.removed]:
-        require_keeper(holder, f"read a version before {removals[-1]}, which removed rows")
+    for commit in reversed(history.later):
+        if commit.removed or commit.operation == SERVE:
+            deed = "removed rows" if commit.removed else "made the ledger safe to serve"
+            require_keeper(holder, f"read a version before {commit.version}, which {deed}")
     return history
 
 
@@ -63,7 +65,7 @@ def standing(contest: Contest, holder: Holder) -> Standing:
 
 
 def status(contest: Contest, holder: Holder, at: At = None) -> Status:
-    """With the seed, the draws would hint at labels."""
+    """With the seed, the draws of the versions before serving would hint at labels."""
     found = statuses.status(history_for(contest, holder, at))
     return found if holder.is_keeper else replace(found, settings=found.settings | {"seed": None})
 
@@ -91,7 +93,7 @@ def rows(contest: Contest, holder: Holder, splits: Sequence[str], at: At, unseal
         history = history_for(contest, holder, at)
         if history.head.settings.files:
             require_keeper(holder, "read the files' paths, which tell labels; use export")
-        return read.read(history, splits, "arrow", unseal)
+        return read.read(history, splits, "arrow", unseal, is_local=False)
 
 
 def export(
@@ -109,7 +111,7 @@ def export(
             format = COPIES
         elif history.head.settings.files:
             raise UsageError("The server gives files as copies only.", "Leave out --format.")
-        return exports.export(history, folder, format, unseal, with_reserve)
+        return exports.export(history, folder, format, unseal, with_reserve, is_local=False)
 
 
 def _turn(contest: Contest, holder: Holder, unseal: bool) -> AbstractContextManager[None]:

@@ -1,6 +1,6 @@
 """Make a ledger ready to be served."""
 
-import secrets
+from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._model.commit import History
@@ -9,19 +9,20 @@ from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
+from freshsplit._model.words import quoted
+from freshsplit._operations.contest.blinding import blind
 from freshsplit._operations.contest.tokens import holders
 from freshsplit._operations.look import held_out
+from freshsplit._operations.sealing import seal_of
 from freshsplit._operations.set import set_settings
 from freshsplit._store.entries import read_closing
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import read_history
 from freshsplit.errors import LedgerError
 
-_GUESSABLE = 2**48
-
 
 def open_contest(
-    folder: Path, split: str | None, strict: bool, refresh_on_look: bool
+    folder: Path, split: str | None, strict: bool, refresh_on_look: bool, force: bool = False
 ) -> tuple[Contest, Change | None]:
     """The two switches are set in the ledger, so that its log tells the terms of every look."""
     with in_turn(folder):
@@ -34,11 +35,15 @@ def open_contest(
                 f"The feedback is pass-fail, but {scored} has no pass mark.",
                 "Give one with `freshsplit set --pass-mark`.",
             )
-        switches = {"strict": strict, "refresh_on_look": refresh_on_look}
         change = None
         if not read_closing(history):
-            change = set_settings(history, switches, dry_run=False)
-            _note_weak_points(history, refresh_on_look)
+            if settings.label in settings.balanced and not settings.served:
+                terms = replace(settings, strict=strict, refresh_on_look=refresh_on_look)
+                change = blind(history, terms, force)
+            else:
+                switches = {"strict": strict, "refresh_on_look": refresh_on_look}
+                change = set_settings(history, switches, dry_run=False)
+            _note_weak_points(read_history(folder), refresh_on_look)
     contest = Contest(folder, scored, None if scored == highest else highest)
     return contest, change if change and change.changed else None
 
@@ -56,20 +61,21 @@ def _refuse_unfit(history: History) -> None:
             "This copy of the ledger lacks its rows.",
             "Bring them back with `freshsplit restore FILE...`.",
         )
+    seal, settings = seal_of(history, history.hidden), history.head.settings
+    for setting, names in (("--id", settings.id), ("--stratify", settings.stratify)):
+        for name in {*names} & {*seal.dropped, *seal.renamed}:
+            raise LedgerError(
+                f"{quoted(name)} spells out the label, and a server cannot keep back what "
+                f"{setting} names.",
+                f"Start the ledger again without {setting} {name}; that column is then kept back.",
+            )
 
 
 def _note_weak_points(history: History, refresh_on_look: bool) -> None:
-    settings = history.head.settings
     if refresh_on_look and not history.head.sizes[RESERVE]:
         warn(
             "The reserve is empty, so looks cannot be paid for, and the sealed rows will go stale. "
             "To fill it, run `freshsplit set --reserve 20%` and add a batch."
-        )
-    if settings.label in settings.balanced and abs(settings.seed) < _GUESSABLE:
-        warn(
-            "The seed can be guessed. Whoever knows it can tell the classes of some sealed rows "
-            "from which rows moved. Where that matters, start the ledger with a secret one, such "
-            f"as --seed {secrets.randbits(96)}."
         )
     if all(holder.revoked for holder in holders(history.folder)):
         warn("Nobody has a token yet. Make one with `freshsplit token issue NAME`.")

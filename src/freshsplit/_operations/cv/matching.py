@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from freshsplit._engines import open_engine
+from freshsplit._engines.facts import Seal
 from freshsplit._inputs.arrays import among, as_table, as_texts, comparable, count_rows
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Ints
@@ -133,7 +134,7 @@ class _Matcher:
         """With the labels of the open splits only."""
         sealed = [place for place in places if place not in self.splits]
         with open_engine(self.history) as engine:
-            rows: pd.DataFrame = engine.frame(places, sealed, None)
+            rows: pd.DataFrame = engine.frame(places, Seal(sealed), None)
         return rows
 
     def _refuse(self, fault: str, advice: str = "") -> NoReturn:

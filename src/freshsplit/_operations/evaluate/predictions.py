@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from freshsplit._model.scoring import PREDICTION, PROBABILITY
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
+from freshsplit._operations import sealing
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions
@@ -70,7 +72,7 @@ class PredictionReader:
         if self.split in models.refitted_on(given):
             warn(f"The search was refitted on {self.split} too, so this score flatters it.")
         asked = models.Asked(ids, features, self.metric.needs, several)
-        given = models.as_table(given, self._unlabelled, asked)
+        given = models.as_table(given, partial(self._unlabelled, features), asked)
         hints = Hints((*ids, PREDICTION), (*ids, PREDICTION) if several else ids)
         source = one_source(given, self.reading, hints)
         told = {str(settings.label): source.features.get(PREDICTION, {})}
@@ -101,8 +103,14 @@ class PredictionReader:
         table = self.engine.predictions(key, index.get(PREDICTION), list(columns)).to_pandas()
         return Predictions(table, list(columns.values()), called)
 
-    def _unlabelled(self) -> Any:
-        return from_arrow(self.engine.rows([self.split], [self.split]), "pandas")
+    def _unlabelled(self, features: Features) -> Any:
+        """A column that seems to spell out the label is given to a model only by name."""
+        named = (
+            [features] if isinstance(features, str) else [*(() if features is None else features)]
+        )
+        seal = sealing.seal_of(self.history, [self.split], named)
+        seal = sealing.with_files_at_hand(self.engine, seal, self.history)
+        return from_arrow(self.engine.rows([self.split], seal), "pandas")
 
     def _for_ids(self, rows: pd.DataFrame, ids: NDArray[Any], source: str) -> pd.DataFrame:
         """Rows for other splits are welcome, so that one file serves them all."""

@@ -1,0 +1,95 @@
+"""Before a ledger is served: from then on rows move without regard to their class.
+
+Sealed rows whose class shows in the earlier moves fall to an open split.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from freshsplit._model.commit import History
+from freshsplit._model.contest import SERVE
+from freshsplit._model.plan import Census, Ints, PlacedUnits, Plan
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.results import Change
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import RESERVE
+from freshsplit._model.words import listed
+from freshsplit._operations.caching import cached_engine, keep_up
+from freshsplit._operations.changes import blank_commit, describe, planned
+from freshsplit._operations.contest.tokens import holders
+from freshsplit._operations.landing import with_moves
+from freshsplit._rules import exposure
+from freshsplit._rules.strata import parts
+from freshsplit._rules.wear import wear
+from freshsplit._store.draft import drafting
+from freshsplit._store.looks import read_looks
+
+_GUESSABLE = 2**48
+
+
+def blind(history: History, settings: Settings, force: bool) -> Change:
+    """`settings` are those to be served with."""
+    settings = replace(settings, served=True)
+    with cached_engine(history) as engine:
+        classes = _count_classes(engine.census(strata=True), settings)
+        placer = engine.placer(settings, history.kinds, wear(history.commits, []))
+        placer.keep_leaks()
+        units = placer.placed_units()
+        placer.lower(units, _safe_levels(units, history, classes))
+        moves = placer.moves()
+        commit = planned(blank_commit(history, SERVE if moves else "set", settings), Plan(), moves)
+        if not force:
+            _refuse_heavy_loss(history, commit.sizes)
+        with drafting(history) as draft:
+            made = draft.commit(with_moves(draft, commit, placer) if moves else commit)
+    keep_up(made)
+    return describe(commit, history.commits)
+
+
+def _safe_levels(units: PlacedUnits, history: History, classes: int) -> Ints:
+    settings = history.head.settings
+    sealed = range(settings.places.index(history.hidden[0]), settings.places.index(RESERVE))
+    levels, highest_open = units.level, sealed.start - 1
+    if abs(settings.seed) < _GUESSABLE:
+        levels = exposure.by_draws(units, sealed.start)
+        # What modellers have seen of the edges between hidden places cannot be taken back.
+        has_edges = len(sealed) > 1 or any(commit.sizes[RESERVE] for commit in history.commits)
+        if has_edges and _has_been_served(history):
+            levels = np.minimum(levels, highest_open)
+    is_few = exposure.came_with_few(units, history.commits, sealed.start, classes)
+    levels = np.where(is_few, highest_open, levels)
+    if (levels == units.level).all():
+        return levels
+    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
+    return exposure.refilled(units, levels, sealed, np.isin(units.batch, samples))
+
+
+def _count_classes(census: Census, settings: Settings) -> int:
+    found = {part for cell in census for part in parts(cell.stratum, settings)}
+    return sum(part.column == 0 for part in found)
+
+
+def _has_been_served(history: History) -> bool:
+    """A server turns `refresh_on_look` on as a version, and names each look after its holder."""
+    names = tuple(f"{holder.name}/" for holder in holders(history.folder))
+    was_set = any(
+        now.operation == "set" and now.settings.refresh_on_look > before.settings.refresh_on_look
+        for before, now in pairwise(history.commits)
+    )
+    scores = (look.score for look in read_looks(history) if look.score)
+    return bool(names) and (was_set or any(score.name.startswith(names) for score in scores))
+
+
+def _refuse_heavy_loss(history: History, sizes: dict[str, int]) -> None:
+    sealed = history.head.settings.sealed or ()
+    had, left = (sum(each[name] for name in sealed) for each in (history.head.sizes, sizes))
+    if 2 * left < had:
+        raise RefusedError(
+            f"From the way that rows were placed, modellers could work out sealed labels. Only "
+            f"{left:,} of the {had:,} rows of {listed(sealed)} could stay sealed.",
+            "If no model has been trained on it, start again with all the rows in one `freshsplit "
+            "init`, and --seed random. Or let the other rows fall to an open split with "
+            "`freshsplit serve --force`, and add new ones.",
+        )

@@ -1,0 +1,151 @@
+"""Keep back whatever spells out a sealed label: another column, a path or an id."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from freshsplit._engines import open_engine
+from freshsplit._engines.facts import Seal
+from freshsplit._engines.protocol import Engine
+from freshsplit._inputs import hugging_face
+from freshsplit._model.commit import History
+from freshsplit._model.runner import EMBEDDED
+from freshsplit._model.settings import MULTILABEL, PATH, REGRESSION
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import fold, listed, quoted_list
+from freshsplit._rules.spelling import Labels, flags_class
+from freshsplit._store import files
+
+_FEWEST_AMOUNTS = 10
+
+
+def seal_of(history: History, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
+    """For some places whose label is kept back. A `spared` column is not dropped."""
+    if not set(places) & set(history.hidden) or not history.has_values or not history.parts:
+        return Seal(places)
+    settings, runner = history.head.settings, replace(history.runner, engine=EMBEDDED, master=None)
+    with open_engine(replace(history, runner=runner)) as engine:
+        sample = engine.label_sample().to_pandas()
+    columns = {
+        name: sample[f"t{at}"]
+        for at, name in enumerate(history.head.columns)
+        if name not in settings.labels
+    }
+    stored = {
+        (history.head.columns[each.index], each) for part in history.parts for each in part.columns
+    }
+    texts = {name for name, each in stored if each.kind in ("text", "nested")}
+    paths = {name for name, each in stored if each.has_path}
+    paths |= {name for name in texts & {*columns} if any(map(_is_file, columns[name].dropna()[:1]))}
+    if settings.task == REGRESSION:
+        telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
+        telling = [name for name in telling if name not in settings.id]
+    else:
+        telling = _naming_classes(history, sample["label"], columns, texts, paths)
+    renamed = {name for name in telling if name in paths or name in settings.id}
+    dropped = [name for name in telling if name not in renamed and name not in spared]
+    return Seal(places, dropped, sorted(renamed | ({PATH} if settings.files else set())))
+
+
+def warn_of(seal: Seal, history: History) -> None:
+    where, ids = (
+        listed(seal.places),
+        [name for name in seal.renamed if name in history.head.settings.id],
+    )
+    if seal.dropped:
+        warn(
+            f"The label is spelled out by {quoted_list(seal.dropped)}, which is therefore kept "
+            f"back from {where} too. Leave it out of training."
+        )
+    if ids:
+        warn(
+            f"The label is spelled out by the id {quoted_list(ids)}, so the rows of {where} go by "
+            "other names, which `score` knows."
+        )
+
+
+def files_to_copy(engine: Engine, seal: Seal, history: History) -> dict[str, Path]:
+    """By their new names, the files that the renamed cells point to."""
+    if history.runner.engine != EMBEDDED:
+        return {}
+    pairs = (pair for name in seal.renamed for pair in engine.stand_ins(name, seal.places))
+    return {name: Path(path) for path, name in pairs if _is_file(path)}
+
+
+def copy_files(named: Mapping[str, Path], folder: Path) -> None:
+    """A link would show its target."""
+    with files.writing_to(folder):
+        for name, path in named.items():
+            folder.mkdir(exist_ok=True)
+            if not (folder / name).exists():
+                with files.replacing(folder / name) as draft:
+                    shutil.copyfile(path, draft)
+
+
+def with_files_at_hand(engine: Engine, seal: Seal, history: History) -> Seal:
+    """For rows that stay in this process: the copies last as long as it does."""
+    if not (named := files_to_copy(engine, seal, history)):
+        return seal
+    copy_files(named, folder := _scratch(history.head.salt, max(history.written)))
+    return replace(seal, folder=f"{folder}/")
+
+
+@cache
+def _scratch(salt: str, edition: int) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="freshsplit-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _naming_classes(
+    history: History,
+    cells: pd.Series,
+    columns: Mapping[str, pd.Series],
+    texts: Collection[str],
+    paths: Collection[str],
+) -> list[str]:
+    settings = history.head.settings
+    is_several = settings.task == MULTILABEL
+    codes, classes = pd.factorize(cells.map("|".join) if is_several else cells)
+    feature = hugging_face.merged(history.features).get(fold(str(settings.label)), {})
+    labels = Labels(codes, [*classes, *hugging_face.class_names(feature)], max(len(columns), 1))
+    found, flags = [], {}
+    for name, column in columns.items():
+        values, spellings = pd.factorize(column)
+        if name in texts:
+            is_telling = labels.are_spelled_by(values, list(spellings), name in paths)
+        else:
+            is_telling = len(spellings) <= 2 * len(classes) and labels.are_renamed_by(values)
+        if is_telling:
+            found.append(name)
+        elif len(spellings) <= 2:
+            flags[name] = values
+    # One feature may well mark one class. A column for each is the label, one-hot.
+    each = cells.explode().dropna()
+    names = each.unique()
+    marking = [
+        [name for name, values in flags.items() if flags_class(has, values, len(columns))]
+        for has in (np.isin(cells.index, each.index[each == one]).astype(int) for one in names)
+    ]
+    if sum(map(bool, marking)) >= len(names) - (0 if is_several else 1):
+        found += dict.fromkeys(name for marks in marking for name in marks)
+    return found
+
+
+def _is_copy(amounts: pd.Series, cells: pd.Series) -> bool:
+    numbers = pd.to_numeric(cells, errors="coerce")
+    filled = numbers.notna() & amounts.notna()
+    is_equal = np.isclose(numbers[filled], amounts[filled], rtol=1e-6, atol=0)
+    return amounts[filled].nunique() >= _FEWEST_AMOUNTS and bool(is_equal.mean() > 0.98)
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(text)  # noqa: PTH113 (pathlib raises for a text too long to be a path)

@@ -188,7 +188,7 @@ def test_evaluating_commands_say_what_happened(started):
     assert "the lead of p" in run("leaderboard").stdout
     assert "validation (open) is stale" in run("look --times 9").stdout
     assert "test (sealed) is fresh" in run("status").stdout
-    for flag, value in [("--strict", True), ("--no-strict", False)]:
+    for flag, value in [("--no-strict", False), ("--strict", True)]:
         assert json.loads(run(f"set {flag} --json").stdout)["settings"]["strict"][1] is value
 
 

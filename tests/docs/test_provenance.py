@@ -69,6 +69,10 @@ def test_an_mlflow_run_records_which_version_it_used(fresh_samples, monkeypatch)
     kept = mlflow.artifacts.load_text(f"{recorded.info.artifact_uri}/.freshsplit-export.json")
     assert kept == Path(again.manifest).read_text()
 
+    ledger.set(feedback="pass-fail", pass_mark=0.01)
+    exec(MLFLOW, variables)
+    assert mlflow.last_active_run().data.metrics == {"test.passed": 1}
+
 
 def test_a_dvc_stage_runs_again_only_when_the_ledger_has_changed(fresh_samples):
     folder = fresh_samples()

@@ -39,7 +39,7 @@ def test_looks_are_owed_rows_and_move_nothing():
 
 
 def test_a_stale_score_warns_and_is_marked_for_good():
-    ledger = sealed(DATA, splits=SPLITS, reserve=200)
+    ledger = sealed(DATA, splits=SPLITS, reserve=200, strict=False)
     ledger.look("test", times=10)
     assert not ledger.score(guesses(DATA), name="last", split="test").stale
     with pytest.warns(FreshsplitWarning, match="test is stale.*freshsplit refresh"):
@@ -51,12 +51,14 @@ def test_a_stale_score_warns_and_is_marked_for_good():
 
 @quiet
 def test_strict_refuses_a_stale_sealed_split_but_not_an_open_one_or_a_retry():
-    ledger = sealed(DATA, splits=SPLITS, strict=True)
+    ledger = sealed(DATA, splits=SPLITS)
     ledger.score(guesses(DATA), name="old", split="test")
     for split in ("validation", "test"):
         ledger.look(split, times=11)
     before = contents()
-    with pytest.raises(LedgerError, match=r"(?s)stale.*freshsplit add"):
+    with pytest.raises(
+        LedgerError, match=r"(?s)stale.*1\. .*freshsplit add.*2\. .*validation.*3\. .*--no-strict"
+    ):
         ledger.score(guesses(DATA), name="new", split="test")
     assert ledger.score(guesses(DATA), name="old", split="test").repeated
     assert contents() == before

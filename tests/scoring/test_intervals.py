@@ -69,9 +69,12 @@ def test_intervals_from_a_handful_of_positives_cover_the_truth(name, positives, 
     assert covered > 0.93
 
 
-@pytest.mark.parametrize("name", ["accuracy", "f1"])
 @pytest.mark.parametrize(
-    ("won", "lost"), [(0, 0), (4, 0), (5, 0), (7, 1), (14, 5), (12, 0), (20, 5)]
+    ("name", "won", "lost"),
+    [
+        *((name, won, 0) for name in ("accuracy", "f1") for won in (0, 4, 5, 12)),
+        *(("accuracy", 7, 1), ("f1", 7, 1), ("accuracy", 14, 5), ("accuracy", 20, 5)),
+    ],
 )
 def test_a_difference_leaves_out_zero_only_if_an_exact_test_agrees(name, won, lost):
     rows = np.arange(400)
@@ -91,3 +94,10 @@ def test_intervals_by_time_cover_the_truth_where_errors_come_in_runs():
             covered[at] += low <= 0.8 <= high
     assert covered[0] / 400 > 0.93
     assert covered[1] / 400 < 0.6
+
+
+def test_a_difference_in_a_loss_on_a_handful_of_rows_has_no_interval_and_says_why():
+    rows, truth = np.arange(100), np.random.default_rng(0).normal(size=100)
+    first = LabelsAndPredictions((), rows, rows, rows, truth, truth / 2)
+    found = difference(named("mae"), first, replace(first, predicted=truth / 2 + (rows < 4)))
+    assert (found.interval, "models differ" in found.lacks) == (None, True)

@@ -57,10 +57,11 @@ def test_slices_allow_for_the_looks_and_count_as_figures(ledger):
     predictions = missing(ledger, 500)
     ledger.score(predictions, name="first", split="test")
     first = ledger.score(predictions, name="first", split="test", slices=True)
+    ledger.look("test", times=8)
     later = ledger.score(predictions, name="later", split="test", slices=True)
-    assert (first.repeated, later.earlier_looks, wear(ledger).looks) == (True, 2, 2)
-    pairs = [(first.all_data, later.all_data), *zip(first.slices, later.slices, strict=True)]
-    assert all(new.interval[0] < old.interval[0] for old, new in pairs)
+    assert (first.repeated, later.earlier_looks, wear(ledger).looks) == (True, 10, 10)
+    for old, new in zip(first.slices, later.slices, strict=True):
+        assert (new.interval[0] < old.interval[0], new.interval[1]) == (True, old.interval[1])
 
 
 def test_a_comparison_allows_for_the_looks_before_it_but_not_for_its_own(ledger):

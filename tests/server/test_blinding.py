@@ -106,12 +106,13 @@ def test_groups_fall_whole():
 
 
 def test_a_ledger_that_would_lose_most_sealed_rows_is_refused_and_both_cures_work():
-    batches = [mixed(0, 40), *(mixed(start, 20) for start in range(100, 220, 20))]
+    batches = [mixed(0, 40), *(mixed(start, 16) for start in range(100, 260, 20))]
     ledger = sealed(batches[0])
     for batch in batches[1:]:
         ledger.add(batch)
-    printed = run("serve --port 0", status=3).output
-    assert ("--seed random" in printed, "--force" in printed, ledger.version) == (True, True, 7)
+    with pytest.raises(LedgerError, match=r"(?s)--seed random.*serve --force"):
+        serve(ledger)
+    assert ledger.version == 9
     assert not serve(sealed(batches, "again", seed="random")).moves
     serve(ledger, force=True)
     ledger.add(more := mixed(1000, 200))

@@ -123,7 +123,8 @@ def test_the_keeper_adds_files_and_frames(serve):
 def test_a_server_is_strict_and_refreshes_unless_told_otherwise(serve):
     ledger = contest(reserve=10, splits="train,public=10,private=10", tolerance=0.5)
     ada = serve().open("ada")
-    assert ledger.log()[-1].settings == {"strict": (False, True), "refresh_on_look": (False, True)}
+    assert ledger.log()[-1].settings == {"served": (None, True), "refresh_on_look": (False, True)}
+    assert ledger.status().settings["strict"]
     assert ada.score(guesses(DATA), name="first").refreshed == 4
     with pytest.warns(FreshsplitWarning), pytest.raises(LedgerError, match="public is stale"):
         [ada.score(guesses(DATA), name=f"try {number}") for number in range(9)]

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 from itertools import count
@@ -60,6 +61,14 @@ def state(folder):
         return next(kind for kind in kinds if kind in str(error))
 
 
+def left_behind(folder, before):
+    """Equal for faults that leave the same files, but for their random names and times."""
+    return sorted(
+        (re.sub("[0-9a-f]{8,}", "", str(path)), content == before.get(path), len(content or ""))
+        for path, content in contents(folder).items()
+    )
+
+
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
 @pytest.mark.parametrize("change", faults.CHANGES)
 def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
@@ -68,7 +77,7 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
     start, folder = Path("start").absolute(), Path("ledger").absolute()
     prepare(change, start)
     faults.CHANGES[change](shutil.copytree(start, "end"))
-    old, new, outcomes = state(start), state("end"), []
+    old, new, outcomes, checked = state(start), state("end"), [], {}
     assert old != new
     for step in count():
         shutil.rmtree(folder, ignore_errors=True)
@@ -80,6 +89,9 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
             break
         allowed = [-signal.SIGKILL] if fault == "kill" else [faults.DONE, faults.REFUSED]
         assert writer.exitcode in allowed, step
+        if (left := (writer.exitcode, *left_behind(folder, before))) in checked:
+            outcomes.append(checked[left])
+            continue
         found = state(folder)
         assert found in ([new] if writer.exitcode == faults.DONE else [old, new]), step
         if not isinstance(found, str):
@@ -97,7 +109,7 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
             assert state(folder) == new, step
         if change == "purge":
             assert len([*(folder / "values").rglob("*.parquet")]) == 1, step
-        outcomes.append(found == new)
+        outcomes.append(checked.setdefault(left, found == new))
     assert set(outcomes) == {False, True}
     record_property("faults", f"{len(outcomes)} operations, {sum(outcomes)} after the commit")
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import bdtr, gammaincinv, ndtri
 
+from freshsplit._model.plan import Floats
 from freshsplit._model.scores import Interval
-from freshsplit._scoring.jackknife import UPPER, in_periods, left_out, spread
+from freshsplit._scoring.jackknife import UPPER, in_periods, left_out, spread, spreads_in_time
 from freshsplit._scoring.metric import Metric, Shares
 from freshsplit._scoring.rows import LabelsAndPredictions
 
@@ -40,17 +41,18 @@ def estimate(
         low, high = wilson(value, len(rows), NORMAL_QUANTILE * stretch)
         return Estimate(value, (high - low) / 4, (low, high), step=1 / len(rows))
     shares = metric.shares(rows) if metric.shares and math.isfinite(value) else None
-    error, quantile = spread(left_out(metric, rows), metric.range == "positive")
+    is_loss = metric.range == "positive"
+    error, quantile = spread(left_out(metric, rows), is_skewed=is_loss, has_tail=is_loss)
     error *= widen
     if rows.units < FEWEST_UNITS:
         return _without_interval(value, error, _too_few(rows))
     found = [_of_few_events(value, shares, NORMAL_QUANTILE * stretch)] if shares else []
     if math.isfinite(value + error):
         found.append(_around(value, error, quantile * stretch, metric, shares))
-    if (periods := in_periods(rows)) is not None:
-        in_runs, quantile = spread(left_out(metric, periods))
-        if math.isfinite(in_runs):
-            found.append(_around(value, in_runs * widen, quantile * stretch, metric, shares))
+    for in_runs, quantile in spreads_in_time(
+        lambda count: left_out(metric, in_periods(rows, count)), rows, error / widen
+    ):
+        found.append(_around(value, in_runs * widen, quantile * stretch, metric, shares))
     low, high = _hull(value, found)
     if not low < high:
         sameness = "shows no spread in the metric" if error == 0 else "has too few rows of a class"
@@ -65,25 +67,32 @@ def difference(
 ) -> Estimate:
     """The same units are left out of both, so what is hard for both cancels."""
     value, is_count = metric(first) - metric(second), metric.counts_rows(first)
-    error, quantile = spread(left_out(metric, first) - left_out(metric, second), not is_count)
+    differences = left_out(metric, first) - left_out(metric, second)
+    error, quantile = spread(differences, is_skewed=not is_count, has_tail=not metric.shares)
     if first.units < FEWEST_UNITS:
         return _without_interval(value, error, _too_few(first))
     if not math.isfinite(value + error):
         return _without_interval(value, error, "has too few rows of a class for an interval")
-    step = 0.0
+    step, differing = 0.0, _differing_units(metric, first, second)
+    if differing < _FEWEST_DIFFERING and not metric.shares:  # one more could make any difference
+        reason = f"has too few {_noun(first)} on which the models differ for an interval"
+        return _without_interval(
+            value, error, f"{reason}: {differing}, where it takes {_FEWEST_DIFFERING}"
+        )
     if metric.shares:
         shares = metric.shares(first)
         step = 1 / shares.evidence
-        if metric.needs == "labels" or shares.units.min() < _FEW_EVENTS:
+        if metric.needs == "labels" or min(shares.units.min(), differing) < _FEW_EVENTS:
             # As if one more row had gone each way, after Bonett and Price (2012).
             error = math.hypot(error, step, step)
-    reach = quantile * error
-    periods = in_periods(first), in_periods(second)
-    if periods[0] is not None and periods[1] is not None:
-        in_runs, quantile = spread(left_out(metric, periods[0]) - left_out(metric, periods[1]))
-        reach = max(reach, quantile * in_runs) if math.isfinite(in_runs) else reach
+
+    def by_period(count: int) -> Floats:
+        ours, theirs = (left_out(metric, in_periods(rows, count)) for rows in (first, second))
+        return ours - theirs
+
+    reach = max(map(math.prod, [(error, quantile), *spreads_in_time(by_period, first, error)]))
     ends = [(value - reach, value + reach)]
-    if _could_be_tosses(metric, first, second):
+    if differing < _FEWEST_DIFFERING or (is_count and _could_be_tosses(first, second)):
         ends.append((0, 0))
     return Estimate(value, error, _hull(value, ends), step=step)
 
@@ -125,7 +134,7 @@ def _around(
 
 def _of_few_events(value: float, shares: Shares, quantile: float) -> Interval:
     """What the rare classes alone leave open: Wilson's for each, added as by Zou et al. (2009)."""
-    few = shares.units < _FEW_EVENTS
+    few = (shares.rows < _FEW_EVENTS) | (shares.units < FEWEST_UNITS)
     pairs = zip(shares.values[few], shares.units[few], strict=True)
     ends = np.array([wilson(share, units, quantile) for share, units in pairs]).reshape(-1, 2)
     reaches = shares.as_score(ends) - shares.as_score(shares.values[few])[:, None]
@@ -133,23 +142,28 @@ def _of_few_events(value: float, shares: Shares, quantile: float) -> Interval:
     return max(value - float(down), 0.0), min(value + float(up), 1.0)
 
 
-def _could_be_tosses(
+def _could_be_tosses(first: LabelsAndPredictions, second: LabelsAndPredictions) -> bool:
+    """McNemar's exact test."""
+    won, lost = (second.wrong & ~first.wrong).sum(), (first.wrong & ~second.wrong).sum()
+    return bool(bdtr(min(won, lost), won + lost, 0.5) > 1 - UPPER)
+
+
+def _differing_units(
     metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
-) -> bool:
-    """Whether an exact test on the units where two models differ leaves it to chance."""
-    if metric.counts_rows(first):  # McNemar's
-        won, lost = (second.wrong & ~first.wrong).sum(), (first.wrong & ~second.wrong).sum()
-        return bool(bdtr(min(won, lost), won + lost, 0.5) > 1 - UPPER)
+) -> int:
     if metric.needs == "labels":
         differs = replace(first, truth=second.predicted).wrong
     else:
         differs = (first.scores_of(slice(None)) != second.scores_of(slice(None))).any(axis=1)
-    return first.only(differs).units < _FEWEST_DIFFERING
+    return first.only(differs).units
 
 
 def _too_few(rows: LabelsAndPredictions) -> str:
-    noun = "rows" if rows.units == len(rows) else "groups"
-    return f"has too few {noun} for an interval: {rows.units}, where it takes {FEWEST_UNITS}"
+    return f"has too few {_noun(rows)} for an interval: {rows.units}, where it takes {FEWEST_UNITS}"
+
+
+def _noun(rows: LabelsAndPredictions) -> str:
+    return "rows" if rows.units == len(rows) else "groups"
 
 
 def _without_interval(value: float, error: float, reason: str) -> Estimate:

@@ -1,6 +1,7 @@
 """How much a metric would vary, from leaving out whole units or whole periods."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,10 @@ from freshsplit._scoring.rows import LabelsAndPredictions
 
 UPPER = 0.975
 _PARTS, _FEWER_PARTS, _MANY_CELLS = 50, 30, 100_000
-_PERIODS, _FEWEST_PERIODS = 8, 3
-"""Few and long, so that a run of errors mostly stays within one."""
+_PERIODS, _FEWEST_PERIODS = (8, 4), 3
+"""Few and long, so that a run of errors mostly stays within one; longer still if there are runs."""
+_SIGN_OF_RUNS = 1.25
+_LITTLE_FREEDOM = 20
 
 
 def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
@@ -34,8 +37,12 @@ def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
         return np.full(parts, math.nan)
 
 
-def spread(values: Floats, is_skewed: bool = False) -> tuple[float, float]:
-    """The standard error, and how many of them reach the end of an interval."""
+def spread(values: Floats, is_skewed: bool = False, has_tail: bool = False) -> tuple[float, float]:
+    """The standard error, and how many of them reach the end of an interval.
+
+    A sample that has seen little of a tail has too low a mean and too small a spread at once.
+    Where few units make up the spread, the farthest therefore counts twice.
+    """
     count = len(values)
     if count < 2:
         return math.nan, math.nan
@@ -43,14 +50,26 @@ def spread(values: Floats, is_skewed: bool = False) -> tuple[float, float]:
     if is_skewed and squares.var() > 0:
         # Where a few units make up the spread, it is less well known (Satterthwaite).
         freedom = min(freedom, 2 * count * float(squares.mean() ** 2 / squares.var()))
-    error = math.sqrt((count - 1) * float(squares.mean())) if np.ptp(values) else 0.0
+    total = squares.sum() + squares.max() * (has_tail and freedom < _LITTLE_FREEDOM)
+    error = math.sqrt((count - 1) / count * float(total)) if np.ptp(values) else 0.0
     return error, float(stdtrit(freedom, UPPER))
 
 
-def in_periods(rows: LabelsAndPredictions) -> LabelsAndPredictions | None:
-    """In a split by time, with consecutive periods of about equal size as the units."""
-    if rows.time is None:
-        return None
+def spreads_in_time(
+    values: Callable[[int], Floats], rows: LabelsAndPredictions, error: float
+) -> Iterator[tuple[float, float]]:
+    """The `spread` of the `values` without each of so many periods. `error` is that by units."""
+    for count in _PERIODS if rows.time is not None else ():
+        if in_periods(rows, count).units < _FEWEST_PERIODS:
+            return
+        if math.isfinite((found := spread(values(count), has_tail=count < _PERIODS[0]))[0]):
+            yield found
+        if found[0] <= _SIGN_OF_RUNS * error:
+            return
+
+
+def in_periods(rows: LabelsAndPredictions, count: int) -> LabelsAndPredictions:
+    """With consecutive periods of about equal size as the units."""
+    assert rows.time is not None
     earlier = np.searchsorted(np.sort(rows.time), rows.time)
-    periods = replace(rows, unit=earlier * _PERIODS // len(rows), time=None)
-    return periods if periods.units >= _FEWEST_PERIODS else None
+    return replace(rows, unit=earlier * count // len(rows), time=None)

@@ -11,7 +11,10 @@ from tests.spark import spark  # noqa: F401 (a fixture)
 os.environ |= dict.fromkeys(
     ["HF_HUB_OFFLINE", "MLFLOW_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"], "true"
 )
+# The tests have a worker for each core already.
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
+_WALKS = {}
 _SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 settings.register_profile(
@@ -32,6 +35,21 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FRESHSPLIT_LEDGER", raising=False)
     monkeypatch.delenv("FRESHSPLIT_TOKEN", raising=False)
+
+
+@pytest.fixture
+def walks_once(monkeypatch):
+    """Moving the rows is the slow part of `simulate`, and several tests ask for the same moves."""
+    from freshsplit._studies import parallel, simulation
+
+    def run_all(title, work, parts, jobs):
+        if work is not simulation.places:
+            return parallel.run_all(title, work, parts, jobs)
+        if repr(parts) not in _WALKS:
+            _WALKS[repr(parts)] = parallel.run_all(title, work, parts, jobs)
+        return _WALKS[repr(parts)]
+
+    monkeypatch.setattr(simulation, "run_all", run_all)
 
 
 @pytest.fixture(scope="module")

@@ -139,7 +139,8 @@ def test_pass_fail_tells_one_bit_and_its_mark_cannot_be_moved():
 
 def test_a_ladder_tells_only_a_score_that_beats_the_best_by_more_than_noise():
     ledger = sealed(DATA, feedback="ladder", **SETTINGS)
-    tries = (guesses(DATA, wrong=ids(ledger)[:errors]) for errors in (40, 50, 37, 30))
+    errors = (slice(40), slice(50), slice(-37, None), slice(30))
+    tries = (guesses(DATA, wrong=ids(ledger)[each]) for each in errors)
     scores = [ledger.score(each, split="test") for each in tries]
     assert [(s.value, s.best) for s in scores] == [(0.6, 0.6), (None, 0.6), (None, 0.6), (0.7, 0.7)]
 

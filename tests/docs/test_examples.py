@@ -12,7 +12,7 @@ from tests.docs.pages import PAGES, blocks, command, console, lines, shortened
 from tests.helpers import quiet, run, save
 from tests.server.contests import in_process
 
-pytestmark = quiet
+pytestmark = [quiet, pytest.mark.usefixtures("walks_once")]
 CODE = ("sh", "console", "python")
 APART = ("tutorial.md", "server.md", "scale.md", "provenance.md")
 SINGLE = [

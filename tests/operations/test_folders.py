@@ -61,7 +61,10 @@ def test_a_second_export_leaves_no_stale_file_and_deletes_no_foreign_one(ledger)
     sounds = [path.read_text() for name, path in listing("out").items() if name.endswith(".wav")]
     assert len(sounds) == len(set(sounds)) == 32
     ledger.export("out", format="csv")
-    assert [name for name in listing("out") if "/" in name] == ["train/cat/mine.txt"]
+    left = [name for name in listing("out") if "/" in name and not name.startswith(".sealed/")]
+    assert left == ["train/cat/mine.txt"]
+    ledger.export("out")
+    assert not Path("out/.sealed").exists()
     assert len(listing("sounds")) == 18
 
 

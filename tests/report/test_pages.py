@@ -88,7 +88,7 @@ def test_an_audit_of_files_is_written_as_a_page_even_when_it_says_no(new_tab):
 
 
 @quiet
-def test_the_studies_write_pages(new_tab):
+def test_the_studies_write_pages(new_tab, walks_once):
     points = np.random.default_rng(0).normal(size=(240, 2))
     data = pd.DataFrame(points, columns=["u", "v"]).assign(site=np.arange(240) % 3)
     save(data.assign(label=np.where(data["u"] > 0, "a", "b")), "rows.csv")

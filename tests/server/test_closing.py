@@ -99,7 +99,7 @@ def test_a_new_ledger_at_the_same_path_is_a_new_contest(serve):
     ada.score(guesses(DATA))
     run("close")
     shutil.rmtree("splits")
-    contest()
+    contest(DATA.copy())
     assert ada.score(guesses(DATA)).value == 1
 
 

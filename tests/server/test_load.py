@@ -3,10 +3,12 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from pathlib import Path
 from threading import Barrier
 
 import freshsplit
 from freshsplit import LedgerError
+from freshsplit._operations.contest.opening import open_contest
 from tests.helpers import guesses, wear
 from tests.server.contests import DATA, contest, in_process, in_thread, scores_on_record, token
 
@@ -47,7 +49,8 @@ def test_twenty_clients_at_once_have_each_look_counted_and_paid_for_once():
 
 
 def test_a_server_killed_at_any_step_of_a_request_restarts_with_a_whole_ledger():
-    ledger, secret = contest(strict=True, refresh_on_look=True), token("ada")
+    ledger, secret = contest(), token("ada")
+    open_contest(Path("splits"), None, True, True)
     for step in count(1):
         name = f"m{step}"
         with in_process(prelude=DYING.format(step)) as (served, process):

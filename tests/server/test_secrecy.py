@@ -158,7 +158,7 @@ def test_the_files_of_a_folder_come_as_copies_whose_names_tell_nothing(serve):
     for number in range(40):
         kind = ("cat", "dog")[number % 2]
         write(f"pets/{kind}/{kind}-{number}.txt", f"picture {number}")
-    sealed("pets", id=None, label=None)
+    sealed("pets", id=None, label=None, seed="random")
     served = serve()
     ada = served.open("ada")
     ada.export("out", format="links")

@@ -63,7 +63,7 @@ def _edit(path, old, new):
     ("damage", "message"),
     [
         (lambda: _edit("splits/versions/000001.json", '"seed": 0', '"seed": 1'), "does not follow"),
-        (lambda: _edit("splits/versions/000003.json", '"format": 1', '"format": 2'), "Upgrade"),
+        (lambda: _edit("splits/versions/000003.json", '"format": 1', '"format": 9'), "Upgrade"),
         (lambda: _edit("splits/versions/000003.json", '"rules": 1', '"rules": 2'), "Upgrade"),
         (lambda: _edit("splits/versions/000001.json", '"moves/', '"../'), "damaged"),
         (lambda: write("splits/versions/000003.json", "{"), "damaged"),

@@ -7,7 +7,7 @@ import pytest
 from tests.helpers import contents, run
 
 
-def test_the_papers_simulation_comes_out():
+def test_the_papers_simulation_comes_out(walks_once):
     told = json.loads(run("simulate --repetitions 2 --out study --json").stdout)
     found = told["workflows"]
     assert list(found) == ["dump", "waterfall", "hybrid"]

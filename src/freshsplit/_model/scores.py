@@ -127,6 +127,7 @@ class Entry:
     current: bool = True
     """Whether it was scored on the rows that the split has now."""
     sampling_interval: Interval | None = None
+    sure: bool = False
 
 
 @dataclass(frozen=True)

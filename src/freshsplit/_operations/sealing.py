@@ -24,7 +24,7 @@ from freshsplit._model.words import fold, listed, quoted_list
 from freshsplit._rules.spelling import Labels, flags_class
 from freshsplit._store import files
 
-_FEWEST_AMOUNTS = 10
+_FEWEST_AMOUNTS, _FILES_TRIED = 10, 20
 
 
 def seal_of(history: History, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
@@ -44,7 +44,8 @@ def seal_of(history: History, places: Sequence[str], spared: Collection[str] = (
     }
     texts = {name for name, each in stored if each.kind in ("text", "nested")}
     paths = {name for name, each in stored if each.has_path}
-    paths |= {name for name in texts & {*columns} if any(map(_is_file, columns[name].dropna()[:1]))}
+    paths |= {name for name in texts & {*columns} if _lists_files(columns[name])}
+    paths |= (own := {PATH} if settings.files else set())
     if settings.task == REGRESSION:
         telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
         telling = [name for name in telling if name not in settings.id]
@@ -52,7 +53,7 @@ def seal_of(history: History, places: Sequence[str], spared: Collection[str] = (
         telling = _naming_classes(history, sample["label"], columns, texts, paths)
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
-    return Seal(places, dropped, sorted(renamed | ({PATH} if settings.files else set())))
+    return Seal(places, dropped, sorted(renamed | own))
 
 
 def warn_of(seal: Seal, history: History) -> None:
@@ -145,6 +146,11 @@ def _is_copy(amounts: pd.Series, cells: pd.Series) -> bool:
     filled = numbers.notna() & amounts.notna()
     is_equal = np.isclose(numbers[filled], amounts[filled], rtol=1e-6, atol=0)
     return amounts[filled].nunique() >= _FEWEST_AMOUNTS and bool(is_equal.mean() > 0.98)
+
+
+def _lists_files(cells: pd.Series) -> bool:
+    """Some of them may be gone."""
+    return any(map(_is_file, cells.dropna()[:_FILES_TRIED]))
 
 
 def _is_file(text: str) -> bool:

@@ -163,7 +163,10 @@ def _summary(entry: Change) -> str:
     if counts := [f"{rows:,} {what}" for what, rows in edits.items() if rows]:
         words.append(f"({', '.join(counts)})")
     elif not entry.batch:
-        words += [f"{_setting(name)} {now}" for name, (_, now) in entry.settings.items()]
+        now = {name: value for name, (_, value) in entry.settings.items()}
+        first_served = now.pop("served", False) and entry.operation != SERVE
+        words += [f"{_setting(name)} {value}" for name, value in now.items()]
+        words += ["(first served)"] * first_served
     return " ".join(words)
 
 

@@ -218,8 +218,8 @@ def _slice(part: Slice) -> list[str]:
 
 def _notes(entry: Entry) -> str:
     notes = {
-        "passed": entry.passed,
-        "failed": entry.passed is False,
+        "surely passed" if entry.sure else "passed": entry.passed,
+        "not sure to pass" if entry.sure else "failed": entry.passed is False,
         "other rows": entry.current and not entry.comparable,
         "stale": entry.stale,
         "untracked": entry.untracked,

@@ -55,6 +55,7 @@ def board_of(
             comparable=look.rows_digest == best_look.rows_digest,
             current=not age(score),
             sampling_interval=score.sampling_interval,
+            sure=score.sure,
         )
         for score, look in ranked
     )

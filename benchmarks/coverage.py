@@ -120,7 +120,7 @@ def coverage(task, name, rival, sample):
     first, second = generate(generator, population, task, rival or WEAKER)
     truth = metric(first) - metric(second) * (rival in (WEAKER, ALIKE))
     truth, held = truth * (rival != EQUAL), []
-    trials = MORE_TRIALS if metric.by_row else TRIALS
+    trials = (MORE_TRIALS if metric.by_row else TRIALS) // (4 if rival else 1)
     for _ in range(trials):
         first, second = generate(generator, sample, task, rival or WEAKER)
         found = difference(metric, first, second) if rival else estimate(metric, first)

@@ -24,7 +24,7 @@ EXACT_SCORES = {}
 class InMemory:
     """The test set is a window on a queue of rows, which is what retiring by wear comes to."""
 
-    def __init__(self, labels, size, feedback="exact", mark=None, reserve=0):
+    def __init__(self, labels, size, feedback="exact", mark=None):
         self.labels, self.size, self.start, self.owed = labels, size, 0, 0
         self.answers, self.best, self.entered = [], None, np.zeros(len(labels), int)
         terms = ("accuracy", None, False, mark, None, False, 0, 0)
@@ -59,13 +59,13 @@ class InMemory:
 
 
 class OnDisk:
-    def __init__(self, labels, size, feedback="exact", mark=None, reserve=0):
+    def __init__(self, labels, size, feedback="exact", mark=None):
         self.folder = tempfile.TemporaryDirectory()
         self.ledger = freshsplit.init(
             pd.DataFrame({"id": range(len(labels)), "label": labels}),
             self.folder.name,
             **{"id": "id", "label": "label", "splits": f"train,test={size}"},
-            **{"reserve": reserve, "feedback": feedback, "pass_mark": mark},
+            **{"feedback": feedback, "pass_mark": mark},
             no_stratify=True,  # so that the test rows are a plain sample, as in memory
         )
         self.looks = 0
@@ -77,7 +77,3 @@ class OnDisk:
         self.looks += 1
         predictions = pd.DataFrame({"id": range(len(guess)), "prediction": guess})
         return self.ledger.score(predictions, name=f"model {self.looks}", sure=sure)
-
-    def pay(self):
-        if self.ledger.status().splits["test"].freshness.owed:
-            self.ledger.refresh()

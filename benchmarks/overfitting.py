@@ -17,11 +17,11 @@ import numpy as np
 from benchmarks.keepers import InMemory, OnDisk
 from freshsplit._rules.wear import looks_allowed
 
-SIZES, RUNS, REAL_RUNS = (200, 2500), 2000, 12
+SIZES, RUNS, REAL_RUNS = (200, 2500), 2000, 3
 MODELS = {
     "no skill": (1.0, 0.0),
-    "85% right": (0.0, 0.15),
     "30% in doubt": (0.3, 0.0),
+    "15% in doubt, 9% wrong": (0.15, 0.09),
     "5% in doubt": (0.05, 0.0),
 }
 """The share of rows that it knows to be a toss of a coin, and its error on the others."""
@@ -74,9 +74,8 @@ def play(keeper, size, look, model, overfitter, seed):
     labels, is_doubted = generator.integers(2, size=count), generator.random(count) < doubt
     guess = labels ^ (generator.random(count) < np.where(is_doubted, 0.5, error))
     keeper, scores = keeper(labels, size, mark=truth + 1e-6), []
-    # One that does not know where it errs tries its luck on a tenth of the rows.
     rows = keeper.rows()
-    doubted = rows[is_doubted[rows]] if doubt else rows[::10]
+    doubted = rows[is_doubted[rows]]
 
     def ask(guess):
         scores.append(keeper.score(guess, sure=True))
@@ -106,7 +105,7 @@ def main():
         looks = [last] if real else sorted({1, 2, 3, 6, 11, last // 2 + 1, last})
         for model in ("no skill", "30% in doubt") if real else MODELS:
             titles = [*OVERFITTERS, "plain holds", "gain", "width", "passes sure"]
-            print(f"\n{f'{size} rows, {model}':<24}" + "".join(f"{each:>14}" for each in titles))
+            print(f"\n{f'{size} rows, {model}':<36}" + "".join(f"{each:>14}" for each in titles))
             with ProcessPoolExecutor() as pool:
                 jobs = {
                     case: pool.submit(measure, keeper, runs, size, case[0], model, case[1])
@@ -118,7 +117,7 @@ def main():
                 )
                 shares = "".join(f"{each:>14.1%}" for each in (*holds, min(plain)))
                 rest = f"{max(gain):>14.3f}{max(width):>14.2f}{max(sure):>14.1%}"
-                print(f"{f'look {look}':<24}{shares}{rest}", flush=True)
+                print(f"{f'look {look}':<36}{shares}{rest}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,42 +1,33 @@
 """With refreshes and less feedback, how far can an overfitter lift a score above the truth, 0.5?
 
 It submits random predictions, keeps those that scored well, turns round those that scored badly,
-and takes a vote. Many seeds run on freshsplit's rules in memory. With --ledger, a few run through
-a real ledger instead.
+and takes a vote. It runs on freshsplit's rules in memory.
 """
 
-import sys
-import warnings
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from itertools import product
 
 import numpy as np
 
-from benchmarks.keepers import InMemory, OnDisk
+from benchmarks.keepers import InMemory
 from freshsplit._rules.sizes import rows_to_replace
 
 SIZE, MARK, LATE, RECENT = 2500, 0.5, 50, 25
 STEP = rows_to_replace(SIZE, Decimal(1))
-SETTINGS = [
-    *(("exact", "never"), ("ladder", "never")),
-    *(
-        (feedback, paid)
-        for paid in ("late", "at once")
-        for feedback in ("exact", "pass-fail", "ladder")
-    ),
-]
+SEEDS, PAID, FEEDBACKS = 100, ("never", "late", "at once"), ("exact", "pass-fail", "ladder")
 
 
-def play(keeper, feedback, paid, looks, seed):
+def play(feedback, paid, looks, seed):
     """What each kind of vote gains, and whether `--sure` then takes it for better than the truth.
 
     Paid late, the vote comes just before a payment.
     """
-    warnings.simplefilter("ignore")
     generator = np.random.default_rng(seed)
     labels = generator.integers(2, size=2 * SIZE + looks * STEP)
-    keeper = keeper(labels, SIZE, feedback, MARK, reserve=looks * STEP)
+    keeper = InMemory(labels, SIZE, feedback, MARK)
     votes = np.tile(generator.uniform(-0.5, 0.5, len(labels)), (3, 1))  # breaks ties
     for look in range(1, looks + 1):
         guess, rows = generator.integers(2, size=len(labels)), keeper.rows()
@@ -50,20 +41,18 @@ def play(keeper, feedback, paid, looks, seed):
             keeper.pay()
     rows = keeper.rows()
     gains = ((votes[:, rows] > 0) == labels[rows]).mean(axis=1) - 0.5
+    keeper.blank = replace(keeper.blank, stale=paid == "never" and looks > LATE)
     return *gains, keeper.score((votes[2] > 0).astype(int), sure=True).passed
 
 
 def main():
-    real = "--ledger" in sys.argv
-    keeper, seeds, counts = (OnDisk, 8, [50]) if real else (InMemory, 100, [50, 500])
-    settings = [("exact", "at once"), ("ladder", "at once")] if real else SETTINGS
-    print(f"{SIZE:,} test rows (standard error 0.010); mean of {seeds} seeds")
+    print(f"{SIZE:,} test rows (standard error 0.010); mean of {SEEDS} seeds")
     titles = ("all looks", f"last {RECENT}", "row by row", "passes sure")
-    for looks in counts:
+    for looks in (50, 500):
         print(f"\n{f'{looks} looks':<12}{'paid':<10}" + "".join(f"{name:>12}" for name in titles))
-        for feedback, paid in settings:
+        for paid, feedback in product(PAID, FEEDBACKS):
             with ProcessPoolExecutor() as pool:
-                found = list(pool.map(partial(play, keeper, feedback, paid, looks), range(seeds)))
+                found = list(pool.map(partial(play, feedback, paid, looks), range(SEEDS)))
             means = "".join(f"{mean:>12.3f}" for mean in np.mean(found, axis=0))
             print(f"{feedback:<12}{paid:<10}{means}", flush=True)
 

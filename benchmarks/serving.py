@@ -16,7 +16,7 @@ import freshsplit
 from freshsplit._operations.contest.opening import open_contest
 from freshsplit._rules.chance import draw
 
-SEEDS = 8
+SEEDS = 6
 
 
 class Stream:

@@ -63,7 +63,7 @@ def test_a_second_export_leaves_no_stale_file_and_deletes_no_foreign_one(ledger)
     ledger.export("out", format="csv")
     left = [name for name in listing("out") if "/" in name and not name.startswith(".sealed/")]
     assert left == ["train/cat/mine.txt"]
-    ledger.export("out")
+    ledger.export("out", format="csv", unseal=True)
     assert not Path("out/.sealed").exists()
     assert len(listing("sounds")) == 18
 

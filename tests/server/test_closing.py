@@ -100,6 +100,9 @@ def test_a_new_ledger_at_the_same_path_is_a_new_contest(serve):
     run("close")
     shutil.rmtree("splits")
     contest(DATA.copy())
+    with pytest.raises(LedgerError, match="not yet safe to serve"):
+        ada.read("test")
+    serve()
     assert ada.score(guesses(DATA)).value == 1
 
 

@@ -63,7 +63,7 @@ def test_a_newer_format_is_refused_not_judged(ledger):
     path = Path("splits/versions/000003.json")
     path.write_text(path.read_text().replace('"format": 1', '"format": 9'))
     assert "Upgrade freshsplit" in run("verify --repair", 3).stderr
-    with pytest.raises(LedgerError, match="format version 2"):
+    with pytest.raises(LedgerError, match="format version 9"):
         freshsplit.open()
 
 

@@ -87,6 +87,10 @@ class Settings:
         return self.label_columns or tuple(map(str, range(self.label_width)))
 
     @property
+    def moves_tell_labels(self) -> bool:
+        return self.label in self.balanced and not self.served
+
+    @property
     def format(self) -> int:
         """That of a version with these settings."""
         return 2 if any(getattr(self, name) for name in _OF_FORMAT_2) else 1

@@ -9,7 +9,7 @@ from typing import Any
 from freshsplit._inputs.formats import COPIES, LINKS
 from freshsplit._model.commit import History
 from freshsplit._model.contest import SERVE, Contest, Holder, Standing
-from freshsplit._model.refusals import ForbiddenError
+from freshsplit._model.refusals import ForbiddenError, RefusedError
 from freshsplit._model.results import Export, Status
 from freshsplit._model.scores import Leaderboard
 from freshsplit._operations import export as exports
@@ -31,6 +31,12 @@ def require_keeper(holder: Holder, deed: str) -> None:
 
 def history_for(contest: Contest, holder: Holder, at: At = None) -> History:
     history = read_history(contest.folder, at)
+    is_unready = (history.commits + history.later)[-1].settings.moves_tell_labels
+    if is_unready and not holder.is_keeper and not read_closing(history):
+        raise RefusedError(
+            "The ledger has been replaced, and is not yet safe to serve.",
+            "Ask the keeper to restart the server.",
+        )
     for commit in reversed(history.later):
         if commit.removed or commit.operation == SERVE:
             deed = "removed rows" if commit.removed else "made the ledger safe to serve"

@@ -37,7 +37,7 @@ def open_contest(
             )
         change = None
         if not read_closing(history):
-            if settings.label in settings.balanced and not settings.served:
+            if settings.moves_tell_labels:
                 terms = replace(settings, strict=strict, refresh_on_look=refresh_on_look)
                 change = blind(history, terms, force)
             else:

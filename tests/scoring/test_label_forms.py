@@ -120,3 +120,14 @@ def test_only_a_ledger_that_needs_it_has_format_2():
     assert formats("splits/looks") == [1, 1, 1]
     ledger.score(predictions, name="q", split="test")
     assert sorted(formats("splits/looks")) == [1, 1, 1, 2]
+
+
+def test_the_case_of_the_label_columns_names_moves_no_row():
+    flags = np.random.default_rng(0).integers(2, size=(2, 60))
+    data = pd.DataFrame({"id": range(60), "x": range(60), "sport": flags[0], "money": flags[1]})
+    lower, upper = (
+        sealed(data.rename(columns=case), case.__name__, label=["sport", "money"])
+        for case in (str.lower, str.upper)
+    )
+    assert places(lower) == places(upper)
+    assert {"SPORT", "MONEY"} <= set(upper.status().splits["train"].classes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.words import fold
 
 _MOST_BINS, _LEAST_BIN = 10, 4
 _FEW_CLASSES, _LEAST_CLASS = 20, 4
@@ -92,6 +93,8 @@ def parts(stratum: str, settings: Settings) -> list[Part]:
 
 def show_value(part: Part, settings: Settings) -> str:
     """A class as it is, and a bin as its range."""
+    if settings.label_columns and settings.balanced[part.column] == settings.label:
+        return {fold(name): name for name in settings.label_columns}.get(part.value, part.value)
     edges = settings.bins.get(settings.balanced[part.column]) if part.value else None
     return part.value if edges is None else _range(edges, int(part.value))
 

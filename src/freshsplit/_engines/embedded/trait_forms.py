@@ -1,6 +1,7 @@
 """A row's stratum, time and keys, from its cells alone."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from duckdb.func import PythonUDFType
 
@@ -17,6 +18,7 @@ from freshsplit._engines.facts import Clock
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
 from freshsplit._model.settings import Settings
+from freshsplit._model.words import fold
 from freshsplit._rules.strata import has_parts
 
 
@@ -70,7 +72,9 @@ def stratum(balanced: Sequence[str], settings: Settings) -> str:
     values, lists = [], []
     for name, text in zip(settings.balanced, balanced, strict=True):
         if settings.is_multilabel(name):
-            lists.append(labels_in(text, settings))
+            # Names break ties between strata, and the case of a header must not.
+            folded = replace(settings, label_columns=tuple(map(fold, settings.label_columns)))
+            lists.append(labels_in(text, folded))
         else:
             values.append(
                 f"coalesce({text if name in settings.bins else f'class_form({text})'}, '')"

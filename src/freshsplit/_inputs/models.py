@@ -99,23 +99,27 @@ def _features(model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Feat
 
 def _scores(model: Any, given: Any, asked: Asked) -> NDArray[Any] | None:
     """A row of numbers for each row, from the method that scikit-learn's scorer would call."""
-    chances = model.predict_proba(given) if hasattr(model, "predict_proba") else None
-    if isinstance(chances, list) and asked.several:  # for each label, by the values that it had
-        had = getattr(model, "classes_", [(0, 1)] * len(chances))
-        pairs = zip(chances, had, strict=True)
-        chances = np.column_stack([p[:, np.equal(values, 1)].sum(axis=1) for p, values in pairs])
-    chances = None if chances is None else np.asarray(chances).reshape(len(chances), -1)
     if asked.needs == "probabilities" or not hasattr(model, "decision_function"):
-        return chances
+        return _chances(model, given, asked)
     decisions = np.asarray(model.decision_function(given))
     decisions = decisions.reshape(len(decisions), -1)
-    if chances is None or asked.needs == "decisions":
+    chances = None if asked.needs == "decisions" else _chances(model, given, asked)
+    if chances is None:
         return decisions
     if decisions.shape[1] > 1 and not asked.several:
         return chances
     # Probabilities near 0 and 1 round to ties, which the decision function does not have.
     ranks = (rankdata(each, axis=0) for each in (decisions, chances[:, -decisions.shape[1] :]))
     return chances if np.array_equal(*ranks) else decisions
+
+
+def _chances(model: Any, given: Any, asked: Asked) -> NDArray[Any] | None:
+    chances = model.predict_proba(given) if hasattr(model, "predict_proba") else None
+    if isinstance(chances, list) and asked.several:  # for each label, by the values that it had
+        had = getattr(model, "classes_", [(0, 1)] * len(chances))
+        pairs = zip(chances, had, strict=True)
+        chances = np.column_stack([p[:, np.equal(values, 1)].sum(axis=1) for p, values in pairs])
+    return None if chances is None else np.asarray(chances).reshape(len(chances), -1)
 
 
 def _by_class(scores: NDArray[Any], classes: Sequence[Any]) -> pd.DataFrame:

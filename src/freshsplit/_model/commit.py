@@ -178,9 +178,19 @@ class History:
         )
 
     @property
+    def latest_settings(self) -> Settings:
+        """Today's, whichever version is read."""
+        return (self.commits + self.later)[-1].settings
+
+    @property
+    def label_indexes(self) -> list[int]:
+        """Where the label's columns are among the ledger's."""
+        return [self.head.columns.index(name) for name in self.head.settings.labels]
+
+    @property
     def hidden(self) -> tuple[str, ...]:
         """Today's settings say what is sealed, whichever version is read."""
-        return (self.commits + self.later)[-1].settings.hidden if self.commits else ()
+        return self.latest_settings.hidden if self.commits else ()
 
     @cached_property
     def batches(self) -> dict[int, Batch]:

@@ -9,11 +9,10 @@ from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted
 from freshsplit._rules.wear import looks_allowed, luck, wear
+from freshsplit._scoring.allowance import standard_error
 
 Entries = Mapping[tuple[str, int], int]
 """Sample rows by place, and the version at which they entered it."""
-
-_Z = 1.96
 
 
 def freshness(history: History, entries: Entries, looks: Sequence[Look], split: str) -> Freshness:
@@ -72,7 +71,7 @@ def _cure(history: History, split: str, owed: int, entries: Entries) -> str:
 def told_error(look: Look) -> float | None:
     """The standard error that a score's interval implies."""
     interval = look.score.sampling_interval if look.score else None
-    return (interval[1] - interval[0]) / (2 * _Z) if interval else None
+    return standard_error(interval) if interval else None
 
 
 def _standard_error(history: History, looks: Sequence[Look], size: int) -> float | None:

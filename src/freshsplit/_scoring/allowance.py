@@ -22,13 +22,18 @@ class Answer(NamedTuple):
     """If it told a score, how many it could have told."""
 
 
+def standard_error(interval: Interval) -> float:
+    """That which a 95% interval implies."""
+    return (interval[1] - interval[0]) / (2 * 1.96)
+
+
 def measured(interval: Interval, looks: float, step: float) -> float:
     """For exact feedback. `step` is what one more right row adds to the score.
 
     >>> round(measured((0.4804, 0.5196), 25, 1 / 2500), 3), measured((0.4, 0.6), 0, 0.01)
     (0.04, 0.0)
     """
-    error = (interval[1] - interval[0]) / (2 * 1.96)
+    error = standard_error(interval)
     return max(_ERRORS_BY_ROOT * math.sqrt(looks) * error, _ROWS_BY_LOOK * looks * step)
 
 

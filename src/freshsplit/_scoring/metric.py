@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from freshsplit._model.plan import Floats, Ints
+from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._model.scoring import Needs
 from freshsplit._scoring.rows import LabelsAndPredictions
 
@@ -23,6 +23,11 @@ class Shares(NamedTuple):
     rows: Ints
     units: Ints
     as_score: Callable[[Any], Any] = np.asarray
+
+    @classmethod
+    def of_rows(cls, flags: Flags, units: int) -> "Shares":
+        """The one share of the rows that are flagged."""
+        return cls(np.array([np.mean(flags)]), np.array([len(flags)]), np.array([units]))
 
     @property
     def evidence(self) -> float:

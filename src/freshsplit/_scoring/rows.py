@@ -1,6 +1,7 @@
 """Labels beside predictions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class LabelsAndPredictions:
         kept: dict[str, Any] = {name: each[rows] for name, each in arrays.items()}
         return replace(self, **kept)
 
-    @property
+    @cached_property
     def units(self) -> int:
         return len(np.unique(self.unit))
 

@@ -91,8 +91,7 @@ def _labelled(history: History) -> str:
 
 
 def _cells(history: History) -> str:
-    settings = history.head.settings
-    indexes = [history.head.columns.index(name) for name in settings.labels]
+    settings, indexes = history.head.settings, history.label_indexes
     return sql.union(
         f"""SELECT id, draw, stratum, time,
             {label_text(shelf.columns.values(), indexes, settings)} AS cell FROM {shelf.table}"""

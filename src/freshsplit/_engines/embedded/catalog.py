@@ -61,8 +61,7 @@ def _lines(history: History, segments: Sequence[Path], is_first: bool) -> str:
 
 
 def _traits(history: History) -> str:
-    head, parts = history.head, history.parts_after(history.cache.version)
-    labels = [head.columns.index(name) for name in head.settings.labels]
+    labels, parts = history.label_indexes, history.parts_after(history.cache.version)
     selects = (
         f"""SELECT id, edition, stratum, draw, time, line,
             {stored.class_of(shelf.columns.values(), labels)} AS class FROM {shelf.table}"""

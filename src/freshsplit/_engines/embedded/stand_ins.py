@@ -19,12 +19,11 @@ _CLASSES, _LONGEST_TEXT = 100, 500
 def sample(db: Connection, history: History) -> pa.Table:
     """The `label` and the texts t0, t1 and so on of some rows, equally many of each class."""
     settings, width = history.head.settings, len(history.head.columns)
-    labels = [history.head.columns.index(name) for name in settings.labels]
     wanted = max(min(_ROWS, _CELLS // width), _FEWEST_ROWS)
     shelves = stored.shelves_of(history, history.parts)
 
     def labelled(shelf: stored.Shelf) -> str:
-        text = label_text(shelf.columns.values(), labels, settings)
+        text = label_text(shelf.columns.values(), history.label_indexes, settings)
         kind = "''" if settings.task == REGRESSION else "label"
         return f"(SELECT *, {text} AS label, {kind} AS kind FROM {shelf.table} WHERE label <> '')"
 

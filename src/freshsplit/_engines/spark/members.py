@@ -30,8 +30,7 @@ class Members:
         columns = ", ".join(["id", "stratum", "draw", "time", "label", *self.keys])
         selects, tables = [], {}
         if stored.history.commits:
-            names = stored.history.head.columns
-            labels = [names.index(name) for name in settings.labels]
+            labels = stored.history.label_indexes
 
             def traits(shelf: Shelf) -> str:
                 form = label_form(shelved.class_of(shelf.columns.values(), labels), settings)

@@ -31,7 +31,7 @@ def require_keeper(holder: Holder, deed: str) -> None:
 
 def history_for(contest: Contest, holder: Holder, at: At = None) -> History:
     history = read_history(contest.folder, at)
-    is_unready = (history.commits + history.later)[-1].settings.moves_tell_labels
+    is_unready = history.latest_settings.moves_tell_labels
     if is_unready and not holder.is_keeper and not read_closing(history):
         raise RefusedError(
             "The ledger has been replaced, and is not yet safe to serve.",

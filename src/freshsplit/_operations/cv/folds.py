@@ -19,7 +19,7 @@ Fold = tuple[Flags, Flags]
 
 def open_splits(history: History) -> tuple[str, ...]:
     """Train, and the split above it unless that is sealed or is the test set."""
-    settings = (history.commits + history.later)[-1].settings
+    settings = history.latest_settings
     names = settings.splits.names
     is_test = len(names) == 2 and usual_level(names[1]) != 1
     return names[:1] if is_test or names[1] in (settings.sealed or ()) else names[:2]

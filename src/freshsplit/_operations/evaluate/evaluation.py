@@ -40,7 +40,7 @@ class Evaluation:
 def evaluate(
     history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
 ) -> list[Evaluation]:
-    settings, split = (history.commits + history.later)[-1].settings, request.split
+    settings, split = history.latest_settings, request.split
     samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
     labelled, found = with_label_forms(history), []
     with open_engine(labelled) as engine:

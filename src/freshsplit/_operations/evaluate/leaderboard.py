@@ -22,7 +22,8 @@ def leaderboard(history: History, split: str | None) -> list[Leaderboard]:
         for look in here:
             if score := look.score:
                 by_metric[score.metric, score.positive].append(look)
-        boards += [board_of(scored, here, _changes(history, name)) for scored in by_metric.values()]
+        changes = _changes(history, name)
+        boards += [board_of(scored, here, changes) for scored in by_metric.values()]
     return boards
 
 

@@ -1,10 +1,8 @@
 """The share of rows that are wrong; with several labels, wrong in any of them."""
 
-import numpy as np
 from sklearn.metrics import zero_one_loss
 
 from freshsplit._scoring.metric import Metric, Shares
-from freshsplit._scoring.rows import LabelsAndPredictions
 
 
 def metric(positive: str | None) -> Metric:
@@ -14,9 +12,5 @@ def metric(positive: str | None) -> Metric:
         "share",
         lower_is_better=True,
         by_row=lambda rows: rows.wrong,
-        shares=_shares,
+        shares=lambda rows: Shares.of_rows(rows.wrong, rows.units),
     )
-
-
-def _shares(rows: LabelsAndPredictions) -> Shares:
-    return Shares(np.array([np.mean(rows.wrong)]), np.array([len(rows)]), np.array([rows.units]))

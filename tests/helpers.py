@@ -3,6 +3,8 @@
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from string import ascii_lowercase
@@ -10,6 +12,7 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 import freshsplit
@@ -31,6 +34,41 @@ def run(line, status=0, given=None):
     result = CliRunner().invoke(app, shlex.split(line), piped, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
+
+
+def paste(command):
+    """Run it in a shell, as a user would."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-c", command], capture_output=True, text=True, env=os.environ | {"PATH": path}
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def crossing(parts, *columns):
+    """How many rows equal one of a lower split in these columns, counted without the product."""
+    seen, found = set(), 0
+    for part in parts:
+        cells = [
+            tuple(" ".join(str(c).lower().split()) for c in row)
+            for row in part[[*columns]].to_numpy()
+        ]
+        found += sum(row in seen for row in cells)
+        seen |= set(cells)
+    return found
+
+
+def parts_of(ledger):
+    return [ledger.read(name) for name in ledger.status().splits]
+
+
+def picture(seed, depth=8):
+    """Smooth, so that it survives resizing. A deep one has values from 1,000 to 4,000."""
+    coarse = np.random.default_rng(seed).random((8, 8)).astype(np.float32)
+    shades = np.asarray(Image.fromarray(coarse).resize((64, 64), Image.Resampling.BILINEAR))
+    if depth == 8:
+        return Image.fromarray((shades * 255).astype(np.uint8))
+    return Image.fromarray((1000 + shades * 3000).astype(np.uint16))
 
 
 def rows(start=0, **classes):

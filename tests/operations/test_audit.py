@@ -9,7 +9,20 @@ from PIL import Image
 
 import freshsplit
 from freshsplit import InputError, UsageError
-from tests.helpers import contents, guesses, ids, quiet, rows, run, save, sealed, sentences, video
+from tests.helpers import (
+    contents,
+    crossing,
+    guesses,
+    ids,
+    parts_of,
+    quiet,
+    rows,
+    run,
+    save,
+    sealed,
+    sentences,
+    video,
+)
 
 
 def table(count=1500, seed=0):
@@ -362,3 +375,78 @@ def test_the_cure_for_a_ledger_reads_its_first_file_as_init_did():
     run("init bare.txt --columns id,x,label --separator space --id id --label label --reserve 10")
     run(freshsplit.open().audit().findings[0].command.removeprefix("freshsplit "))
     assert freshsplit.open("splits-new").audit().leaks == 0
+
+
+def test_case_38_columns_are_matched_by_what_they_hold():
+    lines = sentences(6)
+    save(pd.DataFrame({"text": lines, "lang": "en"}), "train.csv")
+    save(pd.DataFrame({"lang": "en", "question": lines[:3]}), "test.csv")
+    told = " ".join(run("audit train.csv test.csv --hits hits.csv", 1).stdout.split())
+    assert "3 of 3 test rows" in told
+    assert "Read train.csv as train, test.csv as test." in told
+    assert '"question" with "text"' in told
+    assert f"question: {lines[0][:20]}" in told
+    hits = pd.read_csv("hits.csv")
+    assert hits[["file", "row", "matched_file", "matched_row"]].to_numpy().tolist() == [
+        ["test.csv", n, "train.csv", n] for n in (1, 2, 3)
+    ]
+    assert "replaces only a list" in run("audit train.csv test.csv --hits train.csv", 3).stderr
+
+
+def test_renamed_measurements_are_matched_in_any_order():
+    train, test = halves(table().drop(columns="id"))
+    test = pd.concat([test, train[:9]])[["age", "y", "town", "x", "label"]].add_prefix("v_")
+    assert found(freshsplit.audit(train, test))["duplicates"] == ("leak", 9)
+
+
+def test_a_further_column_in_each_file_hides_no_copy():
+    train, test = halves(table().drop(columns=["id", "label"]))
+    test = pd.concat([test, train[:9]])
+    result = freshsplit.audit(
+        train.assign(target=train["x"] * 2), test.assign(weight=test["y"] * 2)
+    )
+    assert found(result)["duplicates"] == ("leak", 9)
+
+
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ({"text": sentences(30)}, {"x": np.linspace(0, 1, 30)}),
+        ({"text": sentences(30), "lang": ["en", "de"] * 15}, {"x": range(30), "lang": "en"}),
+        ({"photo": ["a.png", "b.png"]}, {"photo": ["c.png", "d.png"]}),
+    ],
+)
+def test_where_nothing_could_be_compared_an_audit_fails(train, test):
+    with pytest.raises(InputError, match="Nothing could be compared"):
+        freshsplit.audit(pd.DataFrame(train), pd.DataFrame(test))
+
+
+def test_case_42_a_text_on_the_other_side_of_a_pair_leaks():
+    a, b, c, d, e = sentences(5)
+    train, test = (
+        pd.DataFrame({"q1": [a, c], "q2": [b, d]}),
+        pd.DataFrame({"q1": [b, d], "q2": [a, e]}),
+    )
+    assert found(freshsplit.audit(train, test, group=["q1", "q2"]))["shared_groups"] == ("leak", 2)
+    told = found(freshsplit.audit(train, test))
+    assert (told["duplicates"], told["shared_texts"]) == (("leak", 1), ("warning", 1))
+
+
+def test_case_66_a_folder_with_a_file_for_each_split_is_audited():
+    train, test = halves(table())
+    Path("data").mkdir()
+    save(train, "data/train.csv"), save(pd.concat([test, train[:4]]), "data/test.csv")
+    assert found(freshsplit.audit("data"))["duplicates"] == ("leak", 4)
+
+
+@quiet
+def test_the_audit_of_a_ledger_sees_what_its_stored_content_hides(monkeypatch):
+    from freshsplit._operations import content
+
+    data = pd.DataFrame({"text": sentences(100) * 2, "Unnamed: 0": range(200)})
+    with monkeypatch.context() as first_release:
+        first_release.setattr(content, "choose", lambda _, layout, *__: content.Choice(layout))
+        ledger = freshsplit.init(data)
+    leaked = crossing(parts_of(ledger), "text")
+    assert found(ledger.audit(hits="hits.csv"))["duplicates"] == ("leak", leaked)
+    assert ledger.remove(file="hits.csv").removed == leaked

@@ -52,7 +52,11 @@ def add(
         bool, typer.Option("--sync", help="Mirror a full export: add, correct and remove rows.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="With --sync, take an export that looks truncated.")
+        bool,
+        typer.Option("--force", help="Take respelled classes, or a --sync that looks truncated."),
+    ] = False,
+    with_purged: Annotated[
+        bool, typer.Option("--with-purged", help="Let rows that were purged come back.")
     ] = False,
     ledger: options.Served = None,
     dry_run: options.DryRun = False,
@@ -70,6 +74,7 @@ def add(
         update=update,
         sync=sync,
         force=force,
+        with_purged=with_purged,
         dry_run=dry_run,
         **settings,
     )

@@ -30,13 +30,18 @@ _QUESTION = """What will the model meet?
 def audit(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FILE...", help="A file a split. Without any, the ledger."),
+        typer.Argument(
+            metavar="FILE...", help="A file a split, or their folder. Without any, the ledger."
+        ),
     ] = None,
     split_column: Annotated[
         str | None, typer.Option(metavar="COL", help="What tells the splits of one file apart.")
     ] = None,
     margin: _Margin = None,
     report: options.Page = None,
+    hits: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="List every affected row, as CSV.")
+    ] = None,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
@@ -50,10 +55,12 @@ def audit(
         )
     if files:
         result = freshsplit.audit(
-            files, split_column=split_column, margin=margin, report=report, **columns
+            files, split_column=split_column, margin=margin, report=report, hits=hits, **columns
         )
     else:
-        result = freshsplit.open(ledger).audit(at=at, margin=margin, report=report, **columns)
+        result = freshsplit.open(ledger).audit(
+            at=at, margin=margin, report=report, hits=hits, **columns
+        )
     show(result, as_json, findings.audit)
     if result.leaks:
         raise typer.Exit(SAID_NO)
@@ -95,7 +102,8 @@ def advise(
     **columns: Any,
 ) -> None:
     """Propose the init command for a table, with reasons."""
-    if goal is None and sys.stdin.isatty() and not as_json:
+    is_told = goal or columns["group"] or columns["time"]
+    if not is_told and sys.stdin.isatty() and not as_json:
         typer.echo(_QUESTION, err=True)
         answer = typer.prompt("Goal", default="1", err=True).strip()
         goal = {str(number): name for number, name in enumerate(GOALS, 1)}.get(answer, answer)

@@ -72,6 +72,9 @@ def export(
     with_reserve: Annotated[
         bool, typer.Option("--with-reserve", help="Add the reserve's rows, without labels.")
     ] = False,
+    unsplit: Annotated[
+        bool, typer.Option("--unsplit", help="All rows together, to start a new ledger from.")
+    ] = False,
     at: options.At = None,
     ledger: options.Served = None,
     as_json: options.Json = False,
@@ -79,6 +82,6 @@ def export(
 ) -> None:
     """Write a file for each split; a sealed one has no labels."""
     result = freshsplit.open(ledger, **running).export(
-        folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve
+        folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve, unsplit=unsplit
     )
     show(result, as_json, changes.export)

@@ -49,7 +49,7 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         "content": (
             _SEVERAL,
             "COL",
-            "What makes two rows duplicates. By default all but id, label, group and time.",
+            "What makes two rows duplicates. By default its text, picture or measurements.",
         ),
         "duplicates": (_ONE, "HOW", "Which to keep together: exact (default), near, or ignore."),
         "similarity": (
@@ -76,7 +76,7 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             _ONE,
             "SIZES",
             "auto (default), 80/10/10, or low to high: train,validation=10%,test=5000. "
-            "With --time also durations: train,validation=1mo,test=1mo.",
+            "With --time also durations and first days: train,validation=1mo,test=2024-06-01.",
         ),
         "reserve": (
             _ONE,

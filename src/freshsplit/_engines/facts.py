@@ -36,6 +36,7 @@ class Matching(NamedTuple):
     """No row is known, unless the whole batch equals one of the batches `twins`."""
     twins: Sequence[int] = ()
     update: bool = False
+    with_purged: bool = False
 
 
 class Piece(NamedTuple):
@@ -67,6 +68,8 @@ class Arrival:
     unknown_row_ids: Found | None = None
     repeated: int = 0
     known: int = 0
+    purged: int = 0
+    """Rows that stay out, since their values were erased."""
     known_with_more: int = 0
     """Known rows that now have a value in a column that they arrived without."""
     unlabelled: int = 0
@@ -101,6 +104,8 @@ class Traits:
     without_group: tuple[Found, ...]
     """By group column."""
     without_time: Found
+    unread: Sequence[str] = ()
+    """The files that the content names, and that are not there."""
 
 
 class Disputes(NamedTuple):

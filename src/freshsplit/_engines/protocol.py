@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -138,6 +138,9 @@ class Placer(Protocol):
     def newly_aside(self) -> dict[str, int]:
         """Count the rows that are going aside, by reason."""
 
+    def is_in(self, place: str) -> Flags:
+        """For each line of a first batch, whether its row is going to a place."""
+
     def write_moves(self, path: Path) -> None:
         """Store where the rows are going."""
 
@@ -153,6 +156,9 @@ class Cells(Protocol):
     def mark(self, name: str) -> pa.Array:
         """What the engine knows of each row; the method that made these cells says what."""
 
+    def files(self, column: int) -> list[bytes | str | None]:
+        """The bytes that each cell holds, or else its path."""
+
     def texts(self, column: int) -> pa.Array:
         """As they were written."""
 
@@ -165,8 +171,8 @@ class Cells(Protocol):
     def labels(self, columns: Sequence[int], settings: Settings) -> pa.Array:
         """In class form; several labels as a sorted JSON list."""
 
-    def filled(self, column: int) -> int:
-        """The cells that are neither empty nor a word for that, such as NA."""
+    def parsed(self, columns: Sequence[int]) -> Iterator[tuple[pa.Array, Floats, int]]:
+        """Each column folded, and as numbers; and how many cells are not empty, NA or the like."""
 
     def numbers(self, column: int, decimal_mark: str = ".") -> Floats: ...
 
@@ -185,6 +191,15 @@ class Engine(Protocol):
     def load(self, source: Source) -> list[str]:
         """Read the batch's next source, and return its column names."""
 
+    def count_loaded(self) -> list[int]:
+        """The rows of each source."""
+
+    def sample(self, layout: Layout, shares: Sequence[float]) -> list[list[list[str | None]]]:
+        """For each loaded source, this share of its different rows, as value forms.
+
+        Labels are left out, and long cells are cut.
+        """
+
     def admit(self, layout: Layout, matching: Matching) -> Arrival:
         """Give the loaded rows their ids, and keep the unknown and the corrected ones."""
 
@@ -198,7 +213,7 @@ class Engine(Protocol):
         """Count the new rows by what their split column says."""
 
     def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
-        """The classes of the described and the stored rows, and whether the former have each."""
+        """The classes of the described and the stored rows, and whether the latter have each."""
 
     def padded_classes(self) -> list[str]:
         """The ways in which the new rows write some class, if these differ in outer spaces."""
@@ -290,6 +305,9 @@ class Engine(Protocol):
 
         Those under the seal have no label, and come by time and id instead.
         """
+
+    def unsplit(self) -> tuple[pa.Table, list[str], Ints]:
+        """Every stored row with its label, in order of arrival; and each one's place and batch."""
 
     def frame(self, splits: Sequence[str], seal: Seal, kind: str | None) -> Any:
         """The same as a frame of some kind; by default the engine's own."""

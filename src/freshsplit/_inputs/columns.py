@@ -1,7 +1,10 @@
 """Match a source's column names to the ledger's."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from freshsplit._inputs.sources import Hints
@@ -14,6 +17,7 @@ from freshsplit.errors import InputError
 GIVEN_ID = -1
 """Stands for a source's `row_id`, which is no column of the ledger."""
 
+_Key = Callable[[str], str]
 _Headers = Sequence[tuple[str, Sequence[str]]]
 
 
@@ -36,6 +40,9 @@ class Layout:
     """The column that an adopted split came in."""
     path: int | None = None
     """Where the rows are files, the column that says where they are on this machine."""
+    counters: tuple[int, ...] = ()
+    folders: tuple[str, ...] = ()
+    """For each source, where the relative paths in it start."""
 
     @property
     def label(self) -> int | None:
@@ -47,7 +54,8 @@ class Layout:
 
     def ignored(self, update: bool) -> list[int]:
         """The columns in which two rows of one id may differ."""
-        return [at for at in (self.split, None if update else self.path) if at is not None]
+        local = self.split, None if update else self.path
+        return [*self.counters, *(at for at in local if at is not None)]
 
     @property
     def compared(self) -> list[int]:
@@ -55,7 +63,12 @@ class Layout:
         return sorted({*self.content, *self.labels})
 
     def index(self, name: str) -> int:
-        return list(map(fold, self.names)).index(fold(name))
+        return self._positions[name.strip() if name.strip() in self._positions else fold(name)]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        folded = {fold(name): at for at, name in enumerate(self.names)}
+        return folded | {name: at for at, name in enumerate(self.names)}
 
     def spelled(self, settings: Settings) -> Settings:
         """The settings, with their columns spelled as the data spells them."""
@@ -71,13 +84,18 @@ class Layout:
 def hints_for(settings: Settings, history: History | None = None) -> Hints:
     needed = [name for names in _roles(settings).values() for name in names]
     if history and history.commits and not settings.id:
-        needed += [name for name in history.commits[0].columns if name != settings.split_column]
+        apart = settings.split_column, *settings.counters
+        needed += [name for name in history.commits[0].columns if name not in apart]
     codes = (*settings.id, *settings.group)
     if not settings.label_columns and (settings.label_separator or settings.task == MULTILABEL):
         codes += settings.labels
     parts = history.parts if history else []
     commas = {column.comma for part in parts for column in part.columns if column.comma}
     return Hints(tuple(needed), codes, commas.pop() if len(commas) == 1 else None)
+
+
+def has_twins(names: Sequence[str]) -> bool:
+    return len({name.lower() for name in names}) < len(names)
 
 
 def lay_out(
@@ -89,25 +107,23 @@ def lay_out(
     """
     first = history.commits[0].columns if history.commits else ()
     known = history.head.columns if history.commits else ()
-    for source, header in headers:
-        _refuse_repeats(source, header)
-    names = _names(headers, known)
-    by_row_id = update and not settings.id and all(ROW_ID in map(fold, h) for _, h in headers)
+    names = _Names(headers, known)
+    key = names.key
+    by_row_id = update and not settings.id and all(ROW_ID in map(key, h) for _, h in headers)
     if by_row_id:
         del names[ROW_ID]
-
-    roles, original = _roles(settings), set(map(fold, first or names))
-    split = fold(settings.split_column or "")
-    original = {DIGEST} if settings.files else original - {split}
+    roles, original = _roles(settings), set(map(key, first or names))
+    split, counters = key(settings.split_column or ""), {*map(key, settings.counters)}
+    original = {DIGEST} if settings.files else original - {split} - counters
+    if first:  # its rows still have the rest of the content, or keep what they had
+        roles["content"] = () if update else _scarce(settings.content, headers, key)
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
-    digested = (
-        [] if settings.id or by_row_id else sorted(original - set(map(fold, settings.labels)))
-    )
-    needed += [(names[folded], "part of the generated id") for folded in digested]
-    apart = {fold(name) for role in ("id", "label", "group", "time") for name in roles[role]}
-    content = sorted(set(map(fold, settings.content)) or original - apart)
+    digested = [] if settings.id or by_row_id else sorted(original - {*map(key, settings.labels)})
+    needed += [(names[each], "part of the generated id") for each in digested]
+    apart = {key(name) for role in ("id", "label", "group", "time") for name in roles[role]}
+    content = sorted(set(map(key, settings.content)) or original - apart)
     for source, header in headers:
-        _require(source, header, needed)
+        _require(source, header, needed, key)
     if not settings.id and ROW_ID in names:
         raise InputError(
             f"The data has a column {ROW_ID}, which is also the name of a generated id.",
@@ -117,12 +133,13 @@ def lay_out(
         )
     held = {known[column.index] for part in history.parts for column in part.columns}
     usual = [name for name in known if name in held] or headers[0][1]
-    _note_differences(headers, usual, [split, ROW_ID], update)
+    _note_differences(headers, usual, [split, ROW_ID, *settings.counters], update, key)
     layout = _numbered(names, headers, settings, content, digested=digested)
     return replace(
         layout,
-        split=layout.index(split) if split in names else None,
+        split=layout.index(str(settings.split_column)) if split in names else None,
         path=layout.index(PATH) if settings.files else None,
+        counters=tuple(map(layout.index, settings.counters)),
     )
 
 
@@ -130,47 +147,63 @@ def lay_over(headers: _Headers, settings: Settings, split: str | None = None) ->
     """Fit sources that are only to be looked at. A held-out one may well lack the label."""
     roles = _roles(settings) | {"split-column": () if split is None else (split,)}
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
+    names = _Names(headers)
+    key = names.key
     for number, (source, header) in enumerate(headers):
-        _refuse_repeats(source, header)
-        _require(source, header, [each for each in needed if each[1] != "--label" or not number])
-    names = _names(headers)
-    shared = set(names).intersection(*(map(fold, header) for _, header in headers))
-    apart = {fold(name) for name, role in needed if role != "--stratify"}
-    chosen = set(map(fold, settings.content)) or shared - apart
+        wanted = [each for each in needed if each[1] != "--label" or not number]
+        _require(source, header, wanted, key)
+    shared = set(names).intersection(*(map(key, header) for _, header in headers))
+    apart = {key(name) for name, role in needed if role != "--stratify"}
+    chosen = set(map(key, settings.content)) or shared - apart
     content = [each for each in names if each in chosen]
-    looked_at = shared - set(map(fold, roles["split-column"]))
+    looked_at = shared - set(map(key, roles["split-column"]))
     passed_over = [each for each in names if each not in looked_at]
     return _numbered(names, headers, settings, content, passed_over=passed_over)
 
 
-def _names(headers: _Headers, known: Sequence[str] = ()) -> dict[str, str]:
-    """Every column in order, by its folded name. The first spelling stays."""
-    names = {fold(name): name for name in known}
-    for _, header in headers:
-        for name in header:
-            names.setdefault(fold(name), name.strip())
-    return names
+class _Names(dict[str, str]):
+    """Every column in order, by its key. The first spelling stays."""
+
+    def __init__(self, headers: _Headers, known: Sequence[str] = ()) -> None:
+        every = [known, *(header for _, header in headers)]
+        counts = (Counter(map(fold, header)) for header in every)
+        self._twins = {name for found in counts for name, times in found.items() if times > 1}
+        for source, header in headers:
+            _refuse_repeats(source, header)
+        for name in chain(*every):
+            self.setdefault(self.key(name), name.strip())
+
+    def key(self, name: str) -> str:
+        """The folded name; but where one table has two that fold alike, they have to be exact."""
+        return name.strip() if (folded := fold(name)) in self._twins else folded
+
+
+def _scarce(content: Sequence[str], headers: _Headers, key: _Key) -> tuple[str, ...]:
+    """The content, if some source has no more than half of it."""
+    keys = set(map(key, content))
+    is_scarce = any(2 * len(keys & {*map(key, header)}) <= len(keys) for _, header in headers)
+    return tuple(content) * is_scarce
 
 
 def _numbered(
-    names: dict[str, str],
+    names: _Names,
     headers: _Headers,
     settings: Settings,
     content: Sequence[str],
     digested: Sequence[str] = (),
     passed_over: Sequence[str] = (),
 ) -> Layout:
-    """The columns of each role are given by their folded names."""
-    position = {folded: index for index, folded in enumerate(names)}
+    """The columns of each role are given by their keys."""
+    position, key = {each: index for index, each in enumerate(names)}, names.key
     position.setdefault(ROW_ID, GIVEN_ID)
     return Layout(
         names=tuple(names.values()),
-        sources=tuple(tuple(position[fold(name)] for name in header) for _, header in headers),
-        id=tuple(position[fold(name)] for name in settings.id),
-        labels=tuple(position[fold(name)] for name in settings.labels),
-        digested=tuple(position[folded] for folded in digested),
-        content=tuple(position[folded] for folded in content),
-        passed_over=tuple(position[folded] for folded in passed_over),
+        sources=tuple(tuple(position[key(name)] for name in header) for _, header in headers),
+        id=tuple(position[key(name)] for name in settings.id),
+        labels=tuple(position[key(name)] for name in settings.labels),
+        digested=tuple(position[each] for each in digested),
+        content=tuple(position[each] for each in content),
+        passed_over=tuple(position[each] for each in passed_over),
     )
 
 
@@ -187,40 +220,36 @@ def _roles(settings: Settings) -> dict[str, tuple[str, ...]]:
 
 
 def _refuse_repeats(source: str, header: Sequence[str]) -> None:
-    seen: dict[str, str] = {}
-    for name in header:
-        if fold(name) in seen:
+    for name, times in Counter(map(str.strip, header)).items():
+        if times > 1:
             raise InputError(
-                f"{source} has two columns of one name: {quoted(seen[fold(name)])} and "
-                f"{quoted(name)}.",
-                "Rename one; case and spaces do not tell names apart. "
-                "If these are values, name the columns with --columns a,b,c.",
+                f"{source} has two columns of one name: {quoted(name)}.",
+                "Rename one. If these are values, name the columns with --columns a,b,c.",
             )
-        seen[fold(name)] = name
 
 
-def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]]) -> None:
-    present = set(map(fold, header))
+def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]], key: _Key) -> None:
+    present = set(map(key, header))
     for name, role in needed:
-        if fold(name) not in present:
+        if key(name) not in present:
             cure = suggestion(name, header, "columns in its header")
-            if present.isdisjoint(fold(name) for name, _ in needed):
+            if present.isdisjoint(key(name) for name, _ in needed):
                 cure += " If the file has no header, name its columns with --columns a,b,c."
                 cure += " If these are several names, give --separator." * (len(header) == 1)
             raise InputError(f"{source} has no column {quoted(name)} ({role}).", cure)
 
 
 def _note_differences(
-    headers: _Headers, usual: Sequence[str], unsaid: Sequence[str], update: bool
+    headers: _Headers, usual: Sequence[str], unsaid: Sequence[str], update: bool, key: _Key
 ) -> None:
     for source, header in headers:
-        if new := _not_in(header, [*usual, *unsaid]):
+        if new := _not_in(header, [*usual, *unsaid], key):
             warn(f"{source} brings new columns, which are empty for other rows: {new}.")
-        if lacking := _not_in(usual, [*header, *unsaid]):
+        if lacking := _not_in(usual, [*header, *unsaid], key):
             rows = "any new rows, and stay as they were for known ones" if update else "its rows"
             warn(f"{source} lacks columns, which are empty for {rows}: {lacking}.")
 
 
-def _not_in(names: Sequence[str], others: Sequence[str]) -> str:
-    folded = set(map(fold, others))
-    return quoted_list(name for name in names if fold(name) not in folded)
+def _not_in(names: Sequence[str], others: Sequence[str], key: _Key) -> str:
+    keys = set(map(key, others))
+    return quoted_list(name for name in names if key(name) not in keys)

@@ -5,6 +5,7 @@ every row above that line for a title and drops them without a word.
 """
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,8 +13,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from freshsplit._inputs.sources import Source
-from freshsplit._inputs.unpacking import wrong_encoding
+from freshsplit._inputs.sources import Source, foreign
+from freshsplit._inputs.unpacking import refuse_long_lines, wrong_encoding
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted
 from freshsplit.errors import InputError
@@ -23,6 +24,7 @@ HEADER_LINES = 100
 
 _SAMPLE = 130_000  # characters
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
+_TAGGED = re.compile(r"\S+( \S+){0,3} (O|[BI]-\w+)")
 _Lines = list[list[str]]
 
 
@@ -36,6 +38,7 @@ class Dialect:
 
 def find_dialect(source: Source, path: Path) -> Dialect:
     """The separator is the one that cuts the most lines into the same number of cells."""
+    refuse_long_lines(source, path)
     usual = "\t,;|" if source.format == "tsv" else ",;\t|"
     readings = {mark: _sample(source, path, mark) for mark in source.reading.separator or usual}
     needed, named = set(map(fold, source.hints.needed)), source.reading.columns
@@ -51,6 +54,7 @@ def find_dialect(source: Source, path: Path) -> Dialect:
     if not filled:
         raise source.no_rows()
 
+    _refuse_foreign(source, [" ".join(line).strip() for line in lines[filled[0] : filled[-1] + 1]])
     # A title has nothing beyond its first cell. In a file of one column, no line has.
     in_table = [index for index in filled if _has_text(lines[index][1:])]
     start = in_table[0] if _agreement(lines)[1] and in_table else filled[0]
@@ -88,6 +92,17 @@ def is_total(last: Sequence[str | None], above: Sequence[str | None]) -> bool:
         return False
     has_gap = any(other and not cell for cell, other in zip(cells, others, strict=True))
     return has_gap or _is_number(others[words[0]])
+
+
+def _refuse_foreign(source: Source, lines: list[str]) -> None:
+    """Text of these kinds would pass for a table, with comments or single tokens as its rows."""
+    if {"@relation", "@attribute"} <= {line.partition(" ")[0].lower() for line in lines}:
+        raise foreign(source.name, "an ARFF file")
+    # The last cell of a token's line is its tag, and an empty line ends a sentence.
+    tagged = [line for line in lines if _TAGGED.fullmatch(line)]
+    is_mostly = 2 * len(tagged) >= len(lines) - lines.count("")
+    if is_mostly and lines.count("") > 1 and not source.hints.codes:
+        raise foreign(source.name, "a CoNLL file, with a line for each token")
 
 
 def _without_header(source: Source, separator: str, first: list[str], start: int) -> Dialect:

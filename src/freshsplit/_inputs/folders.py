@@ -1,27 +1,21 @@
-"""A folder of pictures, sounds or any files, as a table with a row for each."""
-
-from __future__ import annotations
+"""Which files of a folder hold data, and what its subfolders say of them."""
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
-from freshsplit._model.settings import DIGEST, PATH
-from freshsplit._model.splits import usual_level
-from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted, quoted
+from freshsplit._inputs import formats
 from freshsplit.errors import InputError
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-LABEL, SPLIT = "label", "split"
 EXPORT_MANIFEST = ".freshsplit-export.json"
 
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_common_metadata")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_PART = re.compile(r"part[-_.]\d|\d{6}_\d\.|.*\d-of-\d")
 _WRITERS_MARKS = ("_committed_", "_started_", "_temporary")
 
 
@@ -56,26 +50,34 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def catalogue(folder: Path, files: Sequence[Path]) -> pa.Table:
-    """The first subfolder is the class; or the split, if all have names such as `train`."""
-    import pyarrow as pa
+def is_scratch(path: Path, base: Path) -> bool:
+    """Among tables, a name that begins with an underscore holds no data; a partition's may."""
+    return any(step[0] == "_" and "=" not in step for step in path.relative_to(base).parts)
 
-    steps = {path: path.relative_to(folder).parts[:-1] for path in files}
-    tops = {found[0] for found in steps.values() if found}
-    if tops and (loose := [path for path in files if not steps[path]]):
-        warn(
-            f"Skipped {counted(len(loose), 'file')} beside the subfolders of {folder.name}, "
-            f"such as {quoted(loose[0].name)}."
-        )
-        files = [path for path in files if steps[path]]
-    if unspelled := [path for path in files if str(path).encode(errors="ignore") != bytes(path)]:
-        raise InputError(f"The name of {bytes(unspelled[0])!r} is not UTF-8.", "Rename it.")
-    has_splits = bool(tops) and all(usual_level(top) is not None for top in tops)
-    columns: dict[str, Sequence[str | None]] = {PATH: list(map(str, files))}
-    for depth, name in enumerate([SPLIT, LABEL] if has_splits else [LABEL]):
-        if any(cells := [next(iter(steps[path][depth:]), None) for path in files]):
-            columns[name] = cells
-    return pa.table({**columns, DIGEST: digests(files)})
+
+def tables_among(files: Sequence[Path], folder: Path) -> list[Path]:
+    """A folder's data, if all of that is tables."""
+    found = [path for path in files if not is_scratch(path, folder)] or list(files)
+    return found if all(map(formats.is_table, found)) else []
+
+
+def are_parts(tables: Sequence[Path], folder: Path) -> bool:
+    """Tables in class folders are a row each, as the recordings of a sensor are."""
+    return all(
+        path.parent == folder or partition(path.parent, folder) or _PART.match(path.name)
+        for path in tables
+    )
+
+
+def partition(folder: Path, base: Path | None) -> tuple[tuple[str, str | None], ...]:
+    """The key and value of each folder named `key=value` on the way down from `base`.
+
+    >>> partition(Path("a=1/h/site=New%20York/x"), Path("a=1/h"))
+    (('site', 'New York'),)
+    """
+    steps = folder.relative_to(base).parts if base and folder.is_relative_to(base) else ()
+    pairs = (map(unquote, step.split("=", 1)) for step in steps if "=" in step[1:])
+    return tuple((key, None if value == _NO_VALUE else value) for key, value in pairs)
 
 
 def digests(files: Sequence[Path]) -> list[str]:

@@ -29,6 +29,23 @@ def is_dataset(data: object) -> bool:
     return isinstance(data, getattr(library, "Dataset", ()))
 
 
+def saved_splits(folder: Path) -> dict[str, Path]:
+    """Empty unless `DatasetDict.save_to_disk` wrote the folder."""
+    return {name: folder / name for name in _saved(folder / "dataset_dict.json", "splits")}
+
+
+def saved_shards(folder: Path) -> list[Path]:
+    """Empty unless `Dataset.save_to_disk` wrote the folder, which may hold cached files too."""
+    return [folder / each["filename"] for each in _saved(folder / "state.json", "_data_files")]
+
+
+def _saved(path: Path, key: str) -> Any:
+    try:
+        return json.loads(path.read_bytes())[key]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
 def to_arrow(dataset: Any) -> pa.Table:
     import pyarrow.compute as pc
 

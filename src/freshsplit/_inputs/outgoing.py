@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from freshsplit._inputs.sources import Hints, Source, one_source, resolve_sources
+from freshsplit._inputs.sources import Hints, Source, one_source, refuse_idle_flags, resolve_sources
 from freshsplit._inputs.unpacking import unpacked
 from freshsplit._inputs.workbooks import sheet_as_csv
 from freshsplit._model.reading import Reading
@@ -23,7 +23,7 @@ def predictions(
     given: object, reading: Reading, ids: Sequence[str]
 ) -> Iterator[tuple[Path, dict[str, Any]]]:
     """A file that is neither packed nor a workbook, and the arguments for reading it."""
-    source = one_source(given, reading, Hints((*ids, PREDICTION)))
+    (source,) = refuse_idle_flags([one_source(given, reading, Hints((*ids, PREDICTION)))])
     with tempfile.TemporaryDirectory(prefix="freshsplit-") as folder:
         scratch = Path(folder)
         source, path = unpacked(replace(source, content=_as_file(source, scratch)), scratch)
@@ -44,7 +44,7 @@ def batch(data: object) -> Iterator[list[Path]]:
 
 def _as_file(source: Source, scratch: Path) -> Path:
     content, path = source.content, scratch / f"{source.stem or 'batch'}.{source.format}"
-    if isinstance(content, Path) and content.is_file():
+    if isinstance(content, Path) and content.is_file() and not source.partition:
         return content
     if isinstance(content, bytes):
         path.write_bytes(content)

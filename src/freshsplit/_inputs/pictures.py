@@ -1,37 +1,115 @@
-"""The perceptual hashes of the pictures that a column names."""
+"""What a picture shows: a digest of its pixels, or a perceptual hash."""
 
-from collections.abc import Sequence
+import hashlib
+import io
+import warnings
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
-from freshsplit._inputs.sources import Source
+import numpy as np
+
+from freshsplit._inputs.folders import sha256
 from freshsplit._model.extras import require
 
+File = Path | bytes
+_Result = TypeVar("_Result")
 _ENOUGH_PIXELS = (128, 128)
 
 
-def locate(name: str, source: Source | None) -> Path:
-    """A path is looked for beside the file that lists it, and then in the working folder."""
-    if source and isinstance(source.content, Path):
-        beside = source.content.parent / name.strip()
-        if beside.is_file():
+def locate(name: str, folder: str | None) -> Path:
+    """A path is looked for in the folder of the file that lists it, and then in the working one."""
+    with suppress(OSError, ValueError):
+        if folder and (beside := Path(folder, name.strip())).is_file():
             return beside
     return Path(name.strip())
 
 
-def hash_pictures(paths: Sequence[Path]) -> list[int | None]:
+def digest_files(files: Sequence[File | None], by_pixels: bool) -> list[str | None]:
+    """Equal for the same pixels in any format, and else for the same bytes. None if missing."""
+    if by_pixels:
+        require("pictures", "Comparing pictures")
+
+    def digest(file: File) -> str | None:
+        if by_pixels and (found := _opened(file, _pixels)):
+            return found
+        with suppress(OSError, ValueError):
+            return hashlib.sha256(file).hexdigest() if isinstance(file, bytes) else sha256(file)
+        return None
+
+    return _each(digest, files)
+
+
+def hash_pictures(files: Sequence[File | None]) -> list[int | None]:
     """None for a file that is missing, or is no picture."""
     require("pictures", "Comparing pictures")
+    return _each(lambda file: _opened(file, _perceptual), files)
+
+
+def _each(work: Callable[[File], _Result], files: Sequence[File | None]) -> list[_Result | None]:
+    different = list(dict.fromkeys(filter(None, files)))
+    with ThreadPoolExecutor() as pool, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        found = dict(zip(different, pool.map(work, different), strict=True))
+    return [found[file] if file else None for file in files]
+
+
+def _opened(file: File, work: Callable[[Any], _Result]) -> _Result | None:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as picture:
+            return work(picture)
+    except Exception:  # Pillow's readers raise errors of many kinds for a damaged file
+        return None
+
+
+def _upright(picture: Any) -> Any:
+    from PIL import ImageOps
+
+    picture.load()
+    with suppress(Exception):  # damaged EXIF data leaves the pixels sound
+        return ImageOps.exif_transpose(picture)
+    return picture
+
+
+def _is_deep(picture: Any) -> bool:
+    return bool(picture.mode == "F" or picture.mode.startswith("I"))
+
+
+def _pixels(picture: Any) -> str | None:
+    if getattr(picture, "n_frames", 1) > 1:
+        return None
+    from PIL import Image
+
+    picture = _upright(picture)
+    if _is_deep(picture):
+        deep = np.asarray(picture, dtype=np.float64)
+        shallow = (deep / scale for scale in (1, 256, 257))
+        same = next((each for each in shallow if (each == each.clip(0, 255).round()).all()), None)
+        if same is None:
+            return hashlib.sha256(repr(picture.size).encode() + deep.tobytes()).hexdigest()
+        picture = Image.fromarray(same.astype(np.uint8))
+    pixels = picture.convert("RGBA").tobytes()
+    return hashlib.sha256(repr(picture.size).encode() + pixels).hexdigest()
+
+
+def _perceptual(picture: Any) -> int:
+    """Pillow's own way to grey would clip deep pixels at 255, and pass over transparency."""
     import imagehash
-    from PIL import Image, ImageOps
+    from PIL import Image
 
-    def hashed(path: Path) -> int | None:
-        try:
-            with Image.open(path) as picture:
-                picture.draft("L", _ENOUGH_PIXELS)
-                return int(str(imagehash.phash(ImageOps.exif_transpose(picture))), 16)
-        except (OSError, ValueError, Image.DecompressionBombError):
-            return None
-
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(hashed, paths))
+    picture.draft("L", _ENOUGH_PIXELS)
+    picture = _upright(picture)
+    if _is_deep(picture):
+        deep = np.nan_to_num(np.asarray(picture, dtype=np.float64), posinf=0, neginf=0)
+        stretched = (deep - deep.min()) * (255 / (np.ptp(deep) or 1))
+        picture = Image.fromarray(stretched.round().astype(np.uint8))
+    elif picture.mode == "LAB":
+        picture = picture.getchannel("L")
+    elif picture.has_transparency_data:
+        coloured = picture.convert("RGBA")
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "gray"), coloured)
+    return int(str(imagehash.phash(picture)), 16)

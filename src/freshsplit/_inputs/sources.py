@@ -8,20 +8,22 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from freshsplit._inputs import folders, formats, hugging_face
-from freshsplit._inputs.frames import to_arrow
+from freshsplit._inputs.frames import FRAME, to_arrow
 from freshsplit._model.commit import Comma, DatasetFeatures
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
+from freshsplit._model.words import listed
 from freshsplit.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FRAME, STDIN = "the frame", "standard input"
+STDIN = "standard input"
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,17 @@ class Source:
     hints: Hints = field(default_factory=Hints)
     split: str | None = None
     """Its key, if it came in a dict of splits."""
+    partition: tuple[tuple[str, str | None], ...] = ()
+    """The columns that folders named `key=value` give all its rows."""
 
     @property
     def stem(self) -> str | None:
         return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
+
+    @property
+    def folder(self) -> str:
+        """Where a relative path in it is looked for, before the working folder."""
+        return str(self.content.parent if isinstance(self.content, Path) else Path.cwd())
 
     @cached_property
     def features(self) -> DatasetFeatures:
@@ -65,12 +74,17 @@ def resolve_sources(
     data: object, reading: Reading, hints: Hints, is_stored: bool = True
 ) -> list[Source]:
     """One source, or a list of them."""
+    return refuse_idle_flags(find_sources(data, reading, hints, is_stored))
+
+
+def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) -> list[Source]:
+    """For one of several inputs that share their flags."""
     if isinstance(data, Mapping):
         raise UsageError(
             f"A {type(data).__name__} is a set of splits, which only init adopts.",
             "To take its rows as one batch, give list(data.values()).",
         )
-    found = []
+    found, base = [], _common_folder(data)
     for item in _items(data):
         if is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
@@ -78,11 +92,11 @@ def resolve_sources(
             found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
         elif os.fspath(item) == "-":
             content = sys.stdin.buffer.read()
-            found.append(Source(STDIN, formats.by_content(content), content))
+            found.append(_typed(Source(STDIN, formats.by_content(content), content)))
             if not content:
                 raise found[-1].no_rows()
         else:
-            found += [source for path in _paths(Path(item)) for source in _at(path)]
+            found += _named(Path(item).expanduser(), base)
     if not found:
         raise InputError("No file or frame was given.")
     return [replace(source, reading=reading, hints=hints) for source in found]
@@ -91,17 +105,45 @@ def resolve_sources(
 def sources_by_split(
     data: Mapping[object, object], reading: Reading, hints: Hints, is_stored: bool
 ) -> list[Source]:
-    return [
+    found = [
         replace(
             source, name=f"the {key} frame" if source.name == FRAME else source.name, split=str(key)
         )
         for key, item in data.items()
-        for source in resolve_sources(item, reading, hints, is_stored)
+        for source in find_sources(item, reading, hints, is_stored)
     ]
+    return refuse_idle_flags(found)
+
+
+def refuse_idle_flags(sources: list[Source]) -> list[Source]:
+    """A flag has to apply to one source at least."""
+    for flag in sources[0].reading.flags():
+        if not any(_takes(source, flag) for source in sources):
+            names = listed([source.name for source in sources], most=3)
+            raise UsageError(f"--{flag} cannot apply to {names}.", "Leave it out.")
+    return sources
+
+
+def refuse_foreign(path: PurePath) -> None:
+    if what := formats.foreign(path):
+        raise foreign(path.name, what)
+
+
+def foreign(name: str, what: str) -> InputError:
+    return InputError(
+        f"{name} is {what}.", f"{formats.READABLE} Convert it to one, with a row for each example."
+    )
+
+
+def saved_splits(data: object) -> object:
+    """The folder of a saved `DatasetDict` is a dict of splits."""
+    if (paths := paths_of(data)) and len(paths) == 1:
+        return hugging_face.saved_splits(Path(paths[0]).expanduser()) or data
+    return data
 
 
 def one_source(data: object, reading: Reading, hints: Hints, is_stored: bool = True) -> Source:
-    first, *others = resolve_sources(data, reading, hints, is_stored)
+    first, *others = find_sources(data, reading, hints, is_stored)
     if others:
         raise InputError(f"{data} is {len(others) + 1} files, where one is needed.", "Name one.")
     return first
@@ -118,27 +160,54 @@ def _items(data: object) -> Sequence[object]:
     return data if isinstance(data, list | tuple) else [data]
 
 
-def _paths(path: Path) -> list[Path]:
+def _takes(source: Source, flag: str) -> bool:
+    is_archive = isinstance(source.content, Path) and formats.is_archive(source.content)
+    return is_archive or formats.takes(source.format, flag)
+
+
+def _common_folder(data: object) -> Path | None:
+    """A shell expands a pattern into files, which then lie in the partitions of one folder."""
+    paths = paths_of(data) or []
+    return Path(os.path.commonpath(map(_whole, map(Path, paths)))) if len(paths) > 1 else None
+
+
+def _whole(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _named(path: Path, base: Path | None) -> list[Source]:
     """A name is a pattern only if nothing has that name."""
-    path = path.expanduser()
     if path.exists():
-        return [path]
-    if not (found := sorted(glob.glob(str(path), recursive=True))):  # noqa: PTH207 (absolute)
+        return _at(_whole(path), base)
+    base = _whole(Path(*takewhile(lambda step: not glob.has_magic(step), path.parts)))
+    found = [_whole(Path(each)) for each in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207 (absolute)
+    if not found:
         raise InputError(f"There is no file {path}.", "Check the path.")
-    return list(map(Path, found))
+    found = [each for each in found if not folders.is_scratch(each, base)] or found
+    return [source for each in found for source in _at(each, base)]
 
 
-def _at(path: Path) -> list[Source]:
-    path = Path(os.path.normpath(path.absolute()))
+def _at(path: Path, base: Path | None = None) -> list[Source]:
     if path.is_dir():
-        return _in_folder(path)
+        partition = folders.partition(path, base)
+        return [replace(each, partition=partition + each.partition) for each in _in_folder(path)]
+    refuse_foreign(path)
     # A pipe can be read only once.
     content = path if path.is_file() else path.read_bytes()
     format = formats.by_content(content) if isinstance(content, bytes) else formats.by_name(path)
-    source = Source(path.name, format, content)
+    source = Source(path.name, format, content, partition=folders.partition(path.parent, base))
     if not content or (path.is_file() and not path.stat().st_size):
         raise source.no_rows()
-    return [source]
+    return [_typed(source)]
+
+
+def _typed(source: Source) -> Source:
+    """An Arrow file is a frame on disk."""
+    if source.format != formats.ARROW or formats.is_packed(PurePath(source.name)):
+        return source
+    from freshsplit._inputs.arrow_files import read_ipc
+
+    return replace(source, format="parquet", content=read_ipc([source.content], source.name))
 
 
 def _in_folder(folder: Path) -> list[Source]:
@@ -147,11 +216,21 @@ def _in_folder(folder: Path) -> list[Source]:
             f"{folder.name} is a Delta table, whose parts may hold deleted rows.",
             "Read it into a frame, or export it as Parquet.",
         )
+    if splits := hugging_face.saved_splits(folder):
+        return [source for path in splits.values() for source in _in_folder(path)]
+    if shards := hugging_face.saved_shards(folder):
+        from freshsplit._inputs.arrow_files import read_ipc
+
+        return [Source(folder.name, "parquet", read_ipc(shards, folder.name))]
     files = folders.files_in(folder)
     if not files:
         raise InputError(f"{folder.name} is an empty folder, with no rows.", "Check the path.")
-    if all(formats.is_parquet(path) for path in files):
+    tables = folders.tables_among(files, folder)
+    if tables and all(map(formats.is_parquet, tables)):
         return [Source(folder.name, "parquet", folder)]
-    if all(path.parent == folder and formats.is_table(path) for path in files):
-        return [source for path in files for source in _at(path)]
-    return [Source(folder.name, formats.LINKS, folders.catalogue(folder, files))]
+    if tables and folders.are_parts(tables, folder):
+        filled = [path for path in tables if path.stat().st_size] or tables
+        return [source for path in filled for source in _at(path, folder)]
+    from freshsplit._inputs.catalogue import catalogue
+
+    return [Source(folder.name, formats.LINKS, catalogue(folder, files))]

@@ -1,13 +1,16 @@
 """Splits that someone else made: their names, and their order from low to high."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from freshsplit._inputs import hugging_face
-from freshsplit._inputs.formats import stem
-from freshsplit._inputs.sources import Hints, Source, one_source, paths_of
+from freshsplit._inputs.folders import parts_of
+from freshsplit._inputs.formats import is_table, stem
+from freshsplit._inputs.sources import Hints, Source, one_source, paths_of, refuse_idle_flags
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import Reading
 from freshsplit._model.splits import usual_level
@@ -23,32 +26,48 @@ class Given(NamedTuple):
     paths: list[str] | None
 
 
-def named_sources(
-    splits: Sequence[Any], reading: Reading, hints: Hints, one_will_do: bool
-) -> Given:
-    """Names such as `train` tell the order, since `*.csv` puts test first. Else it is as given."""
+def named_sources(splits: Sequence[Any], reading: Reading, hints: Hints, is_marked: bool) -> Given:
+    """Names such as `train` tell the order, since `*.csv` puts test first. Else it is as given.
+
+    Unless a column marks the splits, one folder may have a file or a subfolder for each.
+    """
     if len(splits) == 1 and isinstance(splits[0], list | tuple):
         splits = splits[0]
+    if len(splits) == 1 and not is_marked:
+        splits = _inside(splits[0]) or splits
     is_named = len(splits) == 1 and isinstance(splits[0], Mapping)
     items = list(splits[0].values() if is_named else splits)
-    if len(items) < 2 - one_will_do:
-        raise UsageError(
-            "An audit compares two splits or more.",
-            "Give a file for each, or name the column that tells them with --split-column. "
-            "For data that is not split yet, use `freshsplit advise`.",
-        )
+    if not items:
+        raise too_few()
     paths = paths_of(items)
     names = list(_BY_COUNT.get(len(items)) or (f"split{n}" for n in range(1, len(items) + 1)))
     if is_named:
         names = list(map(str, splits[0]))
     elif paths:
-        stems = [stem(path) for path in paths]
+        stems = [stem(path).removeprefix("split=") for path in paths]
         names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
     order = _order(names) or range(len(names))
     typed = paths and [paths[at] for at in order]
-    sources = [one_source(items[at], reading, hints, False) for at in order]
+    sources = refuse_idle_flags([one_source(items[at], reading, hints, False) for at in order])
     hugging_face.merged(source.features for source in sources)
     return Given([names[at] for at in order], sources, typed)
+
+
+def too_few() -> UsageError:
+    return UsageError(
+        "An audit compares two splits or more.",
+        "Give a file for each, or name the column that tells them with --split-column. "
+        "For data that is not split yet, use `freshsplit advise`.",
+    )
+
+
+def _inside(data: object) -> list[Path]:
+    """A folder's subfolders that are named as splits are; or else its tables that are."""
+    if not isinstance(data, str | PathLike) or not (folder := Path(data).expanduser()).is_dir():
+        return []
+    named = [path for path in parts_of(folder) if usual_level(path.name) is not None]
+    found = [path for path in named if path.is_dir()] or [*filter(is_table, named)]
+    return found if len(found) > 1 else []
 
 
 def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:

@@ -6,10 +6,12 @@ import gzip
 import io
 import json
 import lzma
+import mmap
 import shutil
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -18,7 +20,8 @@ import pyarrow as pa
 
 from freshsplit._inputs import formats
 from freshsplit._inputs.folders import is_clutter
-from freshsplit._inputs.sources import Source
+from freshsplit._inputs.sources import Source, refuse_foreign
+from freshsplit._model.limits import LARGEST_DOCUMENT, LONGEST_CELL
 from freshsplit._model.words import counted
 from freshsplit.errors import InputError
 
@@ -28,10 +31,14 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {
     ".xz": lzma.open,
     ".zst": lambda path: pa.input_stream(path, compression="zstd"),
 }
+_DAMAGE = (
+    *(EOFError, RuntimeError, gzip.BadGzipFile, zlib.error),
+    *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
+)
 
 
 def unpacked(source: Source, scratch: Path) -> tuple[Source, Path]:
-    """The source comes back too, since only the inside of a zip file tells its format."""
+    """The source comes back too, since only the inside of an archive tells its format."""
     content, plain = source.content, scratch / "unpacked"
     if isinstance(content, bytes):
         plain.write_bytes(content)
@@ -42,16 +49,24 @@ def unpacked(source: Source, scratch: Path) -> tuple[Source, Path]:
     try:
         if packing == ".zip":
             with zipfile.ZipFile(content) as archive:
-                name = _only_member(source, archive)
-                source = replace(source, format=formats.by_name(PurePath(name)))
+                name = _only_member(
+                    source, (f.filename for f in archive.filelist if not f.is_dir())
+                )
                 _copy(archive.open(name), plain)
+        elif formats.is_archive(content):
+            with tarfile.open(content) as tar:
+                name = _only_member(source, (each.name for each in tar if each.isfile()))
+                _copy(tar.extractfile(name), plain)
         else:
             _copy(_OPENERS[packing](content), plain)
-    except (EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
+            return source, plain
+    except _DAMAGE as error:
         raise InputError(
-            f"{source.name} cannot be unpacked: {error}", "Check that it arrived whole."
+            f"{source.name} cannot be unpacked: it is cut off, damaged or locked.",
+            "Check that it arrived whole, and that its ending tells how it was packed.",
         ) from error
-    return source, plain
+    refuse_foreign(PurePath(name))
+    return replace(source, format=formats.by_name(PurePath(name))), plain
 
 
 def in_utf8(source: Source, path: Path, scratch: Path) -> Path:
@@ -73,6 +88,26 @@ def in_utf8(source: Source, path: Path, scratch: Path) -> Path:
     return recoded
 
 
+def refuse_long_lines(source: Source, path: Path) -> None:
+    """It jumps from line end to line end, a limit's length at a time, and so reads little."""
+    if path.stat().st_size <= LONGEST_CELL:
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        start, mark = 0, b"\n" if text.find(b"\n", 0, LONGEST_CELL) >= 0 else b"\r"
+        while start + LONGEST_CELL < len(text):
+            if not (start := text.rfind(mark, start, start + LONGEST_CELL + 1) + 1):
+                raise too_long(source)
+
+
+def too_long(source: Source) -> InputError:
+    whole = f" One object of over {LARGEST_DOCUMENT // 2**20} MiB has to become JSON Lines."
+    return InputError(
+        f"A row of {source.name} is longer than {LONGEST_CELL // 2**20} MiB.",
+        "Keep large values in files of their own, and give their paths."
+        + whole * (source.format == "jsonl"),
+    )
+
+
 def wrong_encoding(source: Source) -> InputError:
     return InputError(
         f"{source.name} is not {source.reading.encoding or 'UTF-8'} text.",
@@ -86,9 +121,8 @@ def _copy(packed: Any, plain: Path) -> None:
         shutil.copyfileobj(packed, out)
 
 
-def _only_member(source: Source, archive: zipfile.ZipFile) -> str:
-    files = (each.filename for each in archive.infolist() if not each.is_dir())
-    names = [name for name in files if not any(map(is_clutter, name.split("/")))]
+def _only_member(source: Source, files: Iterable[str]) -> str:
+    names = [name for name in files if not any(map(is_clutter, PurePath(name).parts))]
     if len(names) != 1:
         raise InputError(
             f"{source.name} holds {counted(len(names), 'file')}, not one.",

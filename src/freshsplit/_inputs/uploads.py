@@ -24,13 +24,13 @@ def plain_name(name: str | None) -> str:
 
 
 def is_packed(path: Path) -> bool:
-    return path.suffix.lower() in formats.PACKINGS or formats.by_name(path) == "xlsx"
+    return formats.is_packed(path) or formats.by_name(path) in ("xlsx", formats.ARROW)
 
 
 def check_size(path: Path, most_bytes: int) -> None:
     if is_packed(path):
         raise InputError(
-            f"The server opens no workbook or compressed file, such as {path.name}.",
+            f"The server opens no workbook, Feather or compressed file, such as {path.name}.",
             "Save it as CSV, or send it with `freshsplit score`, which does that for you.",
         )
     if formats.is_parquet(path):

@@ -12,24 +12,27 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from freshsplit._inputs.delimited import HEADER_LINES, Dialect, find_dialect
+from freshsplit._inputs.sheet_sizes import check_sheet, stray_cell
 from freshsplit._inputs.sources import Source
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, quoted, quoted_list, suggestion
 from freshsplit.errors import InputError
 
 _Rows = Sequence[Sequence[object]]
+_GAP = 20
 
 
 def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[int, type]]:
     """Also returns the type of each column whose cells have only one."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            rows = _rows(source, book)
+            rows = _rows(source, book, path)
     except CalamineError as error:
         raise InputError(
-            f"{source.name} cannot be read as a workbook: {error}",
+            f"{source.name} cannot be read as a workbook: it is damaged, locked, or none.",
             "Open it, and save it again as .xlsx, without a password.",
         ) from error
+    _refuse_stray(source, rows)
     with out.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows(map(_text, row) for row in rows)
     reading = replace(source.reading, separator=",")
@@ -40,9 +43,16 @@ def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[i
     return dialect, {at: found.pop() for at, found in enumerate(types) if len(found) == 1}
 
 
-def _rows(source: Source, book: CalamineWorkbook) -> _Rows:
+def _rows(source: Source, book: CalamineWorkbook, path: Path) -> _Rows:
     def cells(name: str, most: int | None = None) -> _Rows:
-        return book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+        check_sheet(path, name, source.name)
+        sheet = book.get_sheet_by_name(name)
+        rows = sheet.to_python(skip_empty_area=False, nrows=most)
+        # A cell that is merged down a column holds for each of its rows.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1] if rows and left < len(rows[0]) else ():
+                row[left] = rows[top][left]
+        return rows
 
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if source.reading.sheet is not None:
@@ -64,6 +74,15 @@ def _rows(source: Source, book: CalamineWorkbook) -> _Rows:
             )
         warn(f"Of the sheets of {source.name}, only {quoted(fitting[0])} has the columns needed.")
     return cells((fitting or filled)[0])
+
+
+def _refuse_stray(source: Source, rows: _Rows) -> None:
+    """A lone cell far below the table would become a row."""
+    above = rows[-_GAP - 1 : -1]
+    if len(above) == _GAP and not any(cell != "" for row in above for cell in row):
+        filled = [at for at, cell in enumerate(rows[-1], start=1) if cell != ""]
+        if len(filled) == 1:
+            raise stray_cell(source.name, filled[0], len(rows))
 
 
 def _named(source: Source, names: Sequence[str], sheet: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack, overload
 
 from freshsplit._ledger.ledger import Data, Ledger
 from freshsplit._ledger.locations import PathLike, folder_of, url_of
+from freshsplit._model.arguments import parse_switch
 from freshsplit._model.commit import History
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import ColumnArguments, SplitArguments
@@ -68,6 +69,7 @@ def init(
     from freshsplit._operations.init import init
 
     running, given = part_running(settings, data)
+    parse_switch(dry_run, "dry_run")
     history = History(folder_of(ledger), runner=parse_runner(running))
     change = init(history, data, given, name, dry_run)
     return change if dry_run else Ledger(ledger, **running)
@@ -111,6 +113,7 @@ def audit(
     split_column: str | None = None,
     margin: float | str | None = None,
     report: PathLike | None = None,
+    hits: PathLike | None = None,
     **columns: Unpack[ColumnArguments],
 ) -> Audit:
     """Look for leaks and other faults in splits that were made in any way.
@@ -118,7 +121,7 @@ def audit(
     Give a file or frame for each split, from train upward, or a dict of them by name; or one table
     and its `split_column`. The other keywords say what the columns are, as in `init`. `duplicates`
     is `near` by default. `margin` is how precise a held-out accuracy has to be. With a file as
-    `report`, it also writes a page.
+    `report`, it also writes a page; with one as `hits`, a list of every affected row.
 
     >>> import pandas as pd
     >>> train = pd.DataFrame({"text": ["Where is my card?", "I want a refund"]})
@@ -129,7 +132,8 @@ def audit(
     from freshsplit._operations.audit import audit_files
 
     page = page_at(report) if report else None
-    result = audit_files(splits, columns, split_column, margin)
+    listing = Path(hits).expanduser() if hits else None
+    result = audit_files(splits, columns, split_column, margin, listing)
     if page:
         from freshsplit._report.pages import write_audit
 

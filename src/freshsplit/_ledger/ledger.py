@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
+from freshsplit._ledger.switches import checks_switches
 from freshsplit._model.commit import History
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
@@ -29,7 +30,7 @@ from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.shown import ShownList
 from freshsplit._store.files import in_turn
 from freshsplit._store.history import At, check_known, read_chain, read_history
-from freshsplit._store.pages import page_at
+from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
     import datasets
@@ -46,6 +47,7 @@ Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
 MetricArgument: TypeAlias = "str | Callable[..., float] | None"
 
 
+@checks_switches
 class Ledger:
     """A folder that records where every row is, and has been.
 
@@ -83,6 +85,7 @@ class Ledger:
         update: bool = False,
         sync: bool = False,
         force: bool = False,
+        with_purged: bool = False,
         dry_run: bool = False,
         **settings: Unpack[AddArguments],
     ) -> Change:
@@ -92,11 +95,13 @@ class Ledger:
         `to="train"` is for rows that must never be held out. Where ids are generated, `append`
         keeps rows that equal known ones. `update` corrects known rows that have other values.
         `sync` also removes the rows that are not given, unless so many that it takes `force`.
+        So do classes that look like known ones respelled. Purged rows stay out, unless
+        `with_purged` asks for them.
         `missing_group`, `time_format` and `missing_time` change those settings, from this batch on.
         """
         from freshsplit._operations import add
 
-        flags = add.Flags(name, targeted, to, append, update, sync, force)
+        flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged)
         with in_turn(self._path):
             history = replace(self._history(), runner=self._runner.for_data(data))
             return add.add(history, data, flags, settings, dry_run)
@@ -347,17 +352,25 @@ class Ledger:
         at: At = None,
         unseal: bool = False,
         with_reserve: bool = False,
+        unsplit: bool = False,
     ) -> Export:
         """Write a file for each split, in place of any earlier export to that folder.
 
         `format` is `csv`, `tsv`, `parquet`, `jsonl` or `xlsx`; by default that of the first batch.
         Rows that came as a folder of files can go out as class folders of `links` or `copies`.
         Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
-        `with_reserve` adds a file of the reserve's rows, never with their labels.
+        `with_reserve` adds a file of the reserve's rows, never with their labels. `unsplit` writes
+        all rows together instead, with every label, for a new ledger to start from.
         """
         from freshsplit._operations import export
 
         history, folder = self._history(at), Path(folder).expanduser()
+        if unsplit:
+            from freshsplit._operations import unsplit as together
+
+            if format or with_reserve:
+                raise UsageError("--unsplit takes no --format or --with-reserve.", "Leave it out.")
+            return together.export(history, folder, unseal)
         return export.export(history, folder, format, unseal, with_reserve)
 
     def audit(
@@ -366,22 +379,17 @@ class Ledger:
         at: At = None,
         margin: float | str | None = None,
         report: PathLike | None = None,
+        hits: PathLike | None = None,
         **columns: Unpack[AuditArguments],
     ) -> Audit:
         """Look for what the settings do not guard against. It reads no sealed label.
 
         `group`, `time` and `content` name further columns to hold the splits to. With a file as
-        `report`, it also writes a page.
+        `report`, it also writes a page; with one as `hits`, a list of every affected row.
         """
-        from freshsplit._operations.audit import audit_ledger
+        from freshsplit._ledger import verdicts
 
-        history, page = self._history(at), page_at(report) if report else None
-        result = audit_ledger(history, columns, margin)
-        if page:
-            from freshsplit._report.pages import write_audit
-
-            write_audit(result, f"ledger {history.folder.name}, version {history.version}", page)
-        return result
+        return verdicts.audit(self._path, self._runner, at, columns, margin, report, hits)
 
     def report(self, out: PathLike, *, at: At = None, audit: bool = True) -> Report:
         """Write one HTML file with a verdict on a version, and the evidence for it.
@@ -389,14 +397,9 @@ class Ledger:
         It tells no sealed label and counts no look. Without the `audit` it is quicker, and quotes
         no row.
         """
-        from freshsplit._operations.evidence import gather
-        from freshsplit._operations.verdict import judge
-        from freshsplit._report.pages import write_report
+        from freshsplit._ledger import verdicts
 
-        history, page = self._history(at), page_at(out)
-        evidence = gather(history, audit)
-        write_report(evidence, result := judge(evidence, page))
-        return result
+        return verdicts.report(self._path, self._runner, at, audit, out)
 
     def _close(self, force: bool, dry_run: bool) -> Closing:
         from freshsplit._operations.contest.closing import close

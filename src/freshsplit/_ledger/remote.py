@@ -12,6 +12,7 @@ from freshsplit._inputs import frames, hugging_face
 from freshsplit._ledger.connection import Connection
 from freshsplit._ledger.ledger import Data, Ledger
 from freshsplit._ledger.locations import PathLike
+from freshsplit._ledger.switches import checks_switches
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.contest import Closing
@@ -31,6 +32,7 @@ from freshsplit._store.history import At
 from freshsplit.errors import LedgerError, UsageError
 
 
+@checks_switches
 class RemoteLedger(Ledger):
     def __init__(self, url: str, token: str | None) -> None:
         self._server = Connection(url, token)
@@ -85,7 +87,10 @@ class RemoteLedger(Ledger):
         at: At = None,
         unseal: bool = False,
         with_reserve: bool = False,
+        unsplit: bool = False,
     ) -> Export:
+        if unsplit:
+            raise UsageError("--unsplit needs the ledger's folder.", "Ask its keeper.")
         folder, asked = Path(folder).expanduser(), {"format": format, "at": at, "unseal": unseal}
         with tempfile.TemporaryFile() as file:
             headers = self._server.download("export", file, with_reserve=with_reserve, **asked)

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any, Literal
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
-from freshsplit._model.conflicts import note_idle, refuse_conflicts
+from freshsplit._model.conflicts import refuse_conflicts, refuse_idle
 from freshsplit._model.keywords import Arguments, TrickleArgument
 from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings, flag
@@ -48,12 +48,13 @@ def updated(before: Settings, given: Mapping[str, Any], allowed: type = Argument
                 suggestion(name, allowed.__annotations__, "settings"),
             )
     settings = _parsed(before, given)
-    note_idle(settings, before)
+    refuse_idle(settings, before)
     return settings
 
 
 def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in given.items() if value is not None}
+    parse_switch(given.get("repair"), "repair")
     new = {name: _PARSERS[name](value) for name, value in given.items() if name in _PARSERS}
     if "label" in given:
         new |= _parse_label(given["label"], new.get("task"))
@@ -88,8 +89,10 @@ def restored(plain: Mapping[str, Any]) -> Settings:
     """The settings of which `plain` was made."""
     bins = {name: tuple(edges) for name, edges in plain["bins"].items()}
     settings = _parsed(Settings(), {**plain, "label": plain.get("label_columns", plain["label"])})
-    found = ("near", "files", "label_width", "no_label", "served")
-    return replace(settings, bins=bins, **{name: plain[name] for name in found if name in plain})
+    kept = ("near", "files", "label_width", "no_label", "served", "by_file")
+    found = {name: plain[name] for name in kept if name in plain}
+    found |= {name: tuple(plain.get(name, ())) for name in ("counters", "placeholders")}
+    return replace(settings, bins=bins, pooled=tuple(map(tuple, plain.get("pooled", ()))), **found)
 
 
 def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
@@ -145,9 +148,9 @@ def _parse_column(value: object) -> str:
     return str(value)
 
 
-def _parse_switch(value: object) -> bool:
-    if isinstance(value, str):
-        raise UsageError(f"A switch cannot be {quoted(value)}.", "Give True or False.")
+def parse_switch(value: object, name: str = "A switch") -> bool:
+    if not (value is None or str(value) in ("True", "False", "0", "1")) or isinstance(value, str):
+        raise UsageError(f"{name} cannot be {quoted(str(value))}.", "Give True or False.")
     return bool(value)
 
 
@@ -210,7 +213,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "id": _parse_columns,
     "split_column": _parse_column,
     "label_separator": _parse_separator,
-    "no_stratify": _parse_switch,
+    "no_stratify": parse_switch,
     "stratify": _parse_columns,
     "group": _parse_columns,
     "time": _parse_column,
@@ -226,7 +229,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "feedback": lambda value: parse_choice(str(value).replace("_", "-"), FEEDBACKS, "--feedback"),
     "metric": parse_metric,
     "positive": str,
-    "strict": _parse_switch,
-    "refresh_on_look": _parse_switch,
+    "strict": parse_switch,
+    "refresh_on_look": parse_switch,
     "seed": _parse_seed,
 }

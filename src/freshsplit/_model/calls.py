@@ -16,6 +16,8 @@ def shell(verb: str, paths: Sequence[str], settings: Mapping[str, Any]) -> str:
     for name, given in settings.items():
         for value in given if isinstance(given, list) else [given]:
             pair = [flag(name)] if value is True else [flag(name), str(value)]
+            if value is False:  # all other switches are off by default
+                pair = ["--no-strict"] * (name == "strict")
             words += ["=".join(pair)] if str(value).startswith("-") else pair
     return shlex.join(words)
 

@@ -49,6 +49,10 @@ class Column:
         """As a picture or sound of a Hugging Face dataset has, beside its bytes."""
         return bool(re.fullmatch(r"struct<([^<]*, )?path: \w*string(, [^<]*)?>", self.type))
 
+    @property
+    def has_bytes(self) -> bool:
+        return self.has_path and "bytes: binary" in self.type
+
 
 @dataclass(frozen=True)
 class Values:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from freshsplit._model.scoring import EXACT, check_metric
 from freshsplit._model.settings import MULTILABEL, Settings, flag
 from freshsplit._model.times import CYCLES, NUMBER, Duration
-from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted
 from freshsplit.errors import UsageError
 
@@ -24,7 +23,7 @@ _NEEDS = {
     "cycle": "time",
     "cuts": "cycle",
 }
-_IDLE_WITH_TIME = ("stratify", "workflow", "dump_share", "trickle", "retire")
+IDLE_WITH_TIME = ("stratify", "workflow", "dump_share", "trickle", "retire")
 
 
 def refuse_conflicts(settings: Settings, before: Settings) -> None:
@@ -54,7 +53,7 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
         )
     if settings.splits.has_durations and (not settings.time or settings.cycle):
         raise UsageError(
-            "Durations in --splits need --time, and no --cycle.",
+            "Durations and dates in --splits need --time, and no --cycle.",
             "Name the time column, or give shares or counts.",
         )
     if settings.feedback != EXACT and not settings.sealed:
@@ -69,12 +68,15 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
     _check_time_format(settings, before)
 
 
-def note_idle(settings: Settings, before: Settings) -> None:
-    """Warn of settings just given that a split by time has no use for."""
-    idle = _IDLE_WITH_TIME + (("reserve", "refresh_on_look") if settings.cycle else ())
+def refuse_idle(settings: Settings, before: Settings) -> None:
+    """Refuse settings just given that a split by time has no use for."""
+    idle = IDLE_WITH_TIME + (("reserve", "refresh_on_look") if settings.cycle else ())
     changed = [flag(name) for name in settings.changes_from(before) if name in idle]
     if settings.time and changed:
-        warn(f"Time alone places the rows, so these have no effect: {listed(changed)}.")
+        raise UsageError(
+            f"Time alone places the rows, so these cannot apply: {listed(changed)}.",
+            "Leave them out.",
+        )
 
 
 def _check_roles(settings: Settings) -> None:

@@ -13,6 +13,10 @@ _MODULES = {
 }
 
 
+def has(extra: str) -> bool:
+    return all(map(find_spec, _MODULES[extra]))
+
+
 def require(extra: str, purpose: str) -> None:
     if missing := [module for module in _MODULES[extra] if not find_spec(module)]:
         raise UsageError(

@@ -1,6 +1,6 @@
 """What `audit` and `advise` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from freshsplit._model.shown import Shown
@@ -16,6 +16,8 @@ class Row:
     """Its id; or else its number in its file or frame, from 1."""
     text: str
     """The values that matter to the finding."""
+    values: dict[str, str] = field(default_factory=dict)
+    """The same by column, as its own file names them."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Finding:
     """Each is a row, or a few rows that belong together."""
     cure: str
     command: str | None
-    """It cures every leak that splitting can, and this finding. None where no split would help."""
+    """It cures every leak that splitting can, and this finding. None where none was found to."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Audit(Shown):
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     """What was assumed, and what could not be checked."""
+    compared: str = ""
+    """What made two rows the same example, in words."""
+    files: dict[str, str] = field(default_factory=dict)
+    """By split. Empty for a ledger."""
 
 
 @dataclass(frozen=True)

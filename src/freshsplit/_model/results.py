@@ -81,6 +81,8 @@ class Change(Shown):
     """The share that `auto` chose for the batch."""
     drift: Drift | None = None
     """Only `add` tells it, since it follows the batch's labels; None with too few rows."""
+    duplicates: str | None = None
+    """For the first version, what makes two rows duplicates, in words."""
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,8 @@ class Export(Shown):
     """Of the version."""
     manifest: str
     """The path of the file that records the version, its digest, and each file's."""
+    duplicates: str | None = None
+    """For `split`, what made two rows duplicates, in words."""
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,14 @@ from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
 TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
-PATH, DIGEST = "path", "digest"
+PATH, DIGEST, COMPANIONS = "path", "digest", "companions"
 """The columns that a folder of files has."""
 USUAL_SHARE = Decimal("0.5")
-_OF_FORMAT_2 = ("label_columns", "label_width", "no_label", "served")
+PIXELS, BYTES = "pixels", "bytes"
+_OF_FORMAT_2 = (
+    *("label_columns", "label_width", "no_label", "served"),
+    *("counters", "pooled", "placeholders", "by_file"),
+)
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
 
@@ -75,6 +79,14 @@ class Settings:
     """What stands for a missing label, as -1 does in a Hugging Face `ClassLabel`."""
     served: bool = False
     """Whether rows move without regard to their class, since modellers see them move."""
+    counters: tuple[str, ...] = ()
+    """Columns that only number the rows, and tell nothing of which row is which."""
+    pooled: tuple[tuple[str, ...], ...] = ()
+    """Sets of group columns, or of content columns, that hold the same kind of thing."""
+    placeholders: tuple[str, ...] = ()
+    """The digests of contents that unrelated rows share."""
+    by_file: Mapping[str, str] = field(default_factory=dict)
+    """The columns that hold or name files, and whether their pixels or bytes are compared."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -93,7 +105,8 @@ class Settings:
     @property
     def format(self) -> int:
         """That of a version with these settings."""
-        return 2 if any(getattr(self, name) for name in _OF_FORMAT_2) else 1
+        is_new = self.splits.has_starts or any(getattr(self, name) for name in _OF_FORMAT_2)
+        return 2 if is_new else 1
 
     @property
     def balanced(self) -> tuple[str, ...]:
@@ -110,6 +123,10 @@ class Settings:
     def ties(self) -> int:
         """How many keys tie a row to others: one for each group column, and its content."""
         return len(self.group) + self.ties_duplicates
+
+    @property
+    def pools_groups(self) -> bool:
+        return any(pool[0] in self.group for pool in self.pooled)
 
     @property
     def ties_duplicates(self) -> bool:
@@ -177,7 +194,7 @@ def _plain(value: object) -> Any:
         case Decimal():
             return float(value)
         case tuple():
-            return list(value)
+            return list(map(_plain, value))
         case Mapping():
             return {key: _plain(inner) for key, inner in value.items()}
     return value

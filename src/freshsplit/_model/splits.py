@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import count
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
 from freshsplit._model.limits import MOST_SPLITS
-from freshsplit._model.times import Duration, parse_duration
+from freshsplit._model.times import Duration, parse_duration, parse_start
 from freshsplit._model.words import quoted
 from freshsplit.errors import UsageError
 
@@ -18,10 +19,10 @@ NEW = "new"
 """Where a row is before its batch is placed."""
 REMOVED = "removed"
 
-Size = Amount | Duration | None
-"""None for the split that takes the rest."""
+Size = Amount | Duration | datetime | None
+"""A moment is where the split begins. None is for the split that takes the rest."""
 
-SplitsArgument = str | Mapping[str, int | float | str | None]
+SplitsArgument = str | Mapping[str, int | float | str | date | None]
 
 _SPELLINGS = ("train(ing)?", "val|valid|validation|dev|eval", "test(ing)?|holdout")
 USUAL = ("train", "validation", "test")
@@ -40,15 +41,18 @@ class Splits:
 
     @property
     def has_durations(self) -> bool:
-        return any(isinstance(size, Duration) for size in self.sizes or ())
+        """Or dates, which also go by the calendar and ask for no number of rows."""
+        return any(isinstance(size, Duration | datetime) for size in self.sizes or ())
+
+    @property
+    def has_starts(self) -> bool:
+        return any(isinstance(size, datetime) for size in self.sizes or ())
 
     def __str__(self) -> str:
         if self.sizes is None:
             return "auto"
         return ",".join(
-            name
-            if size is None
-            else f"{name}={show_amount(size) if isinstance(size, Decimal) else size}"
+            name if size is None else f"{name}={_show(size)}"
             for name, size in zip(self.names, self.sizes, strict=True)
         )
 
@@ -101,6 +105,10 @@ def shares_of(rows: Mapping[str, int]) -> str:
     return ",".join(f"{name}={share}%" for name, share in shares.items())
 
 
+def _show(size: Size) -> str:
+    return show_amount(size) if isinstance(size, Decimal) else str(size).removesuffix(" 00:00:00")
+
+
 def _by_position(text: str) -> Splits:
     shares = [parse_number(part, "A share in --splits") for part in text.split("/")]
     total = sum(shares, Decimal(0))
@@ -130,6 +138,8 @@ def _by_name(pairs: list[tuple[str, object]]) -> Splits:
 
 
 def _parse_size(size: object, what: str) -> Size:
+    if start := parse_start(size, what):
+        return start
     if duration := parse_duration(size, what):
         return duration if duration.count else 0
     return None if size is None else parse_amount(size, what)
@@ -165,9 +175,14 @@ def _check_total(sizes: tuple[Size, ...]) -> None:
     total = f"The shares in --splits add up to {show_amount(shared)}"
     if sizes.count(None) > 1:
         raise UsageError("Only one split can go without a size and take the rest.", _EXAMPLES)
-    if sizes[0] is not None and any(isinstance(size, Duration) for size in sizes):
+    starts = [size for size in sizes if isinstance(size, datetime)]
+    if starts != sorted(set(starts)):
         raise UsageError(
-            "With durations in --splits, the lowest split takes the rest as the data grows.",
+            "The dates in --splits do not rise.", "List the splits from early to late."
+        )
+    if sizes[0] is not None and any(isinstance(size, Duration | datetime) for size in sizes):
+        raise UsageError(
+            "With durations or dates in --splits, the lowest split takes the rest.",
             "Give it no size: train,validation=1mo,test=1mo.",
         )
     if None in sizes:

@@ -5,7 +5,7 @@ A time is a float: the number itself, or the microseconds since 1970 in UTC.
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from freshsplit._model.amounts import parse_number
@@ -39,6 +39,25 @@ class Duration:
 
     def __str__(self) -> str:
         return f"{self.count}{self.unit}"
+
+
+def parse_start(value: object, what: str) -> datetime | None:
+    """A moment in UTC, or None for what is not written as a date.
+
+    >>> print(parse_start("2023-11-15T01:00+01:00", "It"), parse_start("2023", "It"))
+    2023-11-15 00:00:00 None
+    """
+    if not re.match(r"\d+[-/.]\d+[-/.]\d", text := str(value).strip()):
+        return None
+    try:
+        start = datetime.fromisoformat(text)
+    except ValueError as error:
+        raise UsageError(f"{what} is {quoted(text)}.", "Write a date like 2024-12-31.") from error
+    return start.astimezone(UTC).replace(tzinfo=None) if start.tzinfo else start
+
+
+def as_time(moment: datetime) -> float:
+    return (moment - datetime(1970, 1, 1)) / timedelta(microseconds=1)
 
 
 def parse_duration(value: object, what: str) -> Duration | None:

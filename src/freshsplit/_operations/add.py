@@ -25,6 +25,7 @@ class Flags(NamedTuple):
     update: bool
     sync: bool
     force: bool
+    with_purged: bool
 
 
 def add(
@@ -34,9 +35,8 @@ def add(
     _refuse_conflicts(flags, settings)
     kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
     update = flags.update or flags.sync
-    request = Request(
-        settings, given, flags.name, kind, flags.append, update, flags.sync, flags.force
-    )
+    how = flags.append, update, flags.sync, flags.force, flags.with_purged
+    request = Request(settings, given, flags.name, kind, *how)
     sources = resolve_sources(data, parse_reading(given), hints_for(settings, history))
     return take_in(history, sources, request, dry_run)
 
@@ -65,5 +65,5 @@ def _refuse_conflicts(flags: Flags, settings: Settings) -> None:
             "--sync mirrors the ordinary batches, not targeted ones or those for training alone.",
             "Use --update, and `freshsplit remove`.",
         )
-    if flags.force and not flags.sync:
+    if flags.force and not (flags.sync or settings.label):
         raise UsageError("--force needs --sync.", "To accept corrections, add --update.")

@@ -25,6 +25,8 @@ class Adoption(NamedTuple):
     levels: dict[Mark, int]
     """A mark that is not here leaves its rows to be dealt."""
     repair: bool
+    held_out: int
+    """The rows that are marked for a higher split than the lowest."""
 
 
 class _Unsized(str):
@@ -112,7 +114,8 @@ def read_marks(
             f"No row is marked for {quoted_list(sorted(empty))}, and none is left to deal there.",
             "Leave the split column empty in rows that no model has used, or change --splits.",
         )
-    return Adoption(found, levels, bool(given.get("repair")))
+    held_out = sum(counts[mark] for mark, level in levels.items() if level)
+    return Adoption(found, levels, bool(given.get("repair")), held_out)
 
 
 def adopt(placer: Placer, adoption: Adoption, settings: Settings) -> Plan | None:
@@ -133,10 +136,12 @@ def adopt(placer: Placer, adoption: Adoption, settings: Settings) -> Plan | None
             warn(f"Repaired the adopted split, by moving down {found}.")
         else:
             placer.keep_leaks()
-            warn(
-                f"The adopted split leaks: it has {found}. To move them down, start with --repair, "
-                "or run `freshsplit verify --repair`."
-            )
+            cure = "To move them down, start with --repair, or run `freshsplit verify --repair`."
+            if 2 * leaks.rows > adoption.held_out:
+                cure = (
+                    "That is most of what is held out. To split afresh, leave out --split-column."
+                )
+            warn(f"The adopted split leaks: it has {found}. {cure}")
     return None if placer.count_new() else Plan()
 
 

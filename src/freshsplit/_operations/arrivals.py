@@ -1,18 +1,12 @@
 """What to tell the user about the rows of a batch."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
-
 from freshsplit._engines.facts import Arrival, Clash
-from freshsplit._engines.protocol import Engine
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._model.commit import DatasetFeatures, History
-from freshsplit._model.settings import CLASSIFICATION, REGRESSION, Settings
 from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted, fold, listed, quoted
+from freshsplit._model.words import counted, listed, quoted
 from freshsplit.errors import InputError
 
 _UPDATE = "To accept the corrections, add --update. The rows stay in their splits."
@@ -67,6 +61,11 @@ def note_oddities(
             f"Skipped {counted(arrival.known)} of {source} that the ledger already holds. "
             "Without ids, a true repeat looks the same: to keep such rows, use --append."
         )
+    if arrival.purged:
+        warn(
+            f"Left out {counted(arrival.purged)} of {source} that had been purged. "
+            "To store those again, add --with-purged."
+        )
     if arrival.known_with_more:
         warn(
             f"For {counted(arrival.known_with_more)} that the ledger already holds, {source} has "
@@ -113,28 +112,6 @@ def note_widening(arrival: Arrival, layout: Layout, source: str, history: Histor
                 f"{source} has other types than before, so all rows are now read as {word}: "
                 f"{listed(widened)}.{undo * (wider == 'text')}"
             )
-
-
-def note_spellings(engine: Engine, layout: Layout, settings: Settings, source: str) -> None:
-    if layout.label is None or settings.task == REGRESSION or settings.vector:
-        return
-    alike: dict[str, dict[str, bool]] = defaultdict(dict)
-    for name, is_new in engine.spellings(settings):
-        alike["".join(fold(unicodedata.normalize("NFKC", name)).split())][name] = is_new
-    if sets := [names for names in alike.values() if len(names) > 1 and any(names.values())]:
-        warn(
-            f"Classes differ only by case or spaces: {listed([*map(_either, sets)], most=3)}. "
-            f"Each counts as a class; to join them, correct {source} and use `add --update`."
-        )
-    if settings.task == CLASSIFICATION and (padded := engine.padded_classes()):
-        warn(
-            f"In {source}, classes differ only by the spaces around them, such as "
-            f"{_either(padded)}. They count as one, and come out as they were written."
-        )
-
-
-def _either(names: Iterable[str]) -> str:
-    return " and ".join(map(quoted, names))
 
 
 def _example(clash: Clash, layout: Layout, sentence: str) -> str:

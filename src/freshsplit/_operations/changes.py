@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from freshsplit._model import duplicates
 from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change, Flow, Move
@@ -73,6 +74,7 @@ def describe(
         settings=commit.settings.changes_from(earlier[-1].settings if earlier else Settings()),
         tags=tuple(tags),
         dump_share=commit.batch.dump_share if commit.batch else None,
+        duplicates=None if earlier else duplicates.told(commit.settings, commit.columns),
     )
 
 

@@ -1,6 +1,8 @@
 """Export the files of a ledger as a folder for each split, and in it one for each class."""
 
 import csv
+import json
+import os
 import shutil
 from collections import Counter
 from pathlib import Path, PurePath
@@ -9,10 +11,11 @@ from urllib.parse import quote
 
 from freshsplit._inputs.folders import digests
 from freshsplit._model.commit import ROW_ID
-from freshsplit._model.settings import DIGEST, PATH, Settings
+from freshsplit._model.settings import COMPANIONS, DIGEST, PATH, Settings
 from freshsplit._model.words import counted
 from freshsplit.errors import InputError
 
+_MAIN = "images"
 _UNSAFE = '/\\:*?"<>|%'
 
 
@@ -20,25 +23,35 @@ class Item(NamedTuple):
     name: str
     """Where the file goes, from the export's folder."""
     row: dict[str, Any]
+    companions: dict[str, Path]
+    """By where they go."""
 
 
 def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[Item]:
     """A file's name may tell its class, so a sealed one is named by its id."""
     taken: Counter[str] = Counter()
-    items = []
-    for row in rows.to_pylist():
-        origin = PurePath(row[PATH])
-        stem = _safe(row.get(ROW_ID) or row[DIGEST]) if is_sealed else origin.stem
-        folder = PurePath(place, "" if row.get(label) is None else _safe(str(row[label])))
-        name = folder / f"{stem}{origin.suffix}"
-        while taken[key := str(name).casefold()]:
+    items, expected, rows = [], {}, rows.to_pylist()
+    ways = [json.loads(row.get(COMPANIONS) or "{}") for row in rows]
+    is_filed_apart = any("/" in way for each in ways for way in each)
+    for row, its_ways in zip(rows, ways, strict=True):
+        origin = Path(row[PATH])
+        stem = first = _safe(row.get(ROW_ID) or row[DIGEST]) if is_sealed else origin.stem
+        inner = "" if row.get(label) is None else _safe(str(row[label]))
+        folder = PurePath(place, _MAIN * is_filed_apart, inner)
+        # A companion takes the stem of its file, which must then be free whatever the suffix.
+        while taken[key := str(folder / f"{stem}{'' if its_ways else origin.suffix}").casefold()]:
             taken[key] += 1
-            name = folder / f"{stem}-{taken[key]}{origin.suffix}"
+            stem = f"{first}-{taken[key]}"
         taken[key] += 1
-        items.append(Item(name.as_posix(), row))
-    origins = [Path(item.row[PATH]) for item in items]
-    pairs = zip(origins, digests(origins), items, strict=True)
-    if changed := [path for path, digest, item in pairs if digest != item.row[DIGEST]]:
+        expected[origin], companions = row[DIGEST], {}
+        for way, digest in its_ways.items():
+            *steps, name = (step for step in way.split("/") if step != "..")
+            beside = PurePath(place, steps[0], inner) if steps else folder
+            expected[path := Path(os.path.normpath(origin.parent / way))] = digest
+            companions[(beside / (stem + name.removeprefix(origin.stem))).as_posix()] = path
+        items.append(Item((folder / f"{stem}{origin.suffix}").as_posix(), row, companions))
+    pairs = zip(expected, digests(list(expected)), strict=True)
+    if changed := [path for path, digest in pairs if digest != expected[path]]:
         raise InputError(
             f"{counted(len(changed), 'file')} of {place} changed after being added, such as "
             f"{changed[0]}.",
@@ -47,18 +60,26 @@ def lay_out(place: str, rows: Any, label: str | None, is_sealed: bool) -> list[I
     return items
 
 
-def write(staging: Path, place: str, columns: list[str], items: list[Item], link: bool) -> None:
-    """The files, and a list of them that has their ids."""
-    for name, row in items:
-        (path := staging / name).parent.mkdir(parents=True, exist_ok=True)
-        if link:
-            path.symlink_to(row[PATH])
-        else:
-            shutil.copyfile(row[PATH], path)
-    with (staging / f"{place}.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, lineterminator="\n")
+def names_of(items: list[Item]) -> list[str]:
+    return [name for item in items for name in (item.name, *item.companions)]
+
+
+def write_files(staging: Path, items: list[Item], link: bool) -> None:
+    for item in items:
+        for name, origin in {item.name: item.row[PATH], **item.companions}.items():
+            (path := staging / name).parent.mkdir(parents=True, exist_ok=True)
+            if link:
+                path.symlink_to(origin)
+            else:
+                shutil.copyfile(origin, path)
+
+
+def write_ids(path: Path, columns: list[str], items: list[Item]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        names = [name for name in columns if name != COMPANIONS]
+        writer = csv.DictWriter(file, names, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
-        writer.writerows(row | {PATH: name} for name, row in items)
+        writer.writerows(item.row | {PATH: item.name} for item in items)
 
 
 def write_listing(path: Path, items: list[Item], settings: Settings) -> None:
@@ -68,7 +89,7 @@ def write_listing(path: Path, items: list[Item], settings: Settings) -> None:
 
     columns: dict[str, list[str | None]] = {"file_name": [item.name for item in items]}
     for name in filter(None, [*(settings.id or [ROW_ID]), settings.label]):
-        columns[name] = [None if row.get(name) is None else str(row[name]) for _, row in items]
+        columns[name] = [None if row.get(name) is None else str(row[name]) for _, row, _ in items]
     pq.write_table(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))), path)
 
 

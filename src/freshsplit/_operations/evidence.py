@@ -7,21 +7,20 @@ from freshsplit._inputs.columns import lay_over
 from freshsplit._model import progress
 from freshsplit._model.commit import History
 from freshsplit._model.evidence import Evidence, Stage
-from freshsplit._model.results import Drift
+from freshsplit._model.results import Drift, Verification
 from freshsplit._operations.audit import audit_ledger
 from freshsplit._operations.diff import diff
 from freshsplit._operations.evaluate.leaderboard import leaderboard
 from freshsplit._operations.log import log
 from freshsplit._operations.status import status
-from freshsplit._operations.verify import verify
 from freshsplit._rules.drift import measure, sample_size
 
 _MOST_STAGES, _MOST_DRIFTS = 6, 20
 
 
-def gather(history: History, audits: bool) -> Evidence:
-    verification = verify(history.folder, history.runner)
+def gather(history: History, verification: Verification, audits: bool) -> Evidence:
     has_values = history.has_values and bool(history.parts)
+    is_filled = all(history.head.sizes[name] for name in history.head.settings.splits.names)
     reads_rows = has_values and verification.ok
     progress.report("Following the rows", 0.3)
     stages, drift = _stages(history), _drift(history) if reads_rows else {}
@@ -36,7 +35,7 @@ def gather(history: History, audits: bool) -> Evidence:
         verification=verification,
         has_values=has_values,
         drift=drift,
-        audit=audit_ledger(history, {}, None) if audits and reads_rows else None,
+        audit=audit_ledger(history, {}, None) if audits and reads_rows and is_filled else None,
     )
 
 
@@ -59,7 +58,11 @@ def _drift(history: History) -> dict[str, Drift | None]:
     """A version does not store its drift, since that follows the labels."""
     settings, first = history.head.settings, history.commits[0].columns
     layout = lay_over([("The ledger", history.head.columns)], settings)
-    apart = {settings.split_column, *(first[at] for at in history.head.local_columns)}
+    apart = {
+        settings.split_column,
+        *settings.counters,
+        *(first[at] for at in history.head.local_columns),
+    }
     names = {
         at: name
         for at in layout.compared

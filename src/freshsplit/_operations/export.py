@@ -129,8 +129,9 @@ def _as_folder(
 
     def write(staging: Path) -> int:
         link = format == LINKS and place not in seal.places
-        class_folders.write(staging, place, rows.column_names, items, link)
+        class_folders.write_files(staging, items, link)
+        class_folders.write_ids(staging / f"{place}.csv", rows.column_names, items)
         class_folders.write_listing(staging / cards.listing(place), items, settings)
         return len(items)
 
-    return [f"{place}.csv", cards.listing(place), *(item.name for item in items)], write
+    return [f"{place}.csv", cards.listing(place), *class_folders.names_of(items)], write

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from freshsplit._inputs.folders import LABEL, SPLIT
+from freshsplit._inputs.catalogue import LABEL, SPLIT
 from freshsplit._inputs.formats import LINKS
 from freshsplit._inputs.sources import Source
 from freshsplit._model.arguments import updated
-from freshsplit._model.settings import CLASSIFICATION, PATH, PICTURE, Settings
+from freshsplit._model.settings import CLASSIFICATION, COMPANIONS, PATH, PICTURE, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold
 from freshsplit.errors import InputError, UsageError
@@ -31,7 +31,7 @@ def settings_for(
     chosen = {name: value for name, value in given.items() if value is not None}
     if LABEL in columns:
         chosen = {"label": LABEL, "task": CLASSIFICATION} | chosen
-    else:
+    elif COMPANIONS not in columns:
         warn(
             f"{sources[0].name} has no class folders, so each file is a row without a label. "
             "If the files are tables, name them instead of their folder."

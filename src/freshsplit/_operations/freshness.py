@@ -52,6 +52,8 @@ def _cure(history: History, split: str, owed: int, entries: Entries) -> str:
     waiting = sum(rows for (place, _), rows in entries.items() if place == RESERVE)
     if settings.cycle:
         return f"With --cycle no row ever leaves {split}; new rows can only thin out the worn ones."
+    if settings.splits.has_starts:
+        return f"Worn rows leave {split} once `freshsplit set --splits` gives it a later date."
     if settings.splits.has_durations:
         return f"Worn rows leave {split} when `freshsplit add` completes a later period."
     if waiting >= max(owed, 1):

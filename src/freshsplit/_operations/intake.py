@@ -8,7 +8,7 @@ from freshsplit._engines.facts import Arrival, Matching
 from freshsplit._engines.protocol import Engine, Placer
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.columns import Layout, hints_for, lay_out
-from freshsplit._inputs.sources import Source, resolve_sources, sources_by_split
+from freshsplit._inputs.sources import Source, resolve_sources, saved_splits, sources_by_split
 from freshsplit._model import progress
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import Batch, Commit, History, Part, Values
@@ -19,7 +19,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed, quoted
-from freshsplit._operations import arrivals, outcomes, sync
+from freshsplit._operations import arrivals, content, outcomes, spellings, sync
 from freshsplit._operations.caching import cached_engine, keep_up
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
 from freshsplit._operations.folders import settings_for
@@ -43,6 +43,7 @@ class Request:
     update: bool = False
     sync: bool = False
     force: bool = False
+    with_purged: bool = False
     tells_drift: bool = True
     is_stored: bool = True
 
@@ -59,6 +60,7 @@ def first_batch(
     """A folder of files brings settings of its own, such as its label. So does a dict of splits."""
     from freshsplit._operations.adoption import for_splits, unsized
 
+    data = saved_splits(data)
     if isinstance(data, Mapping):
         given = for_splits(data, given)
     if given.get("split_column"):
@@ -108,9 +110,16 @@ def place(
     features = hugging_face.merged([*history.features, *(source.features for source in sources)])
     headers = [(source.name, engine.load(source)) for source in sources]
     layout = lay_out(headers, request.settings, history, request.update)
+    layout = replace(layout, folders=tuple(source.folder for source in sources))
+    choice = None
+    if not history.commits:
+        choice = content.choose(engine, layout, request.settings, request.is_stored)
+        layout = choice.layout
     twins = [at for at, batch in history.batches.items() if request.name in (None, batch.name)]
     progress.report("Checking ids", 0.05)
-    arrival = engine.admit(layout, Matching(request.append, twins, request.update))
+    arrival = engine.admit(
+        layout, Matching(request.append, twins, request.update, request.with_purged)
+    )
     called, rows = listed([source.name for source in sources], most=3), sum(arrival.new)
     arrivals.refuse_faults(arrival, layout, called)
     arrivals.refuse_class_names(arrival, layout, called, features)
@@ -135,11 +144,13 @@ def place(
     progress.report("Looking at labels and content", 0.15)
     salt = commit.salt if request.is_stored else None
     settings = with_no_label(engine, layout, settings, features)
-    settings = read_traits(engine, layout, settings, salt, called, commit.version == 1)
+    settings = read_traits(engine, layout, settings, salt, called, choice)
+    is_strict = bool(history.commits) and not (request.force or arrival.corrected)
+    spellings.check(engine, settings, called, is_strict)
     if settings.duplicates == "near":
         from freshsplit._operations.near import tie_near
 
-        settings = tie_near(engine, layout, settings, sources)
+        settings = tie_near(engine, layout, settings, sources, choice.others if choice else ())
     commit = replace(commit, settings=settings, columns=layout.names, batch=batch)
     commit = replace(commit, skipped=arrival.known, corrected=arrival.corrected)
 
@@ -158,7 +169,6 @@ def place(
     commit = planned(commit, plan, placer.moves())
     outcomes.check(placer, history, commit, set(kinds.values()) == {"sample"})
     arrivals.note_widening(arrival, layout, called, history)
-    arrivals.note_spellings(engine, layout, settings, called)
     outcomes.note_disputes(placer, commit, layout.labels)
     outcomes.note_aside(placer, commit)
     for message in plan.warnings:

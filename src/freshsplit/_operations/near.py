@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 
 from freshsplit._engines.protocol import Cells, Engine
 from freshsplit._inputs.columns import Layout
-from freshsplit._inputs.pictures import hash_pictures, locate
+from freshsplit._inputs.pictures import File, hash_pictures, locate
 from freshsplit._inputs.sources import Source
-from freshsplit._model.plan import Ints
+from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.settings import EMBEDDING, PICTURE, TEXT, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
@@ -29,12 +28,17 @@ WHERE_PATHS_START = "A path starts at the file that lists it, or else at the wor
 
 
 def tie_near(
-    engine: Engine, layout: Layout, settings: Settings, sources: Sequence[Source]
+    engine: Engine,
+    layout: Layout,
+    settings: Settings,
+    sources: Sequence[Source],
+    others: Sequence[int] = (),
 ) -> Settings:
-    """The first batch settles which columns are compared."""
-    cells = engine.cells_to_tie([layout.index(name) for name in settings.near] or layout.content)
+    """The first batch settles which columns are compared: of the content, or else of `others`."""
+    able = [layout.index(name) for name in settings.near] or [*layout.content, *others]
+    cells = engine.cells_to_tie(able)
     if not settings.near:
-        kinds = near_columns(cells, layout, layout.content, True, len(layout.content) == 1)
+        kinds = near_columns(cells, layout, layout.content, others, True, len(layout.content) == 1)
         settings = replace(settings, near=kinds)
     if not settings.near:
         raise InputError(
@@ -45,9 +49,10 @@ def tie_near(
     hashes, unread = picture_hashes(cells, layout, settings.near, sources, cells.mark("pictures"))
     if unread:
         raise InputError(unread_warning(unread), WHERE_PATHS_START)
-    matches = find_matches(cells, layout, settings, hashes)
+    keys = cells.mark("key").fill_null(-1).to_numpy()
+    matches = find_matches(cells, layout, settings, hashes, is_blank=keys < 0)
     level = cells.mark("level").to_numpy().astype(np.int64)
-    keys, bridges = join_sets(matches, cells.mark("key").fill_null(-1).to_numpy(), level)
+    keys, bridges = join_sets(matches, keys, level)
     cells.tie(keys, bridges, hashes)
     alone = -1 - np.arange(len(keys))
     keys = np.where(keys < 0, alone, keys)
@@ -56,8 +61,8 @@ def tie_near(
     return settings
 
 
-def unread_warning(unread: Mapping[int, Path]) -> str:
-    example = quoted(str(min(unread.values())))
+def unread_warning(unread: Mapping[int, str]) -> str:
+    example = min(unread.values())
     return f"{counted(len(unread), 'picture')} cannot be read, such as {example}."
 
 
@@ -69,18 +74,29 @@ def giant_warning(rows: int, total: int) -> str:
 
 
 def near_columns(
-    cells: Cells, layout: Layout, content: Sequence[int], is_asked: bool, is_alone: bool
+    cells: Cells,
+    layout: Layout,
+    content: Sequence[int],
+    others: Sequence[int],
+    is_asked: bool,
+    is_alone: bool,
 ) -> dict[str, str]:
-    """Where near duplicates were asked for, short words and names will do as text too."""
-    kinds, wordy = {}, {}
-    for column in content:
+    """Those of the content, and any embedding among the others.
+
+    Where near duplicates were asked for and there is none such, a remark or a name will do.
+    """
+    kinds, remarks, wordy = {}, {}, {}
+    for column in (*content, *others):
         texts, name = cells.texts(column).drop_null(), layout.names[column]
         sample = texts[:: len(texts) // _SAMPLE + 1].to_pylist()
-        if kind := kind_of(sample, len(texts), len(texts.unique()), is_alone):
+        kind = kind_of(sample, len(texts), len(texts.unique()), is_alone and column in content)
+        if kind == EMBEDDING or (kind and column in content):
             kinds[name] = kind
-        elif is_asked and sum(cell[0].isalpha() for cell in sample) > len(sample) / 2:
+        elif kind:
+            remarks[name] = kind
+        elif column in content and sum(cell[0].isalpha() for cell in sample) > len(sample) / 2:
             wordy[name] = TEXT
-    return kinds or wordy
+    return kinds or (remarks or wordy if is_asked else {})
 
 
 def picture_hashes(
@@ -89,34 +105,40 @@ def picture_hashes(
     kinds: Mapping[str, str],
     sources: Sequence[Source],
     stored: pa.Array | None,
-) -> tuple[pa.Array | None, dict[int, Path]]:
+) -> tuple[pa.Array | None, dict[int, str]]:
     """Each row's hash for each column of pictures, and by row, the files that cannot be read.
 
     Stored hashes are not made anew.
     """
-    columns = [cells.texts(layout.index(name)) for name in kinds if kinds[name] == PICTURE]
+    columns = [files_in(cells, layout.index(n), sources) for n in kinds if kinds[n] == PICTURE]
     if not columns:
         return None, {}
     hashes = stored.to_pylist() if stored else [None] * len(columns[0])
-    parts, names = cells.mark("part").to_pylist(), [each.to_pylist() for each in columns]
-    wanted = {
-        row: [
-            each[row] and locate(each[row], sources[parts[row]] if sources else None)
-            for each in names
-        ]
-        for row, known in enumerate(hashes)
-        if known is None
-    }
-    paths = list(dict.fromkeys(path for each in wanted.values() for path in each if path))
-    found = dict(zip(paths, hash_pictures(paths), strict=True))
-    for row, each in wanted.items():
-        hashes[row] = [found.get(path) for path in each]
-    unread = {row: at for row, each in wanted.items() for at in each if at and found[at] is None}
+    rows = [row for row, known in enumerate(hashes) if known is None]
+    found = [hash_pictures([files[row] for row in rows]) for files in columns]
+    unread = {}
+    for row, *its in zip(rows, *found, strict=True):
+        hashes[row] = its
+        for files, hash in zip(columns, its, strict=True):
+            if hash is None and (file := files[row]):
+                unread[row] = (
+                    f"the one in row {row + 1}" if isinstance(file, bytes) else quoted(str(file))
+                )
     return pa.array(hashes, pa.list_(pa.uint64())), unread
 
 
+def files_in(cells: Cells, column: int, sources: Sequence[Source]) -> list[File | None]:
+    folders, parts = [source.folder for source in sources], cells.mark("part").to_pylist()
+    return [
+        locate(cell, folders[part] if folders else None)
+        if isinstance(cell, str) and cell
+        else cell or None
+        for cell, part in zip(cells.files(column), parts, strict=True)
+    ]
+
+
 def find_matches(
-    cells: Cells, layout: Layout, settings: Settings, hashes: pa.Array | None
+    cells: Cells, layout: Layout, settings: Settings, hashes: pa.Array | None, is_blank: Flags
 ) -> list[Matches]:
     """Rows match by all their texts together, or by any one picture or embedding."""
 
@@ -126,7 +148,8 @@ def find_matches(
     least = {kind: float(settings.similarity or usual) for kind, usual in USUAL_SIMILARITY.items()}
     matches = []
     if texts := [cells.folded(layout.index(name)) for name in columns(TEXT)]:
-        matches.append(_by_text(texts, least[TEXT]))
+        found = _by_text(texts, least[TEXT])
+        matches.append(replace(found, item=np.where(is_blank, -1, found.item)))
     for number in range(len(columns(PICTURE)) if hashes else 0):
         item, values = coded(pc.list_element(hashes, number))
         matches.append(Matches(item, similar_hashes(values.to_numpy(), least[PICTURE])))

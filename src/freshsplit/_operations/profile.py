@@ -4,31 +4,46 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from freshsplit._engines.facts import Clock
 from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.columns import Layout
+from freshsplit._inputs.pictures import File, digest_files
 from freshsplit._inputs.sources import Source
-from freshsplit._model.plan import Ints
-from freshsplit._model.settings import EMBEDDING, MULTILABEL, REGRESSION, TEXT, Settings
+from freshsplit._model import extras
+from freshsplit._model.plan import Flags, Floats, Ints
+from freshsplit._model.settings import (
+    COMPANIONS,
+    DIGEST,
+    EMBEDDING,
+    MULTILABEL,
+    PATH,
+    PICTURE,
+    REGRESSION,
+    TEXT,
+    Settings,
+)
 from freshsplit._model.times import EPOCHS
 from freshsplit._model.words import fold, quoted
 from freshsplit._operations import near
+from freshsplit._operations.content import as_sampled, sample_size
 from freshsplit._operations.timing import find_clock
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import names, roles, sequence
-from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column
+from freshsplit._rules.profile.content import Content, choose, digest, given_content, placeholders
+from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column, shuffled
+from freshsplit._rules.profile.sampled import BLANKS, Sampled, are_dates, pools
 from freshsplit._rules.strata import infer_task
 from freshsplit.errors import InputError, UsageError
 
-_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d|[A-Za-z]{3}.*\b(19|20)\d\d\b")
 _CODE, _COMMA = re.compile(r"[\w-]{1,40}"), re.compile(r"-?\d+(,\d+)?")
-_LONGEST_DATE, _MOST, _SAMPLE = 40, 0.9, 200
+_MOST, _SAMPLE, _FILES_TRIED, _COMMONEST = 0.9, 200, 20, 100
+_SHORT, _LONGEST = 4, 600
 _EPOCH_SECONDS = (3e8, 4e9)
 
 
@@ -75,11 +90,21 @@ class Profile:
     @cached_property
     def columns(self) -> dict[str, Column]:
         """All but the label."""
-        return {
-            name: self._read(name)
-            for name in self._layout.names
-            if name not in self.settings.labels
-        }
+        wanted = [name for name in self._layout.names if name not in self.settings.labels]
+        parsed = self.cells.parsed(list(map(self._layout.index, wanted)))
+        return {name: self._read(name, *each) for name, each in zip(wanted, parsed, strict=True)}
+
+    @cached_property
+    def sampled(self) -> dict[str, Sampled]:
+        rows, found = shuffled(len(self.part))[: sample_size(len(self.columns))], []
+        for name, column in self.columns.items():
+            codes = column.codes[rows]
+            cells = self.values[name].take(pa.array(codes, mask=codes < 0)).to_pylist()
+            found.append(
+                [c if c is None or len(c) < _LONGEST else f"{c[:_LONGEST]}{hash(c)}" for c in cells]
+            )
+        sampled = as_sampled(list(self.columns), zip(*found, strict=True), len(self.part))
+        return dict(zip(self.columns, sampled, strict=True))
 
     @cached_property
     def ids(self) -> list[Column]:
@@ -109,20 +134,74 @@ class Profile:
         return found + [each for each in numbers if names.is_clock(each.name)]
 
     @cached_property
+    def chosen(self) -> Content:
+        """As `init` would choose it. A column that only tells the file would part every copy."""
+        settings, sampled = self.settings, self.sampled
+        if settings.files:
+            is_media = sampled[PATH].is_file
+            return Content([sampled[PATH if is_media else DIGEST]], PICTURE)
+        if settings.content:
+            return given_content([sampled[name] for name in settings.content if name in sampled])
+        own = [name for name in settings.id if sampled[name].is_file and self._has_files(name)]
+        able = [*(each.name for each in self._open), *own]
+        return choose([sampled[name] for name in able], sampled, bool(settings.group))
+
+    @cached_property
     def content(self) -> list[Column]:
-        """An id would make every row differ, as would a column that only tells the file."""
-        every = [self._layout.names[index] for index in self._layout.content]
-        columns = [self.columns[name] for name in every if name in self.columns]
-        return [
-            each
-            for each in columns
-            if self.settings.content or (each in self._open and each not in self.ids)
-        ]
+        return [self.columns[each.name] for each in self.chosen.columns]
+
+    @cached_property
+    def is_blank(self) -> Flags:
+        """By row, whether its content is empty or a placeholder."""
+        blank = np.logical_and.reduce([self.is_empty(each.name) for each in self.content])
+        known = {*self.settings.placeholders}
+        known |= {*(() if self.settings.content else placeholders(self.chosen))}
+        if known:
+            item = equal(self.content).item
+            _, first, counts = np.unique(item, return_index=True, return_counts=True)
+            for row in first[np.argsort(-counts)[:_COMMONEST]]:
+                if digest([self._cell(each, row) for each in self.content]) in known:
+                    blank = blank | (item == item[row])
+        return blank
+
+    def is_empty(self, name: str) -> Flags:
+        codes, blanks = self.columns[name].codes, pa.array(BLANKS, pa.large_string())
+        is_blank = pc.is_in(self.values[name], blanks).to_numpy(zero_copy_only=False)
+        return np.take(np.append(is_blank, True), codes)
+
+    def pooled(self, names: Sequence[str]) -> Ints:
+        """By column and row, codes that are the same for the same value in any of these."""
+        codes = near.coded(pa.concat_arrays([self.values[name] for name in names]))[0]
+        parts = np.split(codes, np.cumsum([len(self.values[name]) for name in names[:-1]]))
+        pairs = zip(parts, names, strict=True)
+        return np.array([np.append(part, -1)[self.columns[name].codes] for part, name in pairs])
+
+    @cached_property
+    def exact(self) -> list[Matches]:
+        """Files are compared by their bytes where near matches will find equal pixels."""
+        columns = {each.name: each for each in self.content}
+        for pool in pools(self.chosen.columns) if self.chosen.kind == TEXT else ():
+            for name, codes in zip(pool, np.sort(self.pooled(pool), axis=0), strict=True):
+                columns[name] = Column(name, CATEGORY, codes)
+        found = [equal(list(columns.values()))]
+        if self.settings.files:
+            found.append(equal([self.columns[DIGEST]]))
+        if files := [each.name for each in self.chosen.columns if each.is_file]:
+            by_pixels = self.settings.duplicates != "near" and extras.has("pictures")
+            for name in files:
+                forms = digest_files(self._files(name), by_pixels)
+                codes = near.coded(pa.array(forms, pa.string()))[0]
+                by_path = np.where(columns[name].codes < 0, -1, columns[name].codes + len(codes))
+                both = np.where(codes < 0, by_path, codes)
+                ranks = np.unique(both, return_inverse=True)[1] - (both.min() < 0)
+                columns[name] = Column(name, CATEGORY, ranks)
+            found.append(equal(list(columns.values())))
+        return [Matches(np.where(self.is_blank, -1, each.item)) for each in found]
 
     @cached_property
     def features(self) -> list[Column]:
         """What a model could learn from, each as its kind."""
-        found = []
+        found, apart = [], {*self.ids, *self.times}
         for column in self._open:
             if self.kinds.get(column.name) == EMBEDDING:
                 index = self._layout.index(column.name)
@@ -130,7 +209,7 @@ class Profile:
                 found.append(Column(column.name, EMBEDDING, codes, points=points))
             elif column.name in self.kinds:
                 found.append(replace(column, kind=self.kinds[column.name]))
-            elif column not in self.ids and column not in self.times:
+            elif column not in apart and not self.sampled[column.name].marks_split:
                 found.append(column)
         return found
 
@@ -152,23 +231,29 @@ class Profile:
         """The columns that can hold near duplicates."""
         if self.settings.near:
             return dict(self.settings.near)
-        able = [self._layout.index(each.name) for each in self.content if each.kind == CATEGORY]
+        chosen, able = set(self.content), dict.fromkeys([*self.content, *self._open])
+        own, others = (
+            [
+                self._layout.index(c.name)
+                for c in able
+                if self._may_be_near(c) and (c in chosen) == is_own
+            ]
+            for is_own in (True, False)
+        )
+        others *= not self.settings.content
         is_alone = len(self.content) == 1
-        return near.near_columns(self.cells, self._layout, able, self._asks_near, is_alone)
+        return near.near_columns(self.cells, self._layout, own, others, self._asks_near, is_alone)
 
     @cached_property
-    def pictures(self) -> tuple[pa.Array | None, dict[int, Path]]:
+    def pictures(self) -> tuple[pa.Array | None, dict[int, str]]:
         """Their hashes, and by row, the files that cannot be read."""
         stored = self.cells.mark("pictures") if self.settings.near else None
         return near.picture_hashes(self.cells, self._layout, self.kinds, self._sources, stored)
 
+    @cached_property
     def near_matches(self) -> list[Matches]:
-        settings = replace(self.settings, near=self.kinds)
-        return near.find_matches(self.cells, self._layout, settings, self.pictures[0])
-
-    def equal_texts(self) -> list[Matches]:
-        texts = [self.columns[name] for name, kind in self.kinds.items() if kind == TEXT]
-        return [equal(texts)] if texts else []
+        settings, hashes = replace(self.settings, near=self.kinds), self.pictures[0]
+        return near.find_matches(self.cells, self._layout, settings, hashes, self.is_blank)
 
     @cached_property
     def uneven(self) -> list[str]:
@@ -185,7 +270,12 @@ class Profile:
     @cached_property
     def _open(self) -> list[Column]:
         settings = self.settings
-        taken = {*settings.id, *settings.group, settings.time}
+        taken = {
+            *settings.id,
+            *settings.group,
+            settings.time,
+            *(DIGEST, COMPANIONS) * settings.files,
+        }
         taken |= {self._layout.names[at] for at in self._layout.passed_over}
         columns = [each for name, each in self.columns.items() if name not in taken]
         return [each for each in columns if not roles.marks_parts(each, self.part)] or columns
@@ -196,24 +286,40 @@ class Profile:
         is_unique = column.kind == CATEGORY and len(column.sizes) == len(self.part) >= _SAMPLE / 4
         return is_unique and all(map(_CODE.fullmatch, sample))
 
-    def _read(self, name: str) -> Column:
+    def _may_be_near(self, column: Column) -> bool:
+        """It spares a look at every one of a thousand columns of short codes."""
+        sampled = self.sampled[column.name]
+        is_long = max(map(len, sampled.values), default=0) > _SHORT
+        return column.kind == CATEGORY and (is_long or self._asks_near or sampled.is_file)
+
+    def _cell(self, column: Column, row: int) -> str | None:
+        code = column.codes[row]
+        return None if code < 0 else str(self.values[column.name][code].as_py())
+
+    def _files(self, name: str) -> list[File | None]:
+        return near.files_in(self.cells, self._layout.index(name), self._sources)
+
+    def _has_files(self, name: str) -> bool:
+        return any(digest_files(self._files(name)[:_FILES_TRIED], by_pixels=False))
+
+    def _read(self, name: str, forms: pa.Array, numbers: Floats, filled: int) -> Column:
         index, settings = self._layout.index(name), self.settings
         if name in settings.id:
             forms = self.cells.ids(index)
-        else:
-            forms = self.cells.folded(index, "id" if name in settings.group else "value")
+        elif name in settings.group:
+            forms = self.cells.folded(index, "id")
         codes, self.values[name] = near.coded(forms)
-        numbers, sample = self.cells.numbers(index), self.values[name][:_SAMPLE].to_pylist()
+        sample = self.values[name][:_SAMPLE].to_pylist()
         if all(map(_COMMA.fullmatch, sample)) and any("," in cell for cell in sample):
             numbers = self.cells.numbers(index, decimal_mark=",")
-        is_number = np.isfinite(numbers).sum() > self.cells.filled(index) * _MOST
+        is_number = np.isfinite(numbers).sum() > filled * _MOST
         column = Column(name, *((NUMBER, codes, numbers) if is_number else (CATEGORY, codes)))
         if name == settings.time:
             return self._as_time(column, settings.time_format)
         try:
             if is_number and (epoch := _epoch(column)):
                 return self._as_time(column, epoch)
-            if not is_number and _are_dates(sample):
+            if not is_number and are_dates(sample):
                 return self._as_time(column, None)
         except InputError as error:
             self.unread[name] = error
@@ -237,11 +343,6 @@ def equal(columns: Sequence[Column]) -> Matches:
         item = near.coded(pa.array(item * (len(item) + 1) + column.codes + 1))[0]
         has_value = has_value | (column.codes >= 0)
     return Matches(np.where(has_value, item, -1))
-
-
-def _are_dates(sample: Sequence[str]) -> bool:
-    dates = [cell for cell in sample if len(cell) <= _LONGEST_DATE and _DATE.search(cell)]
-    return len(dates) > _MOST * len(sample)
 
 
 def _epoch(column: Column) -> str | None:

@@ -57,6 +57,8 @@ def _nothing_waits(history: History) -> LedgerError:
     cure = "The next `freshsplit add` then fills the reserve."
     if settings.cycle:
         cure = "With --cycle no row waits or moves; new rows come in with `freshsplit add`."
+    elif settings.splits.has_starts:
+        cure = "Give later dates to `freshsplit set --splits`; the next batch then moves the rows."
     elif settings.splits.has_durations:
         cure = "Add a later period with `freshsplit add`; the splits move on once it is complete."
     elif not settings.reserve:

@@ -7,7 +7,7 @@ from pathlib import Path
 from freshsplit._engines import open_engine
 from freshsplit._engines.facts import Selection
 from freshsplit._engines.protocol import Engine
-from freshsplit._inputs.sources import Hints, one_source
+from freshsplit._inputs.sources import Hints, one_source, refuse_idle_flags
 from freshsplit._model import progress
 from freshsplit._model.commit import ROW_ID, History
 from freshsplit._model.plan import Plan
@@ -91,6 +91,8 @@ def _selection(engine: Engine, history: History, request: Request) -> Selection:
     ids: list[Sequence[str]] = [[*map(str, id_values(id, columns))] for id in _several(given)]
     if request.file is not None:
         ids += _ids_in(engine, request.file, request.reading, columns or (ROW_ID,))
+    elif flags := request.reading.flags():
+        raise UsageError(f"--{next(iter(flags))} is for --file.", "Leave it out.")
     names = {batch.name: version for version, batch in history.batches.items()}
     for name in (batches := [*map(str, _several(request.batch))]):
         if name not in names:
@@ -122,6 +124,7 @@ def _ids_in(
     engine: Engine, file: object, reading: Reading, columns: tuple[str, ...]
 ) -> list[tuple[str, ...]]:
     source = one_source(file, reading, Hints(columns, columns), is_stored=False)
+    refuse_idle_flags([source])
     header = [fold(name) for name in engine.load(source)]
     if "id" in header and not set(map(fold, columns)) <= set(header):  # as `assignments` has them
         found = engine.loaded_texts([header.index("id")])

@@ -1,7 +1,7 @@
 """Move rows down, to make good a fork or the leaks of an adopted split."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,16 +10,20 @@ from freshsplit._model.commit import Commit, History
 from freshsplit._model.plan import Plan
 from freshsplit._model.results import Change
 from freshsplit._model.runner import Runner
+from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._model.warnings import warn
-from freshsplit._model.words import listed
+from freshsplit._model.words import counted, listed
 from freshsplit._operations import outcomes
 from freshsplit._operations.caching import keep_up
 from freshsplit._operations.changes import blank_commit, describe, planned
 from freshsplit._operations.landing import with_moves
 from freshsplit._store import forks
 from freshsplit._store.draft import drafting
-from freshsplit._store.history import BrokenChainError, read_chain
+from freshsplit._store.history import BrokenChainError, check_sizes, read_chain
 from freshsplit.errors import LedgerError
+
+SPLIT_AFRESH = "`freshsplit audit` gives the command that splits the rows afresh."
+_GUTTED = 0.1
 
 
 def repair(folder: Path, runner: Runner, dry_run: bool) -> Change | None:
@@ -33,6 +37,7 @@ def repair(folder: Path, runner: Runner, dry_run: bool) -> Change | None:
     history = replace(history, runner=runner)
     if problem := why_not_mendable(history, others):
         raise LedgerError(*problem)
+    check_sizes(history)
     if is_broken and not dry_run:
         forks.install(history)
     if is_broken and not others:
@@ -52,6 +57,10 @@ def repair(folder: Path, runner: Runner, dry_run: bool) -> Change | None:
         commit = planned(blank_commit(history, "repair", settings), Plan(), placer.moves())
         if not commit.moves and not others:
             return None
+        if not others and (gutted := below(_GUTTED, history.head.sizes, commit.sizes)):
+            raise LedgerError(
+                f"The repair would leave {gutted}, for good, so nothing was changed.", SPLIT_AFRESH
+            )
         if not dry_run:
             with drafting(history) as draft:
                 made = draft.commit(
@@ -65,6 +74,25 @@ def repair(folder: Path, runner: Runner, dry_run: bool) -> Change | None:
             f"The other history's changes are not in the ledger. Repeat them: {listed(again, 50)}."
         )
     return describe(commit, history.commits, dry_run)
+
+
+def leaves_enough(history: History) -> bool:
+    """Whether the repair of an adopted split would leave half of each part."""
+    try:
+        change = repair(history.folder, history.runner, dry_run=True)
+    except LedgerError:
+        return False
+    after = {name: flow.rows for name, flow in change.splits.items()} if change else {}
+    return not below(0.5, history.head.sizes, after)
+
+
+def below(share: float, before: Mapping[str, int], after: Mapping[str, int]) -> str:
+    """The splits that keep less than a share of their rows."""
+    return " and ".join(
+        f"{name} {rows:,} of its {counted(before[name])}"
+        for name, rows in after.items()
+        if rows < share * before[name] and name not in (RESERVE, ASIDE)
+    )
 
 
 def why_not_mendable(history: History, others: Sequence[History]) -> tuple[str, str] | None:

@@ -77,14 +77,22 @@ def _readmit(
     then, before = history.at(version), replace(history.at(version - 1), is_partial=True)
     commit, found = then.head, []
     settings = commit.settings
-    sources = [replace(source, hints=hints_for(settings, before)) for source in sources]
+    sources = [
+        replace(
+            source,
+            hints=hints_for(settings, before),
+            partition=tuple(pair for pair in source.partition if pair[0] in commit.columns),
+        )
+        for source in sources
+    ]
     with open_engine(before) as engine:
         headers = [(source.name, engine.load(source)) for source in sources]
         layout = lay_out(headers, settings, then, update=bool(commit.corrected))
+        layout = replace(layout, folders=tuple(source.folder for source in sources))
         arrival = engine.readmit(layout, append=bool(commit.batch and commit.batch.appended))
         if not arrival.pieces:
             return []
-        read_traits(engine, layout, settings, commit.salt, "", is_first=False)
+        read_traits(engine, layout, settings, commit.salt, "")
         if PICTURE in settings.near.values():
             from freshsplit._operations.near import tie_near
 

@@ -18,7 +18,7 @@ from freshsplit._engines.protocol import Engine
 from freshsplit._inputs import hugging_face
 from freshsplit._model.commit import History
 from freshsplit._model.runner import EMBEDDED
-from freshsplit._model.settings import MULTILABEL, PATH, REGRESSION
+from freshsplit._model.settings import COMPANIONS, MULTILABEL, PATH, REGRESSION
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted_list
 from freshsplit._rules.spelling import Labels, flags_class
@@ -53,6 +53,8 @@ def seal_of(history: History, places: Sequence[str], spared: Collection[str] = (
         telling = _naming_classes(history, sample["label"], columns, texts, paths)
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
+    if settings.files and COMPANIONS in columns:  # annotations are labels too
+        dropped = [*dict.fromkeys([*dropped, COMPANIONS])]
     return Seal(places, dropped, sorted(renamed | own))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from freshsplit._engines import open_engine
 from freshsplit._engines.facts import UNSEALED
 from freshsplit._inputs import frames, hugging_face
+from freshsplit._model import duplicates
 from freshsplit._model.commit import History
 from freshsplit._model.results import Export
 from freshsplit._model.runner import Runner
@@ -31,7 +32,10 @@ def split(
     if format is not None and out is None:
         raise UsageError("format is that of the files in out.", "Give a folder as out.")
     if idle := [flag(name) for name in _FOR_SCORING if given.get(name) not in (None, False)]:
-        warn(f"Without a ledger nothing is sealed or scored, so this is ignored: {listed(idle)}.")
+        raise UsageError(
+            f"Without a ledger nothing is sealed or scored, so this cannot apply: {listed(idle)}.",
+            "Leave it out, or use `freshsplit init`.",
+        )
     data = frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike | Mapping)
     sources, request = first_batch(data, given, is_stored=not is_one_frame)
@@ -41,7 +45,8 @@ def split(
         commit = placed.commit
         if out is not None:
             places = [name for name, rows in commit.sizes.items() if rows]
-            return write_files(engine, commit.settings, places, out, format or sources[0].format)
+            made = write_files(engine, commit.settings, places, out, format or sources[0].format)
+            return replace(made, duplicates=duplicates.told(commit.settings, commit.columns))
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
         names = commit.settings.splits.names

@@ -13,6 +13,7 @@ from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
+from freshsplit._operations.content import Choice, settle_duplicates
 from freshsplit._operations.timing import find_clock
 from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
 from freshsplit.errors import InputError
@@ -24,10 +25,11 @@ def read_traits(
     settings: Settings,
     salt: str | None,
     source: str,
-    is_first: bool,
+    choice: Choice | None = None,
 ) -> Settings:
-    """Returns the settings, with what was left to the data filled in."""
+    """Returns the settings, with what was left to the data filled in. Only init has a choice."""
     given = settings = layout.spelled(settings)
+    is_first = choice is not None
     for name in settings.label_columns:
         _refuse_all_but_flags(engine.survey(layout.index(name)), name, source)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
@@ -41,9 +43,18 @@ def read_traits(
         refuse_conflicts(settings, given)
         if settings.duplicates is None and not settings.content:
             settings = replace(settings, duplicates="ignore")
+    settings = choice.applied(settings) if choice else settings
     traits = engine.describe(layout, settings, clock, salt)
     _refuse_faults(traits, settings, source)
-    return _settle_duplicates(traits, settings, source) if is_first else settings
+    if traits.unread:
+        warn(
+            f"{source} names {counted(len(traits.unread), 'file')} that cannot be found, such as "
+            f"{quoted(traits.unread[0])}. Those are compared by their paths, so a copy under "
+            "another name would not show."
+        )
+    if not choice:
+        return settings
+    return settle_duplicates(traits, settings, choice, bool(given.content), source)
 
 
 def with_no_label(
@@ -136,26 +147,6 @@ def _refuse_faults(traits: Traits, settings: Settings, source: str) -> None:
             f"{source} has {traits.strata:,} classes; at most {MOST_CLASSES:,} can be balanced.",
             "Start the ledger with --no-stratify, or with fewer --stratify columns.",
         )
-
-
-def _settle_duplicates(traits: Traits, settings: Settings, source: str) -> Settings:
-    """Content that cannot tell rows apart would tie unrelated rows into a few giant units."""
-    if settings.duplicates or settings.content:
-        return replace(settings, duplicates=settings.duplicates or "exact")
-    splits = len(settings.splits.names)
-    if not traits.with_content:
-        cause = "has no values beside its id, label and group"
-    elif traits.contents < max(traits.with_content / 2, min(traits.with_content, splits)):
-        cause = (
-            f"has only {counted(traits.contents, 'different row')} among {traits.with_content:,}"
-        )
-    else:
-        return replace(settings, duplicates="exact")
-    warn(
-        f"Duplicates are ignored, since {source} {cause}. To keep equal rows together, name what "
-        "makes an example with --content; --duplicates ignore silences this."
-    )
-    return replace(settings, duplicates="ignore")
 
 
 def _first(id: str | None, settings: Settings) -> str:

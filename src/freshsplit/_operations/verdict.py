@@ -2,28 +2,44 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._model.evidence import CAUTION, GRADES, SOUND, UNSOUND, Evidence, Reason, Report
 from freshsplit._model.findings import LEAK, Audit
-from freshsplit._model.scores import Freshness
-from freshsplit._model.words import counted
+from freshsplit._model.results import Verification
+from freshsplit._model.scores import Entry, Freshness
+from freshsplit._model.words import counted, listed, quoted_list
 
 _SENTENCE_END = re.compile(r"(?<=[a-z)]\.) (?=[A-Z][a-z]* )")
 _VERDICTS = {
-    SOUND: "Scores on version {} can be relied on.",
-    CAUTION: "Scores on version {} can be used, with care.",
-    UNSOUND: "Scores on version {} should not be relied on.",
+    SOUND: "{} can be relied on.",
+    CAUTION: "{} can be used, with care.",
+    UNSOUND: "{} should not be relied on.",
 }
 
 
 def judge(evidence: Evidence, file: Path) -> Report:
-    status = evidence.status
-    found = [*_record(evidence), *_leaks(evidence), *_use(evidence)]
+    """The verdict is on the scores of the highest split that has any; or else on one taken now."""
+    status, boards = evidence.status, evidence.boards
+    split = boards[0].split if boards else [*status.splits][-1]
+    entries = [each for board in boards if board.split == split for each in board.entries]
+    found = [*_record(evidence), *_leaks(evidence), *_use(evidence, split, entries)]
     reasons = tuple(sorted(found, key=lambda reason: -GRADES.index(reason.grade)))
-    verdict = _VERDICTS[reasons[0].grade].format(status.version)
+    subject = f"Scores on version {status.version}"
+    if entries:
+        subject = f"The score{'s' * (len(entries) > 1)} of {_names(entries)} on {split}"
+    verdict = _VERDICTS[reasons[0].grade].format(subject)
     return Report(status.version, status.digest, reasons[0].grade, verdict, reasons, str(file))
+
+
+def judge_damaged(verification: Verification, file: Path) -> Report:
+    reasons = tuple(Reason(UNSOUND, problem.message) for problem in verification.problems)
+    verdict = "The ledger is damaged. " + _VERDICTS[UNSOUND].format(
+        "Until it is mended, its scores"
+    )
+    return Report(verification.version or 0, "", UNSOUND, verdict, reasons, str(file))
 
 
 def grade_of(audit: Audit) -> str:
@@ -47,7 +63,7 @@ def _leaks(evidence: Evidence) -> Iterator[Reason]:
         yield Reason(CAUTION, f"The rows were not audited for leaks{cause}.")
         return
     if not audit.leaks:
-        yield Reason(SOUND, "The audit found no leak between the splits.")
+        yield Reason(SOUND, f"The audit found no leak between the splits. {audit.compared}")
     # Fewer leaked rows could not lift an accuracy on the highest split by a standard error.
     telling = math.sqrt([*audit.splits.values()][-1]) / 2
     is_telling = sum(each.count for each in audit.findings if each.severity == LEAK) >= telling
@@ -56,22 +72,48 @@ def _leaks(evidence: Evidence) -> Iterator[Reason]:
         yield Reason(grade, _SENTENCE_END.split(each.message)[0])
 
 
-def _use(evidence: Evidence) -> Iterator[Reason]:
+def _use(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterator[Reason]:
+    splits = evidence.status.splits
+    if empty := [name for name, each in splits.items() if not each.rows]:
+        yield Reason(UNSOUND, f"No row is in {listed(empty)}.")
     if not evidence.status.settings["label"]:
         yield Reason(CAUTION, "The ledger has no label, so it cannot count the looks at a split.")
         return
-    held_out = [split.freshness for split in evidence.status.splits.values() if split.freshness]
-    for found in reversed(held_out):
-        if found.sealed or found is held_out[-1]:
-            yield _wear(found)
-    sealed = {found.split for found in held_out if found.sealed}
-    entries = [each for board in evidence.boards if board.split in sealed for each in board.entries]
-    if doubtful := sum(each.stale or bool(each.untracked) for each in entries):
-        yield Reason(
-            CAUTION,
-            f"Of {counted(len(entries), 'score')} on sealed splits, {doubtful:,} may flatter: "
-            "the rows were stale, or their labels had been handed out.",
-        )
+    if not entries:
+        yield Reason(SOUND, f"No model has been scored, so this is of a first score on {split}.")
+        for found in filter(None, (each.freshness for each in reversed(splits.values()))):
+            if found.sealed or found.split == split:
+                yield _wear(found)
+        return
+    if split != (highest := [*splits][-1]):
+        yield Reason(CAUTION, f"No model has been scored on {highest}.")
+    yield from _scores(evidence, split, entries)
+    if (now := splits[split].freshness) and now.sealed and now.stale:
+        yield Reason(SOUND, f"{split.capitalize()} is stale now, so a further score may flatter.")
+    elif now and not now.sealed:
+        yield _wear(replace(now, stale=False))
+    elif now:
+        yield _wear(replace(now, untracked=0))
+
+
+def _scores(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterator[Reason]:
+    """Each is judged by how its split stood when it was taken."""
+    repaired = max((each.version for each in evidence.log if each.operation == "repair"), default=0)
+    for grade, doubtful, when in (
+        (UNSOUND, [each for each in entries if each.stale], f"when {split} was stale"),
+        (UNSOUND, [each for each in entries if each.version < repaired], "before a repair"),
+        (CAUTION, [each for each in entries if each.untracked], "after labels were handed out"),
+    ):
+        if doubtful:
+            yield Reason(
+                grade if len(doubtful) == len(entries) else CAUTION,
+                f"Of {counted(len(entries), 'score')} on {split}, {len(doubtful):,} may flatter, "
+                f"being taken {when}: {_names(doubtful)}.",
+            )
+
+
+def _names(entries: Sequence[Entry]) -> str:
+    return quoted_list(dict.fromkeys(each.name for each in entries), most=3)
 
 
 def _wear(found: Freshness) -> Reason:

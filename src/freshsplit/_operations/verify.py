@@ -12,7 +12,7 @@ from freshsplit._model.commit import History
 from freshsplit._model.results import Problem, Verification
 from freshsplit._model.runner import Runner
 from freshsplit._model.words import counted, listed
-from freshsplit._operations.repair import why_not_mendable
+from freshsplit._operations.repair import SPLIT_AFRESH, leaves_enough, why_not_mendable
 from freshsplit._store import forks, format, parts, receipts, values
 from freshsplit._store.history import BrokenChainError, read_chain
 from freshsplit._store.looks import read_looks
@@ -21,6 +21,7 @@ from freshsplit.errors import LedgerError
 
 _FROM_GIT = "Bring it back from git or a backup."
 _REPAIR = "`freshsplit verify --repair`"
+_TOO_MANY = f"Moving them down would leave too few. {SPLIT_AFRESH}"
 
 
 def verify(folder: Path, runner: Runner) -> Verification:
@@ -34,11 +35,17 @@ def verify(folder: Path, runner: Runner) -> Verification:
     problems = [problem for problem in found if problem]
     if not problems:
         progress.report("Checking the guarantees", 0.2)
-        with open_engine(replace(history, runner=runner)) as engine:
-            problems += _guarantees(history, engine.check(), notes)
+        with open_engine(history := replace(history, runner=runner)) as engine:
+            checks = engine.check()
+        problems += _guarantees(history, checks, notes)
     problems += _looks_and_tags(history)
     files = history.version + len(found)
     return Verification(not problems, history.version, files, tuple(problems), tuple(notes))
+
+
+def check_files(history: History) -> None:
+    if problem := next(filter(None, _files(history, [])), None):
+        raise LedgerError(problem.message, problem.cure)
 
 
 def _broken_chain(folder: Path, error: LedgerError) -> Problem:
@@ -98,7 +105,8 @@ def _guarantees(history: History, checks: Checks, notes: list[str]) -> Iterator[
     if (adopted := checks.adopted_leaks).rows:
         notes.append(
             f"The split was adopted with leaks: {counted(adopted.rows)}, such as id "
-            f"{adopted.example}, share a group or content with lower rows. {_REPAIR} cures that."
+            f"{adopted.example}, share a group or content with lower rows. "
+            + (f"{_REPAIR} cures that." if leaves_enough(history) else _TOO_MANY)
         )
     back = "Go back to a copy of the ledger that passes."
     if checks.sizes != {place: rows for place, rows in history.head.sizes.items() if rows}:

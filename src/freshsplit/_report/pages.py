@@ -8,6 +8,7 @@ from pathlib import Path
 
 from freshsplit._model.evidence import Evidence, Report
 from freshsplit._model.findings import Audit
+from freshsplit._model.results import Verification
 from freshsplit._model.scores import Leaderboard
 from freshsplit._operations.verdict import grade_of
 from freshsplit._report import charts, colours, makeup
@@ -39,6 +40,10 @@ def write_report(evidence: Evidence, report: Report) -> None:
 def write_audit(audit: Audit, audited: str, file: Path) -> None:
     grade, verdict = grade_of(audit), findings.outcome(audit)
     _write(file, "audit.html", audit=audit, audited=audited, grade=grade, verdict=verdict)
+
+
+def write_damage(name: str, verification: Verification, report: Report) -> None:
+    _write(Path(report.file), "damage.html", name=name, verification=verification, report=report)
 
 
 def write_study(

@@ -191,12 +191,15 @@ def _without_followers(links: Links) -> Ints:
     It can follow that partner, and would otherwise hold it back.
     """
     values, count = links.values.copy(), len(links.levels)
+    columns = np.bincount(
+        np.concatenate([np.unique(each) for each in values.T]) + 1, minlength=count + 1
+    )
     for column, other in permutations(range(values.shape[1]), 2):
         lines = np.flatnonzero(values[:, column] != _NONE)
         own, partner = values[lines, column], values[lines, other]
         least, most = np.full(count, count), np.full(count, _NONE)
         np.minimum.at(least, own, partner)
         np.maximum.at(most, own, partner)
-        follows = (least == most) & (least != _NONE) & (links.levels < 0)
+        follows = (least == most) & (least != _NONE) & (links.levels < 0) & (columns[1:] == 1)
         values[lines[follows[own]], column] = _NONE
     return values

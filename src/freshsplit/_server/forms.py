@@ -58,6 +58,7 @@ class Batch(_Upload):
     update: bool = False
     sync: bool = False
     force: bool = False
+    with_purged: bool = False
     sheet: str | None = None
     missing_group: str | None = None
     time_format: str | None = None

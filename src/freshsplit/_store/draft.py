@@ -72,6 +72,9 @@ class Draft:
                 self._made.append(self._folder / name)
                 with suppress(FileExistsError):
                     files.create(self._folder / name, text.encode())
+            elif (self._folder / name).read_bytes() == format.VALUES_IGNORED.encode():
+                with files.replacing(self._folder / name) as draft:  # as format 1 first wrote it
+                    draft.write_bytes(text.encode())
 
     def discard(self) -> None:
         """Remove what was made, unless a version needs it: an interrupt may follow the commit."""

@@ -12,6 +12,7 @@ from freshsplit._model.commit import History
 from freshsplit._store import files, format, parts
 from freshsplit.errors import LedgerError
 
+_LINK = "link to "
 _CURE = "Move or delete it, or export to another folder."
 
 
@@ -67,15 +68,24 @@ def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
             raise LedgerError(f"{path} exists, and freshsplit did not make it.", _CURE)
     for name in {*names, *earlier}:
         path = folder / name
-        if (path.exists() or path.is_symlink()) and _digest(path) != earlier.get(name, ""):
+        if (path.exists() or path.is_symlink()) and not _is_as_written(path, earlier.get(name, "")):
             how = "has been changed since it was exported" if name in earlier else "exists"
             raise LedgerError(f"{path} {how}, and freshsplit replaces only what it wrote.", _CURE)
     return earlier
 
 
+def _is_as_written(path: Path, digest: str) -> bool:
+    """A tool such as DVC turns links into copies, and copies into links to its cache."""
+    if _digest(path) == digest:
+        return True
+    if digest.startswith(_LINK) and (origin := Path(digest.removeprefix(_LINK))).is_file():
+        digest = sha256(origin)
+    return path.is_file() and sha256(path) == digest
+
+
 def _digest(path: Path) -> str | None:
     if path.is_symlink():
-        return f"link to {path.readlink()}"
+        return f"{_LINK}{path.readlink()}"
     if path.is_dir():  # of parts, which are too large for one machine to read
         return f"{parts.size(path)} bytes in {parts.digest(path, reads_parts=False)}"
     return sha256(path) if path.is_file() else None

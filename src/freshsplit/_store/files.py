@@ -1,5 +1,6 @@
 """Write files so that they are whole and lasting."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator
@@ -8,6 +9,11 @@ from pathlib import Path
 
 from freshsplit.errors import LedgerError
 
+_CURES: dict[int | None, str] = {
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check its permissions"),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Make room on the disk"),
+}
+
 
 def create(path: Path, content: bytes) -> None:
     """Make a file appear whole, or raise FileExistsError. A rename would overwrite."""
@@ -15,7 +21,7 @@ def create(path: Path, content: bytes) -> None:
     try:
         draft.write_bytes(content)
         flush(draft)
-        os.link(draft, path)
+        _link(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -48,6 +54,18 @@ def in_turn(folder: Path) -> Iterator[None]:
         yield
 
 
+def _link(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)
+    except OSError as error:
+        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EXDEV):
+            raise
+        raise LedgerError(
+            f"The file system of {path.parent} has no hard links, which keep two writers apart.",
+            "Keep the ledger on a local disk, and not on FAT, exFAT or a mounted bucket.",
+        ) from error
+
+
 def _beside(path: Path) -> Path:
     return path.with_name(f".{uuid.uuid4().hex}.tmp")
 
@@ -68,7 +86,8 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        cure = _CURES.get(error.errno, "Check the path")
         raise LedgerError(
             f"Cannot write to {folder}: {error.strerror or error}.",
-            "Check the path, its permissions and the free space, then run the command again.",
+            f"{cure}, then run the command again.",
         ) from error

@@ -23,8 +23,10 @@ VERSIONS, RECEIPTS, MOVES, VALUES = "versions", "receipts", "moves", "values"
 TAGS, LOOKS = "tags", "looks"
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, UsageError)
 
+VALUES_IGNORED = f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n"
 GIT_FILES = {
-    ".gitignore": f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n",
+    ".gitignore": "# A clone needs these, whatever the project ignores.\n"
+    f"!*/\n!*.json\n!*.parquet\n!.git*\n{VALUES_IGNORED}",
     ".gitattributes": "# Digests cover line ends, so git must not convert them.\n* -text\n",
 }
 

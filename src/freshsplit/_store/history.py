@@ -23,7 +23,7 @@ class BrokenChainError(LedgerError):
 def read_history(folder: Path, at: At = None) -> History:
     history = read_chain(folder)
     history = history.at(_resolve(history, at))
-    _check_sizes(history)
+    check_sizes(history)
     return history
 
 
@@ -96,7 +96,7 @@ def _resolve(history: History, at: At) -> int:
     return version
 
 
-def _check_sizes(history: History) -> None:
+def check_sizes(history: History) -> None:
     """A cheap guard against files cut short. Values may be absent, as they are in a clone."""
     present = [part.values.file for part in history.parts if history.has_file(part)]
     for file in history.moves_files + history.ended_files + present:

@@ -84,9 +84,10 @@ def draw_order(table: Table, number: int, in_order: bool) -> Order:
     settings = table.settings
     generator = np.random.default_rng([settings.seed % 2**64, number])
     used = dict.fromkeys([*table.content, str(settings.label), *settings.group, *settings.stratify])
+    used |= dict.fromkeys(settings.content)
     rows = table.rows[list(used)].assign(**{_ROW: table.rows.index})
     seed = int(generator.integers(2**31))
-    content = () if settings.duplicates == "ignore" else tuple(table.content)
+    content = () if settings.duplicates == "ignore" else settings.content or tuple(table.content)
     settings = replace(settings, id=(_ROW,), content=content, bins={}, seed=seed)
     shared = ["id", "label", "task", "group", "missing_group", "seed"]
     shared += ["content", "duplicates", "similarity"]

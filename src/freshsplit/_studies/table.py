@@ -79,7 +79,9 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
     if not kept.all():
         warn(f"Left out {counted(int((~kept).sum()))} without a label.")
     apart = {*settings.id, label, column, *settings.group}
-    content = list(settings.content) or [name for name in rows if name not in apart]
+    apart |= {*settings.counters}
+    named = settings.content if given.get("content") else ()
+    content = list(named) or [name for name in rows if name not in apart]
     rows = rows.assign(**{label: labels})[kept].reset_index(drop=True)
     labels = rows[label].infer_objects()
     batch, numbers = pd.factorize(batch[kept])[0], _numbers(sources, rows[content])

@@ -117,6 +117,8 @@ def export(result: Export) -> Iterator[Block]:
         [[path, counted(result.rows[name]), notes[name]] for name, path in result.files.items()],
         has_header=False,
     )
+    if result.duplicates:
+        yield from ("", result.duplicates)
 
 
 def tag(result: Tag) -> Iterator[Block]:
@@ -195,7 +197,7 @@ def _settled(result: Change) -> list[str]:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")
     if now.get("time_format") in DATE_ORDERS:
         lines.append(f"Dates are read {now['time_format']}.")
-    return lines
+    return [*lines, *filter(None, [result.duplicates])]
 
 
 def _signed(rows: int) -> str:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from freshsplit._model.evidence import Report
-from freshsplit._model.findings import Advice, Audit, Finding
+from freshsplit._model.findings import Advice, Audit, Finding, Row
 from freshsplit._model.words import counted, listed
 from freshsplit._views.blocks import Block, Prose, Table
 
-_LONGEST_EXAMPLE = 75
+_LONGEST_EXAMPLE, _SHORTEST_VALUE = 72, 18
 
 
 def audit(result: Audit) -> Iterator[Block]:
     sizes = ", ".join(f"{name} {rows:,}" for name, rows in result.splits.items())
     yield f"{outcome(result)} ({sizes})"
+    yield from map(Prose, basis(result))
     for finding, following in zip(result.findings, [*result.findings[1:], None], strict=False):
         yield from ("", *_finding(finding))
         if finding.command and not (following and following.command == finding.command):
@@ -23,6 +24,14 @@ def audit(result: Audit) -> Iterator[Block]:
         yield ""
     for note in result.notes:
         yield Prose(f"Note: {note}")
+
+
+def basis(result: Audit) -> Iterator[str]:
+    if len({*result.files.values()}) == 1:
+        yield f"Read {next(iter(result.files.values()))}."
+    elif result.files:
+        yield f"Read {', '.join(f'{file} as {name}' for name, file in result.files.items())}."
+    yield result.compared
 
 
 def outcome(result: Audit) -> str:
@@ -41,7 +50,7 @@ def report(result: Report) -> Iterator[Block]:
 def _finding(finding: Finding) -> Iterator[Block]:
     yield Prose(f"{finding.severity.title()}: {finding.message}")
     lines = [
-        ["   " + " ~"[at > 0], row.split, row.row, _cut(row.text)]
+        ["   " + " ~"[at > 0], row.split, row.row, _values(row)]
         for example in finding.examples
         for at, row in enumerate(example)
     ]
@@ -87,6 +96,11 @@ def _figures(result: Advice) -> Iterator[str]:
         yield f"To stay fresh through your looks, test needs {needed}, from add or --reserve."
 
 
-def _cut(text: str) -> str:
+def _values(row: Row) -> str:
+    room = max(_LONGEST_EXAMPLE // max(len(row.values), 1), _SHORTEST_VALUE)
+    return " | ".join(f"{name}: {_cut(value, room)}" for name, value in row.values.items())
+
+
+def _cut(text: str, room: int) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_EXAMPLE else text[: _LONGEST_EXAMPLE - 3] + "..."
+    return text if len(text) <= room else text[: room - 3] + "..."

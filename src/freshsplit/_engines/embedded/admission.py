@@ -28,6 +28,10 @@ def admit(
     staged, arrival = _identify(db, history, loaded, layout, matching)
     if arrival.without_id or arrival.clash_within:
         return arrival
+    if any(commit.purged for commit in history.commits) and not matching.with_purged:
+        purged = f"SELECT line FROM keys SEMI JOIN {stored.purged(history)} USING (id)"
+        (count,) = sql.one_row(db, f"INSERT INTO skipped {purged}")
+        arrival = replace(arrival, purged=count)
     if history.commits:
         known_ids = f"SELECT id FROM {catalog.editions(history)}"
         db.execute(f"INSERT INTO matched SELECT line, id FROM keys WHERE id IN ({known_ids})")
@@ -86,7 +90,7 @@ def stage(db: Connection, loaded: Sequence[Loaded], layout: Layout) -> list[tupl
             for field, index in pairs
         )
         db.execute(
-            f"CREATE VIEW source{number} AS "
+            f"CREATE OR REPLACE VIEW source{number} AS "
             f"SELECT rowid + {offset} AS line, {renamed} FROM {table.numbered}"
         )
         staged.append(tuple(field.as_column(index) for field, index in pairs if index != GIVEN_ID))

@@ -14,12 +14,12 @@ from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 
 
 def answers(connection: Connection, history: History, split: str) -> pa.Table:
-    keys = stored.key_columns(history.head.settings)
+    settings = history.head.settings
     connection.execute(f"""
         CREATE OR REPLACE TABLE members AS
         SELECT row_number() OVER () AS row, * FROM {_labelled(history)}
         WHERE place = {sql.literal(split)} AND label IS NOT NULL""")
-    ties.tie(connection, keys)
+    ties.tie(connection, stored.pools(settings, stored.key_columns(settings)))
     return connection.sql("""
         SELECT id, batch, label, stratum, time, since,
             min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit

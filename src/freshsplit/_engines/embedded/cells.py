@@ -3,8 +3,9 @@
 It keeps the table `gathered`, with the cells as the texts t0, t1 and so on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pyarrow as pa
 
 from freshsplit._engines.embedded import admission, sql, stored, surveys, trait_forms
@@ -17,6 +18,8 @@ from freshsplit._model.commit import History
 from freshsplit._model.plan import BRIDGE, UNDATED, Flags, Floats, Ints
 from freshsplit._model.settings import Settings
 
+_CELLS_AT_ONCE = 10**6
+
 
 class EmbeddedCells:
     def __init__(self, db: Connection, query: str) -> None:
@@ -26,11 +29,34 @@ class EmbeddedCells:
     def mark(self, name: str) -> pa.Array:
         return self._column(sql.identifier(name))
 
+    def files(self, column: int) -> list[bytes | str | None]:
+        text = f"t{column}"
+        is_object = f"""prefix({text}, '{{"') AND json_valid({text})"""
+        is_binary = rf"regexp_matches({text}[:100], '\\x(00|89|FF)')"
+        held = f"CASE WHEN {is_object} THEN {text} ->> 'bytes' WHEN {is_binary} THEN {text} END"
+        path = f"CASE WHEN {is_object} THEN {text} ->> 'path' ELSE {text} END"
+        query = f"SELECT try_cast({held} AS BLOB) AS held, if(held IS NULL, {path}, NULL)"
+        return [each or name for each, name in self._db.sql(f"{query} FROM gathered").fetchall()]
+
     def texts(self, column: int) -> pa.Array:
         return self._column(f"nullif(unpadded(t{column}), '')")
 
     def folded(self, column: int, form: str = "value") -> pa.Array:
         return self._column(f"folded_form({form}_form(t{column}))")
+
+    def parsed(self, columns: Sequence[int]) -> Iterator[tuple[pa.Array, Floats, int]]:
+        """Planning a query takes longer than running it on one short column."""
+        step = max(_CELLS_AT_ONCE // max(sql.count(self._db, "gathered"), 1), 1)
+        for start in range(0, len(columns), step):
+            some = [f"t{column}" for column in columns[start : start + step]]
+            found = self._db.sql(f"""
+                SELECT folded_form(value_form(cell)), quantity(cell), NOT is_missing(cell)
+                FROM (SELECT unnest([{", ".join(some)}]) AS cell FROM gathered)""").to_arrow_table()
+            texts = found[0].cast(pa.large_string()).combine_chunks()
+            numbers, filled = (found[at].to_numpy().reshape(-1, len(some)) for at in (1, 2))
+            for at in range(len(some)):
+                its = texts.take(np.arange(at, len(texts), len(some)))
+                yield its, numbers[:, at].copy(), int(filled[:, at].sum())
 
     def ids(self, column: int) -> pa.Array:
         return self._column(f"id_form(t{column})")
@@ -42,10 +68,6 @@ class EmbeddedCells:
         return self._column(
             f"to_json(if({text} <> '', {trait_forms.labels_in(text, settings)}, NULL))"
         )
-
-    def filled(self, column: int) -> int:
-        query = f"SELECT count(*) FROM gathered WHERE NOT is_missing(t{column})"
-        return int(sql.one_row(self._db, query)[0])
 
     def numbers(self, column: int, decimal_mark: str = ".") -> Floats:
         return self._floats(f"quantity(replace(t{column}, {sql.literal(decimal_mark)}, '.'))")

@@ -31,19 +31,21 @@ def _leaks(db: Connection, history: History) -> tuple[Found, Found]:
     """Rows above a place that their id or a key has reached: new cases, and adopted ones."""
     settings = history.head.settings
     level, selects = stored.level(settings.places), []
-    for key in ["id", *stored.fingerprints(settings)]:
-        reached = f"SELECT {key}, place FROM positions"
+    for pool in stored.pools(settings, ["id", *stored.fingerprints(settings)]):
+        rows = stored.by_key("positions", pool)
+        reached = f"SELECT key, place FROM {rows}"
         if history.ended_files:
-            reached += f" UNION ALL SELECT {key}, lowest FROM {stored.ended(history)}"
+            ended = stored.by_key(stored.ended(history), pool)
+            reached += f" UNION ALL SELECT key, lowest FROM {ended}"
         adopted = "false"
         if settings.split_column:
-            adopted = f"""{key} IN (
-                SELECT {key} FROM {stored.moves(history.at(1))} WHERE {key} IS NOT NULL
-                GROUP BY {key} HAVING min({level}) < max({level}))"""
+            adopted = f"""key IN (
+                SELECT key FROM {stored.by_key(stored.moves(history.at(1)), pool)}
+                WHERE key IS NOT NULL GROUP BY key HAVING min({level}) < max({level}))"""
         selects.append(f"""
-            SELECT id, {adopted} AS adopted FROM positions
-            JOIN (SELECT {key}, min({level}) AS lowest FROM ({reached}) GROUP BY {key})
-            USING ({key}) WHERE {level} > lowest""")
+            SELECT id, {adopted} AS adopted FROM {rows}
+            JOIN (SELECT key, min({level}) AS lowest FROM ({reached}) GROUP BY key)
+            USING (key) WHERE {level} > lowest""")
     db.execute(f"CREATE TABLE above AS {sql.union(selects)}")
     return _found(db, "FROM above WHERE NOT adopted"), _found(db, "FROM above WHERE adopted")
 

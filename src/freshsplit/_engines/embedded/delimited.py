@@ -20,8 +20,8 @@ from freshsplit.errors import InputError
 _TELLING = 20  # columns enough to know a header by
 _QUOTED_OR_LINE_END = re.compile(rb'("[^"]*")|\r\n?')
 _RAGGED = (
-    "Check that line for a stray or missing separator, and remove any notes below the table. "
-    "If another character parts the cells, give it to --separator."
+    "Give every line a cell for each column of the header, put a cell that holds the separator "
+    "in quotes, and remove any notes below the table."
 )
 _FAULTS = {
     "MISSING COLUMNS": ("has fewer cells than the header", _RAGGED),
@@ -96,6 +96,10 @@ def _read(connection: Connection, source: Source, path: Path, table: str, dialec
         raise wrong_encoding(source)
     cause, cure = _FAULTS.get(kind, (f"cannot be read ({kind.lower()})", "Check that line."))
     others = f" {counted(count, 'line')} in all cannot be read." if count > 1 else ""
+    if cure == _RAGGED:
+        cause += f", which has {len(dialect.header):,}"
+        if count > sql.count(connection, table):
+            cure += " If another character parts the cells, give it to --separator."
     raise InputError(f"Line {line:,} of {source.name} {cause}: {quoted(text)}.{others}", cure)
 
 

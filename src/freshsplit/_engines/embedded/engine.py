@@ -20,6 +20,8 @@ from freshsplit._engines.embedded import (
     output,
     pieces,
     removal,
+    rewriting,
+    samples,
     sql,
     stand_ins,
     stays,
@@ -49,10 +51,10 @@ from freshsplit._engines.facts import (
 )
 from freshsplit._engines.protocol import Cells, Placer
 from freshsplit._inputs import frames, hugging_face
-from freshsplit._inputs.columns import Layout
+from freshsplit._inputs.columns import Layout, has_twins
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Cache, Column, History, Part
-from freshsplit._model.plan import BatchKind, Census, Stays, Summary, ValueCount, Wear
+from freshsplit._model.plan import BatchKind, Census, Ints, Stays, Summary, ValueCount, Wear
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
@@ -68,6 +70,16 @@ class EmbeddedEngine:
     def load(self, source: Source) -> list[str]:
         self._loaded.append(load(self._db, source, f"loaded{len(self._loaded)}"))
         return [field.name for field in self._loaded[-1].fields]
+
+    def count_loaded(self) -> list[int]:
+        return [each.rows for each in self._loaded]
+
+    def sample(self, layout: Layout, shares: Sequence[float]) -> list[list[list[str | None]]]:
+        queries = [
+            samples.select(columns, layout, f"source{at}", shares[at])
+            for at, columns in enumerate(admission.stage(self._db, self._loaded, layout))
+        ]
+        return [[cells for (cells,) in self._db.execute(query).fetchall()] for query in queries]
 
     def admit(self, layout: Layout, matching: Matching) -> Arrival:
         arrival = admission.admit(self._db, self._history, self._loaded, layout, matching)
@@ -174,6 +186,14 @@ class EmbeddedEngine:
         self._check_unchanged()
         return rows
 
+    def unsplit(self) -> tuple[pa.Table, list[str], Ints]:
+        settings = self._history.head.settings
+        places = (*settings.places, ASIDE)
+        query = output.select_rows(self._db, self._history, places, True, UNSEALED, marks=True)
+        rows = self._db.sql(query).to_arrow_table()
+        own = range(0 if settings.id else 1, rows.num_columns - 2)
+        return rows.select(own), rows.column(-2).to_pylist(), rows.column(-1).to_numpy()
+
     def frame(self, splits: Sequence[str], seal: Seal, kind: str | None) -> Any:
         return frames.from_arrow(self.rows(splits, seal), kind or "pandas")
 
@@ -186,6 +206,8 @@ class EmbeddedEngine:
         features = hugging_face.of_columns(hugging_face.merged(self._history.features), names)
         query = self._select([split], typed, seal)
         rows = sql.copy(self._db, query, path, format, hugging_face.metadata(features))
+        if has_twins(self._admitted[1].names if self._admitted else names):
+            rewriting.with_names(path, format, self._db.sql(query).columns)
         self._check_unchanged()
         return rows
 

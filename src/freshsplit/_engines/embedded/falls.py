@@ -1,6 +1,6 @@
 """Keep rows from lying above the rest of their unit, or above where they have been."""
 
-from freshsplit._engines.embedded import memory, sql, ties
+from freshsplit._engines.embedded import memory, sql, stored, ties
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.facts import Found
 from freshsplit._model.plan import BRIDGE, FELL, RETURNED
@@ -15,7 +15,7 @@ def too_high(members: Members, remembered: str) -> Found:
     It leaves them in the table `falling`.
     """
     db, level = members.db, members.level("place")
-    ties.tie(db, members.keys, f"(FROM members WHERE {_PLACED})")
+    ties.tie(db, members.pools, f"(FROM members WHERE {_PLACED})")
     db.execute(f"""
         CREATE OR REPLACE TABLE falling AS
         SELECT row, id, level, min(least(level, ceiling)) OVER (
@@ -35,10 +35,10 @@ def fall(members: Members) -> None:
 def note_leaks(members: Members) -> None:
     """An adopted split may have a key in several places. List all but the lowest, as `leaks`."""
     found = sql.union(
-        f"""SELECT '{key}' AS name, {key} AS key, place
-        FROM (SELECT DISTINCT {key}, place FROM members WHERE {_PLACED})
+        f"""SELECT unnest({sql.literals(pool)}) AS name, key, place
+        FROM (SELECT DISTINCT key, place FROM {stored.by_key("members", pool)} WHERE {_PLACED})
         QUALIFY {members.level("place")} > min({members.level("place")}) OVER (PARTITION BY key)"""
-        for key in members.keys
+        for pool in members.pools
     )
     members.db.execute(f"CREATE OR REPLACE TABLE leaks AS {found}")
 
@@ -65,9 +65,9 @@ def recall(members: Members) -> bool:
             min({members.level("place")}) FILTER (NOT {is_new}) OVER unit AS home
         FROM members LEFT JOIN ties USING (row) LEFT JOIN recalled USING (row)
         WINDOW unit AS (PARTITION BY coalesce(unit, row)))"""
-    ties.tie(db, members.keys)
+    ties.tie(db, members.pools)
     if members.put_aside(f"row IN (SELECT row FROM {rows} WHERE ceiling < home)", BRIDGE):
-        ties.tie(db, members.keys)
+        ties.tie(db, members.pools)
     db.execute(f"""
         UPDATE members SET place = {members.place_at("lowest")}, reason = '{RETURNED}'
         FROM {rows} AS found

@@ -137,8 +137,12 @@ def typed_value_form(column: Column) -> str | None:
     return None
 
 
-def value_forms(columns: Sequence[Column | None], folded: bool = False) -> str:
+def value_forms(columns: Sequence[Column | None]) -> str:
     """The JSON array of some cells' value forms."""
+    return f"to_json({list_of_forms(columns)})::VARCHAR"
+
+
+def list_of_forms(columns: Sequence[Column | None], folded: bool = False) -> str:
     typed = [typed_value_form(column) if column else "NULL" for column in columns]
     step = "content_form" if folded else "value_form"
     is_short = typed.count(None) <= _FEW_TEXTS
@@ -152,7 +156,7 @@ def value_forms(columns: Sequence[Column | None], folded: bool = False) -> str:
     forms = f"[{', '.join(cells)}]::VARCHAR[]"
     if not is_short:  # a lambda is slower by the row, but is planned only once
         forms = f"list_transform({forms}, lambda cell: {step}(cell))"
-    return f"to_json({forms})::VARCHAR"
+    return forms
 
 
 def as_id(texts: list[str]) -> str:

@@ -9,18 +9,18 @@ from freshsplit._engines.embedded.profile import Raw
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Kind
-from freshsplit._model.limits import LONGEST_CELL
+from freshsplit._model.limits import DEEPEST_TYPE, LONGEST_CELL
 from freshsplit.errors import InputError
 
-_ENOUGH = 4096
 _MOST_FIELDS = 200  # an object with more keys than this is a map
 _JSON_NUMBERS = ("UBIGINT", "BIGINT", "HUGEINT", "DOUBLE")
 
 
-def read_json_lines(connection: Connection, source: Source, path: Path, table: str) -> Raw:
+def read_json_lines(
+    connection: Connection, source: Source, path: Path, table: str, is_array: bool
+) -> Raw:
     """Types come from the JSON alone: left to itself, DuckDB would turn some strings into dates."""
-    with path.open("rb") as text:
-        layout = "array" if text.read(_ENOUGH).lstrip().startswith(b"[") else "unstructured"
+    layout = "array" if is_array else "unstructured"
     file = f"""{sql.file_list([path])}, format = '{layout}', hive_partitioning = false,
         compression = 'uncompressed', maximum_object_size = {LONGEST_CELL}"""
     (structure,) = sql.one_row(
@@ -36,11 +36,19 @@ def read_json_lines(connection: Connection, source: Source, path: Path, table: s
         )
     # Numbers are read as text, so that long ones lose no digit.
     spelled = [shape in _JSON_NUMBERS or not _has_type(shape) for shape in shapes.values()]
-    columns = ", ".join(
-        f"{sql.literal(name)}: {sql.literal('VARCHAR' if number else _json_type(shape))}"
-        for (name, shape), number in zip(shapes.items(), spelled, strict=True)
-    )
-    sql.create_table(connection, table, f"read_json({file}, columns = {{{columns}}})", list(shapes))
+    types = [
+        "VARCHAR" if is_text else _json_type(shape)
+        for shape, is_text in zip(shapes.values(), spelled, strict=True)
+    ]
+    columns = ", ".join(map("{}: {}".format, map(sql.literal, shapes), map(sql.literal, types)))
+    reader = f"read_json({file}, columns = {{{columns}}})"
+    if len({name.lower() for name in shapes}) < len(shapes):  # the reader would take them for one
+        cells = (
+            f"(json ->{'>' * (kind == 'VARCHAR')} {sql.literal('$.' + key)})::{kind}"
+            for key, kind in zip(map(json.dumps, shapes), types, strict=True)
+        )
+        reader = f"(SELECT {', '.join(cells)} FROM read_json_objects({file}))"
+    sql.create_table(connection, table, reader, list(shapes))
     kinds: dict[int, Kind] = {}
     for index, shape in enumerate(shapes.values()):
         if not _has_type(shape):
@@ -50,13 +58,16 @@ def read_json_lines(connection: Connection, source: Source, path: Path, table: s
     return Raw(list(shapes), spelled, kinds=kinds)
 
 
-def _has_type(shape: Any) -> bool:
+def _has_type(shape: Any, depth: int = 0) -> bool:
     """Whether one type holds all such values as they are. If not, they are kept as JSON text."""
+    if depth > DEEPEST_TYPE:
+        return False
     if isinstance(shape, list):
-        return _has_type(shape[0])
+        return _has_type(shape[0], depth + 1)
     if isinstance(shape, dict):
         names = {name.lower() for name in shape if name}
-        return len(names) == len(shape) <= _MOST_FIELDS and all(map(_has_type, shape.values()))
+        inner = (_has_type(each, depth + 1) for each in shape.values())
+        return len(names) == len(shape) <= _MOST_FIELDS and all(inner)
     return bool(shape != "JSON")
 
 

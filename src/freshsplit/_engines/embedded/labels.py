@@ -13,7 +13,7 @@ from freshsplit._model.settings import Settings
 
 
 def spellings(db: Connection, history: History, settings: Settings) -> list[tuple[str, bool]]:
-    """The classes as they are written, and whether each is among the new rows."""
+    """The classes as they are written, and whether a stored row has each."""
     name = classes_in("class", settings)
     classes = "SELECT class, true AS new FROM label_texts"
     if history.commits:
@@ -22,7 +22,7 @@ def spellings(db: Connection, history: History, settings: Settings) -> list[tupl
             f" UNION ALL SELECT DISTINCT class, false FROM {catalog.editions(history)}{others}"
         )
     return db.execute(f"""
-        SELECT name, bool_or(new) FROM (SELECT {name} AS name, new FROM ({classes}))
+        SELECT name, bool_or(NOT new) FROM (SELECT {name} AS name, new FROM ({classes}))
         WHERE name IS NOT NULL GROUP BY name ORDER BY name LIMIT {MOST_CLASSES}""").fetchall()
 
 

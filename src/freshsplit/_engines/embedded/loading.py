@@ -1,5 +1,6 @@
 """Read a source into a table, or a view, with the columns k0, k1 and so on."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,12 +17,15 @@ from freshsplit._engines.embedded.json_lines import read_json_lines
 from freshsplit._engines.embedded.parquet import read_parquet, stamp_of
 from freshsplit._engines.embedded.profile import Field, Raw, Stamps, profile
 from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs import formats
+from freshsplit._inputs.arrow_files import read_ipc
+from freshsplit._inputs.column_types import refusal
 from freshsplit._inputs.delimited import find_dialect
-from freshsplit._inputs.formats import READABLE
+from freshsplit._inputs.json_files import as_records
 from freshsplit._inputs.sources import Source
-from freshsplit._inputs.unpacking import in_utf8, unpacked
+from freshsplit._inputs.unpacking import in_utf8, too_long, unpacked
 from freshsplit._model.commit import Kind
-from freshsplit._model.limits import MOST_COLUMNS
+from freshsplit._model.limits import DEEPEST_TYPE, MOST_COLUMNS
 from freshsplit._model.runner import is_spark_frame
 from freshsplit.errors import InputError, UsageError
 
@@ -43,9 +47,9 @@ def load(db: Connection, source: Source, table: str) -> Loaded:
         raise UsageError("The embedded engine cannot read a Spark frame.", "Call toPandas() on it.")
     with (
         tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch,
-        naming_faults(source, Path(scratch)),
+        naming_faults(source),
     ):
-        raw = _read(db, source, table, Path(scratch))
+        raw = _with_partition(db, source, table, _read(db, source, table, Path(scratch)))
         if not (rows := sql.count(db, table)):
             raise source.no_rows()
         numbered = f"{table}_numbered" if raw.stamps else table
@@ -53,7 +57,7 @@ def load(db: Connection, source: Source, table: str) -> Loaded:
 
 
 @contextmanager
-def naming_faults(source: Source, scratch: Path | None = None) -> Iterator[None]:
+def naming_faults(source: Source) -> Iterator[None]:
     try:
         yield
     except sql.TooWideError as error:
@@ -61,11 +65,42 @@ def naming_faults(source: Source, scratch: Path | None = None) -> Iterator[None]
             f"{source.name} has {error.args[0]:,} columns; at most {MOST_COLUMNS:,} are read.",
             "Put the measurements in one column of lists, or keep only ids and labels here.",
         ) from error
+    except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+        raise
     except (duckdb.Error, pa.ArrowException, OSError) as error:
-        cause = sql.reason(error)
-        for path in (source.content, *(scratch.iterdir() if scratch else ())):
-            cause = cause.replace(str(path), source.name) if isinstance(path, Path) else cause
-        raise InputError(f"{source.name} cannot be read: {cause}", READABLE) from error
+        raise _explained(source, error) from error
+
+
+def _explained(source: Source, error: Exception) -> InputError:
+    said, name = str(error), source.name
+    if isinstance(error, OSError) and error.strerror and error.errno:
+        return InputError(f"{name} cannot be read: {error.strerror}.", "Check the path.")
+    if "maximum_object_size" in said:
+        return too_long(source)
+    if "too deeply nested" in said or "recursion" in said.lower():
+        return InputError(
+            f"{name} holds values nested over {DEEPEST_TYPE} deep.", "Convert them to JSON text."
+        )
+    if "Malformed JSON" in said:
+        found = re.search(r"(?:line|record/value) (\d+)", said)
+        return InputError(
+            f"{name} is not valid JSON{f', in row {found[1]} or just before' if found else ''}.",
+            "Check that it arrived whole, and has one object on each line, or one array of them.",
+        )
+    if source.format == "jsonl":
+        return InputError(
+            f"{name} has a key twice in one object, or a nested whole number of over 18 digits.",
+            "Give each key once, and write such a number as a string.",
+        )
+    if isinstance(source.content, Path) and source.content.is_dir():
+        return InputError(
+            f"A Parquet file in {name} is damaged, or the types of its files do not go together.",
+            "Check that they arrived whole, and were written alike.",
+        )
+    kind = "Parquet file" if source.format == "parquet" else "table"
+    return InputError(
+        f"{name} is not a whole {kind}.", f"Check that it arrived whole. {formats.READABLE}"
+    )
 
 
 def check_unchanged(stamps: Stamps) -> None:
@@ -78,17 +113,47 @@ def check_unchanged(stamps: Stamps) -> None:
             )
 
 
+def _with_partition(db: Connection, source: Source, table: str, raw: Raw) -> Raw:
+    """A column of the file itself comes before the name of its folder."""
+    values = {key: value for key, value in source.partition if key not in raw.names}
+    if not values:
+        return raw
+    if raw.stamps:
+        db.execute(f"""
+            CREATE TABLE copied AS FROM {table}; DROP VIEW {table}; DROP VIEW {table}_numbered;
+            ALTER TABLE copied RENAME TO {table}""")
+    for at, value in enumerate(values.values(), start=len(raw.names)):
+        db.execute(f"ALTER TABLE {table} ADD k{at} VARCHAR DEFAULT {sql.text(value)}")
+    spelled = raw.spelled + [True] * len(values)
+    return raw._replace(names=[*raw.names, *values], spelled=spelled, stamps={})
+
+
+def _from_arrow(db: Connection, source: Source, table: str, frame: pa.Table) -> Raw:
+    if not (names := frame.column_names):
+        raise source.no_rows()
+    try:
+        sql.create_from_arrow(db, table, frame)
+    except duckdb.Error:
+        for at, name in enumerate(names):
+            try:
+                db.from_arrow(frame.select([at])).fetchall()
+            except duckdb.Error as error:
+                raise refusal(name, source.name, "values that cannot be stored") from error
+        raise
+    return Raw(names, [False] * len(names))
+
+
 def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:
     if not isinstance(source.content, Path | bytes):
-        if not (names := source.content.column_names):
-            raise source.no_rows()
-        sql.create_from_arrow(db, table, source.content)
-        return Raw(names, [False] * len(names))
+        return _from_arrow(db, source, table, source.content)
     source, path = unpacked(source, scratch)
+    if source.format == formats.ARROW:
+        return _from_arrow(db, source, table, read_ipc([path], source.name))
     if source.format == "parquet":
-        return read_parquet(db, path, table, is_lasting=not path.is_relative_to(scratch))
+        return read_parquet(db, path, source.name, table, not path.is_relative_to(scratch))
     if source.format == "jsonl":
-        return read_json_lines(db, source, in_utf8(source, path, scratch), table)
+        path, is_array = as_records(source, in_utf8(source, path, scratch), scratch)
+        return read_json_lines(db, source, path, table, is_array)
     if source.format == "xlsx":
         from freshsplit._inputs.workbooks import sheet_as_csv
 

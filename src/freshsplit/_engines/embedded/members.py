@@ -30,6 +30,7 @@ class Members:
         self.db, self.history, self.settings, self.kinds = db, history, settings, kinds
         self.version = history.version + 1
         self.keys, self.fingerprints = stored.key_columns(settings), stored.fingerprints(settings)
+        self.pools = stored.pools(settings, self.keys)
         self.has_arrivals = self.version in kinds
         columns = ", ".join(["id", "stratum", "draw", "time", *self.fingerprints])
         selects = []
@@ -47,7 +48,7 @@ class Members:
                     NULL::VARCHAR AS reason, 0::BIGINT AS looks
                 FROM arrivals{" ANTI JOIN corrected USING (id)" * is_correcting}""")
         is_plain = not (settings.time or settings.near or settings.split_column or is_correcting)
-        may_rest = wear is not None and is_plain
+        may_rest = wear is not None and is_plain and not settings.pools_groups
         # Resting rows are read several times, and without the cache each time would be a join.
         db.execute(f"""
             CREATE {"TABLE" if may_rest and not history.is_cached else "VIEW"} pool AS

@@ -65,10 +65,10 @@ def is_empty(members: Members) -> bool:
 def ceilings(members: Members, condition: str) -> str:
     """The `row` and the highest level allowed, for those of some members that have one."""
     matches = sql.union(
-        f"""SELECT row, ceiling FROM (FROM members WHERE {condition}) JOIN (
-            SELECT {key}, min({members.level("lowest")}) AS ceiling FROM memory GROUP BY {key})
-            USING ({key})"""
-        for key in ["id", *members.fingerprints]
+        f"""SELECT row, ceiling FROM {stored.by_key(f"members WHERE {condition}", pool)} JOIN (
+            SELECT key, min({members.level("lowest")}) AS ceiling
+            FROM {stored.by_key("memory", pool)} GROUP BY key) USING (key)"""
+        for pool in stored.pools(members.settings, ["id", *members.fingerprints])
     )
     return f"(SELECT row, min(ceiling) AS ceiling FROM ({matches}) GROUP BY row)"
 

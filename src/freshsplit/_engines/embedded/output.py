@@ -32,8 +32,12 @@ def select_rows(
     splits: Sequence[str],
     typed: bool,
     seal: Seal,
+    marks: bool = False,
 ) -> str:
-    """A query for some splits' rows. Untyped, every cell is the text that came in."""
+    """A query for some splits' rows. Untyped, every cell is the text that came in.
+
+    With `marks`, each row ends with its place and batch.
+    """
     shelves, settings = stored.shelves(history), history.head.settings
     cells, converted = unified(connection, shelves, history.head.columns, settings.id, typed)
     values = sql.union(
@@ -57,7 +61,7 @@ def select_rows(
             cells[name] = f"if({is_sealed}, {new}, {cell})"
     row_id = f"kept.id AS {ROW_ID}, " * (not settings.id)
     return f"""
-        SELECT {row_id}{_named(cells)} FROM (
+        SELECT {row_id}{_named(cells)}{", kept.place, kept.batch" * marks} FROM (
             FROM ({values}) JOIN (
                 SELECT id, place FROM {stored.positions(history)}
                 WHERE {sql.is_among("place", splits)}
@@ -101,9 +105,10 @@ def unified(
         _common_type(connection, shelves, index, name in id) if typed else _AS_TEXT
         for index, name in enumerate(names)
     ]
+    filled = {at for shelf in shelves for at, each in shelf.columns.items() if each.kind != "empty"}
     converted = [
         ", ".join(
-            f"{_converted(shelf.columns.get(index), common)} AS c{index}"
+            f"{_converted(shelf.columns.get(index), common, index not in filled)} AS c{index}"
             for index, common in enumerate(types)
         )
         for shelf in shelves
@@ -129,6 +134,9 @@ def _common_type(
     kind = common_kind(column.kind for _, column in filled)
     types = {column.type for _, column in filled}
     if kind == "empty":
+        stored = {shelf.columns[index].type for shelf in shelves if index in shelf.columns}
+        if len(stored) == 1 and stored != {"string"}:
+            return None
         return _TYPES["number"]  # as pandas reads an empty column
     if len(types) == 1 and types != {"string"}:
         return None
@@ -150,10 +158,10 @@ def _unifiable(connection: Connection, tables: list[str], name: str) -> bool:
     return True
 
 
-def _converted(column: Column | None, common: str | None) -> str:
+def _converted(column: Column | None, common: str | None, is_empty: bool) -> str:
     if column and common == _AS_TEXT:
         return as_written(column)
-    if column is None or column.kind == "empty":
+    if column is None or (column.kind == "empty" and (common or not is_empty)):
         return f"NULL::{common}" if common else "NULL"
     if common is None:
         return f"c{column.index}"

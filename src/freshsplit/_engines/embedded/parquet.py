@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from pathlib import Path
-from urllib.parse import unquote
 
 import duckdb
 import numpy as np
@@ -14,17 +13,19 @@ import pyarrow.parquet as pq
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.profile import Raw
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._inputs.folders import files_in
+from freshsplit._inputs import arrow_files
+from freshsplit._inputs.folders import files_in, partition, tables_among
 
-_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _DAY = 86_400_000  # milliseconds
 LARGE = 250_000
 """Rows."""
 
 
-def read_parquet(db: Connection, path: Path, table: str, is_lasting: bool) -> Raw:
+def read_parquet(db: Connection, path: Path, name: str, table: str, is_lasting: bool) -> Raw:
     """`is_lasting` says whether the file will be there for as long as the table."""
     paths = parts_in(path)
+    if any(map(arrow_files.needs_arrow, paths)):
+        return _through_arrow(db, path, name, table)
     stamps, files = {each: stamp_of(each) for each in paths}, [*map(pq.read_metadata, paths)]
     starts = dict(
         zip(paths, accumulate((file.num_rows for file in files), initial=0), strict=False)
@@ -58,7 +59,9 @@ def can_view(files: Iterable[pq.FileMetaData]) -> bool:
 
 
 def parts_in(path: Path) -> list[Path]:
-    return sorted(files_in(path), key=lambda part: part.parent) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    return sorted(tables_among(files_in(path), path), key=lambda part: part.parent)
 
 
 def select(
@@ -90,18 +93,28 @@ def _parts(folder: Path, starts: Mapping[Path, int], numbered: bool) -> tuple[st
     selects, keys = [], set()
     for parent, paths in parts.items():
         stored = pq.read_schema(paths[0]).names
-        steps = (step.partition("=") for step in parent.relative_to(folder).parts)
-        values = {unquote(k): unquote(v) for k, is_pair, v in steps if is_pair and k not in stored}
-        cells = "".join(
-            f", nullif({sql.literal(value)}, '{_NO_VALUE}') AS {sql.identifier(key)}"
-            for key, value in values.items()
-        )
+        values = {key: value for key, value in partition(parent, folder) if key not in stored}
+        cells = "".join(f", {sql.text(values[key])} AS {sql.identifier(key)}" for key in values)
         start = f"{[starts[path] for path in paths]}[file_index::BIGINT + 1]"
         number = f"{start} + file_row_number AS file_row_number, " * numbered
         files = f"{sql.file_list(paths)}, hive_partitioning = false, union_by_name = true"
         selects.append(f"SELECT {number}*{cells} FROM read_parquet({files})")
         keys |= set(values)
     return " UNION ALL BY NAME ".join(selects), keys
+
+
+def _through_arrow(db: Connection, path: Path, name: str, table: str) -> Raw:
+    parts, keys = [], set()
+    for file in parts_in(path):
+        part = arrow_files.read_parquet(file, name)
+        for key, value in partition(file.parent, path):
+            if key not in part.column_names:
+                part = part.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(part)))
+                keys.add(key)
+        parts.append(part)
+    rows = pa.concat_tables(parts, promote_options="permissive")
+    sql.create_from_arrow(db, table, rows)
+    return Raw(rows.column_names, [name in keys for name in rows.column_names])
 
 
 def _with_far_times(path: Path) -> pa.Table:

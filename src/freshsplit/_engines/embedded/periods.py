@@ -14,8 +14,11 @@ _TIMED = f"coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')"
 
 def timeline(members: Members) -> Timeline:
     joins = " ".join(
-        f"LEFT JOIN (SELECT {key}, min(time) AS {key}_time FROM timed GROUP BY ALL) USING ({key})"
-        for key in members.keys
+        f"""LEFT JOIN (
+            SELECT key AS {key}, min(time) AS {key}_time FROM {stored.by_key("timed", pool)}
+            GROUP BY key) USING ({key})"""
+        for pool in members.pools
+        for key in pool
     )
     first = ", ".join(["time", *(f"{key}_time" for key in members.keys)])
     found = members.db.sql(f"""
@@ -61,8 +64,10 @@ def set_aside_seen(members: Members) -> None:
         JOIN (SELECT id, min({level}) AS lowest FROM ({past}) GROUP BY id) USING (id)""")
     for height, name in enumerate(places[1:], start=1):
         seen = " OR ".join(
-            f"""{key} IN (SELECT {key} FROM reached WHERE lowest < {height}
-                UNION ALL SELECT {key} FROM members WHERE {level} < {height})"""
-            for key in members.keys
+            f"""{key} IN (SELECT key FROM {stored.by_key("reached", pool)} WHERE lowest < {height}
+                UNION ALL
+                SELECT key FROM {stored.by_key("members", pool)} WHERE {level} < {height})"""
+            for pool in members.pools
+            for key in pool
         )
         members.put_aside(f"place = {sql.literal(name)} AND ({seen})", SEEN)

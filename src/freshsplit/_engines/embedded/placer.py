@@ -195,6 +195,6 @@ class EmbeddedPlacer:
 
     def _tied(self) -> Members:
         if not self._is_tied:
-            ties.tie(self._db, self._members.keys)
+            ties.tie(self._db, self._members.pools)
             self._is_tied = True
         return self._members

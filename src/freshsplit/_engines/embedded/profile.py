@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from freshsplit._engines.embedded import commas, sql
 from freshsplit._engines.embedded.sql import Connection
+from freshsplit._inputs.column_types import DURATIONS, refusal
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Column, Comma, Kind
@@ -77,7 +78,7 @@ def profile(connection: Connection, source: Source, table: str, raw: Raw) -> tup
             if kind == "empty":  # a separator at the end of each line
                 continue
             name = f"column{number}"
-            unnamed.append(name)
+            unnamed += [name] * ((number, kind) != (1, "integer"))  # as pandas saves its index
         fields.append(Field(field.name, name, str(field.type), kind, meanings.get(field.name)))
     if unnamed:
         warn(
@@ -112,9 +113,9 @@ def _refuse_long_cells(
     spelled: list[bool],
 ) -> None:
     """The readers of text have refused theirs."""
-    measures = {pa.string(): "strlen", pa.binary(): "octet_length"}
+    measures = {pa.string(): "strlen({}::VARCHAR)", pa.binary(): "octet_length({})"}
     sizes = {
-        name: f"coalesce(max({measures[field.type]}({field.name})), 0)"
+        name: f"coalesce(max({measures[field.type].format(field.name)}), 0)"
         for name, field, is_text in zip(names, schema, spelled, strict=True)
         if field.type in measures and not is_text
     }
@@ -134,10 +135,7 @@ def _kind(source: Source, name: str, field: pa.Field) -> str:
     """The kind of a typed column, or NULL, from aggregates that a Parquet file has at hand."""
     key, is_type = field.name, pa.types
     if is_type.is_interval(field.type):
-        raise InputError(
-            f"Column {quoted(name)} of {source.name} holds durations, which would be rounded.",
-            "Convert it to a number, such as seconds.",
-        )
+        raise refusal(name, source.name, *DURATIONS)
     if is_type.is_integer(field.type):
         size = f"greatest(-min({key})::HUGEINT, max({key}))"
         kind = f"if({size} < {10**15}, 'integer', if({size} < {2**63}, 'long', 'other'))"

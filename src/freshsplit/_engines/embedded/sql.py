@@ -1,6 +1,9 @@
 """The connection, and the only ways in which outside text enters a query."""
 
+import errno
 import glob
+import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +14,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from freshsplit._engines.embedded import rewriting
 from freshsplit._engines.embedded.forms import MACROS
 from freshsplit._engines.facts import Found
 from freshsplit._inputs.folders import parts_of
@@ -28,6 +32,12 @@ _WRITERS = {
     "jsonl": "FORMAT json",
     # Trying for a large dictionary, and failing, takes a quarter of the time.
     "parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 4000, WRITE_BLOOM_FILTER false",
+}
+
+
+_CURES = {
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check its folder's permissions."),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Make room, and run it again."),
 }
 
 
@@ -52,16 +62,30 @@ def connect(memory_limit: int | None = None) -> Iterator[Connection]:
                 if one_row(connection, "SELECT current_setting('enable_progress_bar')") == (True,):
                     connection.execute("SET enable_progress_bar = false")
                 yield connection
-        except duckdb.OutOfMemoryException as error:
-            raise LedgerError(
-                f"The engine ran out of memory, and nothing was changed: {reason(error)}",
-                "Give a higher --memory-limit, and check that the temporary folder has room.",
-            ) from error
-        except duckdb.Error as error:
-            raise LedgerError(
-                f"The engine stopped, and nothing was changed: {reason(error)}",
-                "Check that the disk has room and that `freshsplit verify` passes.",
-            ) from error
+        except (duckdb.Error, RuntimeError) as error:
+            if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+                raise KeyboardInterrupt from error
+            if isinstance(error, RuntimeError):
+                raise
+            raise _explained(error) from error
+
+
+def _explained(error: duckdb.Error) -> LedgerError:
+    """The engine's own words stay with the exception that this one is raised from."""
+    said = str(error)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return LedgerError(
+            "The engine ran out of memory, and nothing was changed.",
+            "Give a higher --memory-limit, and check that the temporary folder has room.",
+        )
+    path = next(iter(re.findall(r"""["']([^"']*[/\\][^"']*)["']""", said)), "a file")
+    for code, cure in _CURES.items():
+        if os.strerror(code) in said:
+            return LedgerError(f"Cannot use {path}: {os.strerror(code)}.", cure)
+    return LedgerError(
+        "The work stopped, and nothing was changed: a file of the ledger may be damaged.",
+        "`freshsplit verify` tells which. If it passes, please report this as a bug.",
+    )
 
 
 @contextmanager
@@ -128,7 +152,10 @@ def copy(
             "SET disabled_optimizers = 'statistics_propagation,common_subexpressions'"
         )
     to = f"{literal(str(path))} ({_WRITERS[format]}{kept})"
-    return int(one_row(connection, f"COPY ({query}) TO {to}")[0])
+    rows = int(one_row(connection, f"COPY ({query}) TO {to}")[0])
+    if format == "jsonl":
+        rewriting.as_strict_json(path)
+    return rows
 
 
 def keys(names: Sequence[str]) -> list[str]:
@@ -150,6 +177,10 @@ def create_from_arrow(connection: Connection, table: str, frame: pa.Table) -> No
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def text(value: str | None) -> str:
+    return "NULL::VARCHAR" if value is None else literal(value)
 
 
 def identifier(name: str) -> str:

@@ -18,10 +18,13 @@ def stays(db: sql.Connection, history: History, splits: Sequence[str]) -> Stays:
         f"SELECT id, edition, line, draw, time, stratum FROM {shelf.table}"
         for shelf in stored.shelves_of(history, history.all_parts)
     )
-    numbered = (
-        f"if({key} IS NULL, -1, dense_rank() OVER (ORDER BY {key}) * {len(keys)} + {at}) AS k{at}"
-        for at, key in enumerate(keys)
-    )
+    numbered, joins = [], []
+    for at, pool in enumerate(pools := stored.pools(settings, keys)):
+        ranks = f"""(
+            SELECT key, row_number() OVER (ORDER BY key) * {len(pools)} + {at} AS number
+            FROM (SELECT DISTINCT key FROM {stored.by_key(stored.editions(history), pool)}))"""
+        numbered += [f"coalesce(of_{key}.number, -1) AS k_{key}" for key in pool]
+        joins += [f"LEFT JOIN {ranks} AS of_{key} ON of_{key}.key = {key}" for key in pool]
     found = db.sql(f"""
         WITH steps AS (
             SELECT id, edition, version, place,
@@ -35,7 +38,7 @@ def stays(db: sql.Connection, history: History, splits: Sequence[str]) -> Stays:
             coalesce(time, 0) AS time, dense_rank() OVER (ORDER BY stratum) - 1 AS stratum,
             {", ".join(numbered)}, stratum AS text
         FROM stays JOIN ({values}) USING (id, edition)
-        JOIN {stored.editions(history)} USING (id, edition)
+        JOIN {stored.editions(history)} USING (id, edition) {" ".join(joins)}
         ORDER BY batch, line, id, edition""").to_arrow_table()
     texts, found = found["text"], found.drop_columns("text")
     entered, left, level, may_hold, draw, time, stratum, *numbers = (

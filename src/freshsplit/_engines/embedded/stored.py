@@ -65,6 +65,22 @@ def fingerprints(settings: Settings) -> list[str]:
     return key_columns(settings) + ["exact"] * (settings.duplicates == "near")
 
 
+def pools(settings: Settings, keys: Sequence[str]) -> list[list[str]]:
+    """These keys, with those together whose columns share their values."""
+    found = [
+        [f"g{at}" for at, name in enumerate(settings.group) if name in pool]
+        for pool in settings.pooled
+    ]
+    pool_of = {key: pool for pool in found for key in pool}
+    return [pool for key in keys if (pool := pool_of.get(key, [key]))[0] == key]
+
+
+def by_key(rows: str, pool: Sequence[str]) -> str:
+    """Each row once for each key of a pool, which is then its `key`."""
+    key = f"unnest([{', '.join(pool)}])" if len(pool) > 1 else pool[0]
+    return f"(SELECT *, {key} AS key FROM {rows})"
+
+
 def level(places: Sequence[str], place: str = "place") -> str:
     """A place's height; NULL for any other, such as aside."""
     return f"(list_position({sql.literals(places)}, {place}) - 1)"
@@ -84,6 +100,13 @@ def moves(history: History) -> str:
 
 def ended(history: History) -> str:
     return sql.read_parquet(history.folder / file.path for file in history.ended_files)
+
+
+def purged(history: History) -> str:
+    """The ids whose latest values have been erased."""
+    return f"""(
+        SELECT id FROM (SELECT id, max(edition) AS edition FROM {editions(history)} GROUP BY id)
+        SEMI JOIN (FROM {ended(history)} WHERE erased) USING (id, edition))"""
 
 
 def editions(history: History) -> str:

@@ -10,19 +10,20 @@ import numpy as np
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.members import Members
 from freshsplit._engines.embedded.sql import Connection
+from freshsplit._engines.embedded.stored import by_key
 from freshsplit._model.plan import BRIDGE, JOINED, Flags, Links
 from freshsplit._model.splits import ASIDE, NEW
 
 _LIVE = f"(FROM members WHERE place <> '{ASIDE}')"
 
 
-def tie(db: Connection, keys: Sequence[str], rows: str = _LIVE) -> None:
+def tie(db: Connection, pools: Sequence[Sequence[str]], rows: str = _LIVE) -> None:
     """A unit is named by its first row."""
     heads = [
-        f"""SELECT row, head FROM {rows} JOIN (
-            SELECT {key}, min(row) AS head FROM {rows} GROUP BY {key} HAVING count(*) > 1)
-            USING ({key})"""
-        for key in keys
+        f"""SELECT row, head FROM {keyed} JOIN (
+            SELECT key, min(row) AS head FROM {keyed} GROUP BY key HAVING min(row) < max(row))
+            USING (key)"""
+        for keyed in (by_key(rows, pool) for pool in pools)
     ] or ["SELECT 0::BIGINT AS row, 0::BIGINT AS head WHERE false"]
     db.execute(f"""
         CREATE OR REPLACE TABLE heads AS {sql.union(heads)};
@@ -47,13 +48,16 @@ def links(members: Members, contested_only: bool) -> Links:
             GROUP BY unit HAVING min(place) <> max(place)) USING (unit))"""
     # A value is numbered by its rows' draws, since its fingerprint depends on the salt.
     values = sql.union(
-        f"""SELECT {number} AS col, {key} AS key, min(draw) FILTER (place = '{NEW}') AS draw,
+        f"""SELECT {number} AS col, key, min(draw) FILTER (place = '{NEW}') AS draw,
+            arg_min(list_position([{", ".join(pool)}], key), draw) FILTER (place = '{NEW}') AS side,
             coalesce(min({members.level("place")}) FILTER (place <> '{NEW}'), -1) AS level
-        FROM {_LIVE} SEMI JOIN chosen USING ({key}) GROUP BY {key} HAVING count(*) > 1"""
-        for number, key in enumerate(members.keys)
+        FROM {by_key(_LIVE, pool)} SEMI JOIN {by_key("chosen", pool)} USING (key)
+        GROUP BY key HAVING count(*) > 1"""
+        for number, pool in enumerate(members.pools)
     )
+    col = {key: number for number, pool in enumerate(members.pools) for key in pool}
     joins = " ".join(
-        f"LEFT JOIN (FROM shared WHERE col = {number}) AS s{number} ON s{number}.key = {key}"
+        f"LEFT JOIN (FROM shared WHERE col = {col[key]}) AS s{number} ON s{number}.key = {key}"
         for number, key in enumerate(members.keys)
     )
     columns = [f"v{number}" for number in range(len(members.keys))]
@@ -62,7 +66,7 @@ def links(members: Members, contested_only: bool) -> Links:
         CREATE TABLE chosen AS FROM members WHERE place = '{NEW}' AND
             {contested if contested_only else "true"};
         CREATE TABLE shared AS
-        SELECT *, row_number() OVER (ORDER BY col, draw) - 1 AS value FROM ({values});
+        SELECT *, row_number() OVER (ORDER BY col, draw, side) - 1 AS value FROM ({values});
         CREATE TABLE linked AS
         SELECT *, dense_rank() OVER (ORDER BY {", ".join(columns)}) - 1 AS line
         FROM (SELECT row, {", ".join(numbered)} FROM chosen {joins})""")
@@ -81,9 +85,10 @@ def cut(members: Members, kept: Flags) -> None:
 def keep_from(members: Members, places: Sequence[str]) -> None:
     """Put aside the new rows that share a key with a row in any of these places."""
     there = f"list_contains({sql.literals(places)}, place)"
-    for key in members.keys:
-        tied = f"{key} IN (SELECT {key} FROM members WHERE {there})"
-        members.put_aside(f"place = '{NEW}' AND {tied}", BRIDGE)
+    for pool in members.pools:
+        held = f"SELECT key FROM {by_key('members', pool)} WHERE {there}"
+        tied = " OR ".join(f"{key} IN ({held})" for key in pool)
+        members.put_aside(f"place = '{NEW}' AND ({tied})", BRIDGE)
 
 
 def join(members: Members) -> None:

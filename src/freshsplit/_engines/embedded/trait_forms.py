@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from duckdb.func import PythonUDFType
+import pyarrow as pa
+from duckdb.func import FunctionNullHandling, PythonUDFType
 
 from freshsplit._engines.embedded import sql, stored, surveys
 from freshsplit._engines.embedded.forms import (
@@ -11,14 +12,16 @@ from freshsplit._engines.embedded.forms import (
     as_text,
     fold_unicode,
     id_form,
-    value_forms,
+    list_of_forms,
 )
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.facts import Clock
+from freshsplit._inputs import pictures
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
-from freshsplit._model.settings import Settings
+from freshsplit._model.settings import PATH, PIXELS, Settings
 from freshsplit._model.words import fold
+from freshsplit._rules.profile.sampled import BLANKS
 from freshsplit._rules.strata import has_parts
 
 
@@ -46,13 +49,38 @@ class Row:
         column = self.column(name)
         return group_key(id_form(column), salt) if column else "NULL::BIGINT"
 
-    def content(self, salt: str) -> str:
-        if not self._layout.content:
+    def content(self, salt: str, source: int) -> str:
+        """NULL where it is blank, or a placeholder."""
+        settings, layout = self._settings, self._layout
+        if not layout.content:
             return "NULL::BIGINT"
-        cells = value_forms(self.content_columns, folded=True)
-        blank = f"[{','.join(['null'] * len(self._layout.content))}]"
-        key, no_key = (f"draw({sql.literal(salt)}, {text})" for text in (cells, f"'{blank}'"))
-        return f"list_transform([{key}], lambda key: nullif(key, {no_key}))[1]"
+        names = [layout.names[at] for at in layout.content]
+        cells = list_of_forms(self.content_columns, folded=True)
+        if settings.by_file:
+            names = [PATH] if settings.files else names
+            cells = f"[{', '.join(self._form(name, layout.folders[source]) for name in names)}]"
+        text = "cells"
+        own = (pool for pool in settings.pooled if {*pool} <= {*names})
+        if pools := [[names.index(name) + 1 for name in pool] for pool in own]:
+            rest = sorted(set(range(1, len(names) + 1)).difference(*pools))
+            parts = [f"list_sort(list_select(cells, {pool}))" for pool in pools]
+            text = f"list_concat({', '.join(parts)}, list_select(cells, {rest}::INT[]))"
+        is_blank = f"list_has_all({sql.literals(BLANKS)}, cells)"
+        if settings.placeholders:
+            is_blank += " OR " + sql.is_among("md5(to_json(cells))", settings.placeholders)
+        key = f"draw({sql.literal(salt)}, to_json({text})::VARCHAR)"
+        return f"list_transform([{cells}], lambda cells: if({is_blank}, NULL, {key}))[1]"
+
+    def _form(self, name: str, folder: str) -> str:
+        column, how = self.column(name), self._settings.by_file.get(name)
+        if not (column and how):
+            return f"content_form({self.text(name)})"
+        held, path = "NULL::BLOB", as_text(column)
+        if column.has_bytes:
+            held, path = f"c{column.index}.bytes", f"c{column.index}.path"
+        elif column.type == "binary":
+            held, path = f"c{column.index}", "NULL::VARCHAR"
+        return f"file_form({held}, {path}, {sql.literal(folder)}, {how == PIXELS})"
 
     def time(self, clock: Clock) -> str:
         undated = "'-inf'" if self._settings.missing_time == "train" else "NULL"
@@ -130,6 +158,31 @@ def define_folding(connection: Connection) -> None:
         "fold_unicode", fold_unicode, ["VARCHAR"], "VARCHAR", type=PythonUDFType.ARROW
     )
     connection.execute(FOLDED_FORM)
+
+
+def define_file_form(connection: Connection) -> set[str]:
+    """A file that is not there goes by its path. Returns a set that fills with those."""
+    unread = set[str]()
+
+    def file_form(held: pa.Array, paths: pa.Array, folders: pa.Array, pixels: pa.Array) -> pa.Array:
+        names = paths.to_pylist()
+        files = [
+            content or (name and pictures.locate(name, folders[0].as_py()))
+            for content, name in zip(held.to_pylist(), names, strict=True)
+        ]
+        pairs = list(zip(pictures.digest_files(files, pixels[0].as_py()), names, strict=True))
+        unread.update(name for form, name in pairs if name and not form)
+        return pa.array([form or name for form, name in pairs], pa.string())
+
+    connection.create_function(
+        "file_form",
+        file_form,
+        ["BLOB", "VARCHAR", "VARCHAR", "BOOLEAN"],
+        "VARCHAR",
+        type=PythonUDFType.ARROW,
+        null_handling=FunctionNullHandling.SPECIAL,
+    )
+    return unread
 
 
 def _bin(text: str, edges: Sequence[float]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.repeats import find_repeats, quick_key
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.trait_forms import Row, define_folding, stratum
+from freshsplit._engines.embedded.trait_forms import Row, define_file_form, define_folding, stratum
 from freshsplit._engines.facts import Clock, Found, Piece, Traits
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
@@ -29,16 +29,19 @@ def describe(
         rows = [Row((), layout, settings)]
     strata = _list_strata(db, rows, settings)
     has_content = settings.duplicates != "ignore"
-    is_quick = salt is None and len(pieces) == 1 and settings.duplicates != "near"
+    unread = define_file_form(db) if settings.by_file else set()
+    is_plain = settings.duplicates != "near" and not (settings.pooled or settings.by_file)
+    is_quick = salt is None and len(pieces) == 1 and is_plain
     telling = _typed(rows[0].content_columns, with_floats=True) if is_quick and has_content else []
     selects = []
     for number, row in enumerate(rows):
+        source = pieces[number].source if pieces else 0
         traits = {"draw": f"draw('{settings.seed}', id::VARCHAR)"}
         for at, name in enumerate(settings.group):
             typed = _typed([row.column(name)]) if is_quick else None
             traits[f"g{at}"] = _quick(typed) if typed else row.group(name, salt or "")
         if has_content:
-            traits["content"] = _quick(telling) if telling else row.content(salt or "")
+            traits["content"] = _quick(telling) if telling else row.content(salt or "", source)
         if clock and settings.time:
             traits["time"] = row.time(clock)
         same = (f"s{at} IS NOT DISTINCT FROM {text}" for at, text in enumerate(row.balanced()))
@@ -73,6 +76,7 @@ def describe(
         *contents,
         without_group=tuple(lacking(f"g{number}") for number in range(len(settings.group))),
         without_time=lacking("time") if clock else Found(0, None),
+        unread=sorted(unread),
     )
 
 
@@ -114,5 +118,5 @@ def _confirm_content(db: Connection, row: Row) -> None:
     lines = "SELECT line FROM described WHERE coalesce(content IN (FROM suspects), true)"
     db.execute(f"""
         UPDATE described SET content = key FROM (
-            SELECT line, {row.content("")} AS key FROM piece0 SEMI JOIN ({lines}) USING (line)
+            SELECT line, {row.content("", 0)} AS key FROM piece0 SEMI JOIN ({lines}) USING (line)
         ) AS confirmed WHERE described.line = confirmed.line""")

@@ -34,12 +34,15 @@ def admit(batch: Batch, stored: Stored, matching: Matching) -> tuple[Arrival, Ba
         keys, clash = _drop_repeats(batch, keys)
         if clash:
             return Arrival(clash_within=clash), batch
+    if any(commit.purged for commit in stored.history.commits) and not matching.with_purged:
+        purged = kept(cluster.scan([f"FROM {shelved.purged(stored.history)}"], batch.rows))
+        arrival = replace(arrival, purged=keys.join(purged, "id").count())
+        keys = keys.join(purged, "id", "anti")
     if stored.history.commits:
         known = kept(stored.positions.join(keys, "id").select("id", "line", "level"))
         if count := known.count():
-            arrival = replace(
-                _compare(batch, stored, known), repeated=arrival.repeated, known=count
-            )
+            found = _compare(batch, stored, known)
+            arrival = replace(found, repeated=arrival.repeated, purged=arrival.purged, known=count)
             keys = keys.join(known, "id", "anti")
     query = "SELECT source, count(*), count(*) - count(class) FROM $keys GROUP BY source"
     counts = {source: rest for source, *rest in cluster.sql(query, keys=keys).collect()}

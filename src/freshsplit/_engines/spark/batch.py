@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pyspark.sql import DataFrame
 
-from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded import samples, sql
 from freshsplit._engines.embedded.forms import as_texts
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.spark import tasks
@@ -63,6 +63,20 @@ class Batch:
 
         views = (f"SELECT {as_texts(s.columns, [column])} FROM {s.table}" for s in self.stretches)
         return self.cluster.run([partial(task, rows=view) for view in views])
+
+    def sample(self, shares: Sequence[float]) -> list[list[list[str | None]]]:
+        def task(db: Connection, query: str) -> list[list[str | None]]:
+            return [cells for (cells,) in db.execute(query).fetchall()]
+
+        queries = [
+            samples.select(each.columns, self.layout, each.table, shares[each.source])
+            for each in self.stretches
+        ]
+        found: list[list[list[str | None]]] = [[] for _ in shares]
+        results = self.cluster.run([partial(task, query=query) for query in queries])
+        for stretch, rows in zip(self.stretches, results, strict=True):
+            found[stretch.source] += rows
+        return found
 
     def tally(self, column: int) -> DataFrame:
         """The `rows` that have each `text` in a column."""

@@ -53,7 +53,7 @@ def spellings(batch: Batch, stored: Stored, settings: Settings) -> list[tuple[st
         old = stored.values(lambda shelf: names(shelf.columns.values(), False))
         rows = rows.union(old.select("name", "new"))
     query = f"""
-        SELECT name, bool_or(new) FROM $rows WHERE name IS NOT NULL
+        SELECT name, bool_or(NOT new) FROM $rows WHERE name IS NOT NULL
         GROUP BY name ORDER BY name LIMIT {MOST_CLASSES}"""
     return [(name, is_new) for name, is_new in batch.cluster.sql(query, rows=rows).collect()]
 

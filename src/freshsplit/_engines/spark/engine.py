@@ -36,6 +36,7 @@ class SparkEngine:
     count_marks = refused("--split-column")
     cells = count_past_values = refused("audit or report")
     cells_to_tie = refused("--duplicates near")
+    unsplit = refused("--unsplit")
     check = refused("verify")
     rows = refused("workbooks or class folders")
     answers = last_written = classes = label_width = predictions = refused("score or compare")
@@ -54,6 +55,12 @@ class SparkEngine:
             refuse("a folder of files")
         self._loaded.append(load(self._cluster, source))
         return [field.name for field in self._loaded[-1].fields]
+
+    def count_loaded(self) -> list[int]:
+        return [each.rows for each in self._loaded]
+
+    def sample(self, layout: Layout, shares: Sequence[float]) -> list[list[list[str | None]]]:
+        return Batch.of(self._cluster, self._loaded, layout).sample(shares)
 
     def admit(self, layout: Layout, matching: Matching) -> Arrival:
         if matching.update:
@@ -106,6 +113,8 @@ class SparkEngine:
             refuse("remove or verify --repair")
         if settings.duplicates == "near":
             refuse("--duplicates near")
+        if settings.pools_groups:
+            refuse("group columns that share their values")
         if settings.split_column and settings.ties and not settings.time:
             refuse("changes to a split that --split-column adopted")
         arrivals = self._described.arrivals if self._described else None

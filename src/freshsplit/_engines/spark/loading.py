@@ -14,6 +14,7 @@ from freshsplit._engines.embedded.profile import Field, Raw, Stamps, profile
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.spark import chunks
 from freshsplit._engines.spark.cluster import Cluster
+from freshsplit._inputs.arrow_files import needs_arrow
 from freshsplit._inputs.folders import parts_of
 from freshsplit._inputs.formats import is_parquet
 from freshsplit._inputs.kinds import common_kind
@@ -42,10 +43,11 @@ def load(cluster: Cluster, source: Source) -> Loaded:
     content = source.content
     if is_spark_frame(content):
         return _from_frame(cluster, source, content)
-    if isinstance(content, Path) and source.format == "parquet":
+    if isinstance(content, Path) and source.format == "parquet" and not source.partition:
         with loading.naming_faults(source):
             paths = parquet.parts_in(content)
-            if all(map(is_parquet, paths)) and parquet.can_view(map(pq.read_metadata, paths)):
+            is_plain = all(is_parquet(path) and not needs_arrow(path) for path in paths)
+            if is_plain and parquet.can_view(map(pq.read_metadata, paths)):
                 return _from_parquet(cluster, source, content)
     # Where a row of text begins is known only from the top of its file, so one task reads it all.
     path = cluster.new_folder() / "rows.parquet"

@@ -20,6 +20,7 @@ class SparkPlacer:
     remove = count_leaving = write_ended = refused("remove")
     learn = too_high = fall = set_aside_seen = refused("verify --repair")
     adopt = latest_adopted = displaced = count_new = refused("--split-column")
+    is_in = refused("audit")
     placed_units = lower = refused("serve")
 
     def __init__(self, members: Members) -> None:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from freshsplit._engines.embedded import sql
 from freshsplit._engines.embedded.sql import Connection
-from freshsplit._engines.embedded.trait_forms import define_folding
+from freshsplit._engines.embedded.trait_forms import define_file_form, define_folding
 from freshsplit._inputs.folders import sha256
 from freshsplit.errors import FreshsplitError, FreshsplitWarning
 
@@ -38,6 +38,7 @@ def connect() -> Iterator[Connection]:
     with sql.connect(_MEMORY) as db:
         db.execute("SET threads = 1")
         define_folding(db)
+        define_file_form(db)
         yield db
 
 

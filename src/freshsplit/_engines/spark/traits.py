@@ -27,7 +27,8 @@ class Described:
         def select(each: Stretch) -> str:
             row = Row(each.columns, batch.layout, settings)
             keys = [f"{row.group(name, salt)} AS g{at}" for at, name in enumerate(settings.group)]
-            content = "NULL::BIGINT" if settings.duplicates == "ignore" else row.content(salt)
+            is_ignored = settings.duplicates == "ignore"
+            content = "NULL::BIGINT" if is_ignored else row.content(salt, each.source)
             label = label_form(shelved.class_of(each.columns, batch.layout.labels), settings)
             traits = [self._traits(each), *keys, f"{content} AS content", f"{label} AS label"]
             return f"line, id, {', '.join(traits)}"

@@ -1,45 +1,53 @@
 """The command that splits the same rows again, without some faults."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from freshsplit._inputs.sources import FRAME
+from freshsplit._engines import open_engine
+from freshsplit._inputs.formats import LINKS
+from freshsplit._inputs.sources import Source
 from freshsplit._inputs.splits import Given
 from freshsplit._model import calls
-from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.commit import History
+from freshsplit._model.keywords import Arguments
 from freshsplit._model.reading import file_arguments
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.words import quoted_list
+from freshsplit._operations import unsplit
 from freshsplit._operations.audit.subject import Fault, Subject
+from freshsplit._operations.audit.trials import NoCureError, Trials
 from freshsplit._operations.profile import equal
 
-Writer = Callable[[Sequence[Fault]], str | None]
-_NOT_FLAGS = ("bins", "near", "files", "split_column")
+Writer = Callable[[Sequence[Fault]], str]
+"""It raises `NoCureError` if the rows have no split without those faults."""
 
 
 def for_files(subject: Subject, given: Given) -> Writer:
-    base = cache(lambda: _of_files(subject))
+    lines = np.arange(len(subject.level))
+    trials = cache(lambda: Trials(subject, _of_files(subject), given.sources, lines))
 
-    def write(faults: Sequence[Fault]) -> str | None:
-        if uneven := subject.profile.uneven:
-            names = quoted_list(uneven)
-            _note(
-                subject,
-                f"No command is given, since not every split has {names}, "
-                "and a new one would mix the rows. Drop the leaking rows from the lower split.",
+    def write(faults: Sequence[Fault]) -> str:
+        uneven = [*subject.profile.uneven, *(name for each in subject.renamed for name in each)]
+        if uneven:
+            raise NoCureError(
+                f"not every split has {quoted_list(dict.fromkeys(uneven))}, and a new one would "
+                "mix the rows. Drop the leaking rows from the lower split; --hits lists them"
             )
-            return None
-        settings = _with_cures(base(), subject, faults)
+        if any(isinstance(source.content, bytes) for source in given.sources):
+            raise NoCureError("a pipe cannot be read again")
+        settings = trials().cure(faults)
         if given.paths:
-            return calls.shell(
-                "split",
-                given.paths,
-                {"out": "resplit", **settings, **file_arguments(subject.given)},
-            )
+            flags = {"out": str(_vacant("resplit")), **settings, **file_arguments(subject.given)}
+            return calls.shell("split", given.paths, flags)
         frames = parse_splits(settings["splits"]).names if len(given.sources) > 1 else ["data"]
         return calls.python("split", f"[{', '.join(frames)}]", settings)
 
@@ -48,72 +56,81 @@ def for_files(subject: Subject, given: Given) -> Writer:
 
 def for_ledger(subject: Subject, history: History) -> Writer:
     """A ledger never moves a row up, so the cure is a new one."""
-    kept, folder = history.head.settings, history.folder
-    changes = kept.changes_from(Settings())
-    own = {name: now for name, (_, now) in changes.items() if name not in _NOT_FLAGS}
-    own |= {"cuts": ",".join(map(str, kept.cuts)) or [], "sealed": list(kept.sealed or ["none"])}
-    is_whole = sum(subject.sizes.values()) == sum(history.head.sizes.values())
-    export = {"unseal": True, "format": "parquet", "ledger": str(folder)}
+    kept = history.head.settings
+    trials = cache(lambda: _of_ledger(subject, history))
 
     def write(faults: Sequence[Fault]) -> str:
-        settings = _with_cures(own, subject, faults) | {"ledger": f"{folder}-new"}
-        _note(
-            subject,
-            "A command starts a new ledger. Models trained on this one must be trained anew.",
+        settings = trials()[0].cure(faults)
+        new, rows = (
+            _vacant(f"{os.path.normpath(history.folder)}-{end}") for end in ("new", "rows")
         )
-        if is_whole and set(history.kinds.values()) == {"sample"}:
-            files = [f"rows/{name}.parquet" for name in kept.splits.names]
-            start = calls.shell("init", files, {"id": list(kept.id or [ROW_ID])} | settings)
-            return f"{calls.shell('export', ['rows'], export)} && {start}"
-        _note(
-            subject,
-            "An export would lose rows that are in no split, and the kinds of the batches. So the "
-            "command starts from the first batch's own files; add the later ones as before.",
+        note = (
+            "A command starts a new ledger from all the rows, and opens this one's sealed labels. "
+            "Models trained on this one must be trained anew."
         )
-        files = [part.source for part in history.commits[0].parts]
-        reading = history.commits[0].parts[0].reading.flags()
-        return (
-            calls.python("init", "data", settings)
-            if FRAME in files
-            else calls.shell("init", files, settings | reading)
-        )
+        subject.notes += [note] * (note not in subject.notes)
+        export: dict[str, Any] = {
+            "unsplit": True,
+            "unseal": True,
+            "at": history.version if history.later else [],
+        }
+        steps = [calls.shell("export", [str(rows)], export | {"ledger": str(history.folder)})]
+        for kind in trials()[1]:
+            flags = settings
+            if kind != "sample":
+                flags = {"targeted": True} if kind == "targeted" else {"to": kept.splits.names[0]}
+                flags["append"] = not kept.id
+            file = [str(rows / unsplit.name_of(kind, kept))]
+            verb = "init" if kind == "sample" else "add"
+            steps.append(calls.shell(verb, file, flags | {"ledger": str(new)}))
+        return " && ".join(steps)
 
     return write
 
 
-def _note(subject: Subject, note: str) -> None:
-    subject.notes += [note] * (note not in subject.notes)
+def _vacant(name: str) -> Path:
+    names = (Path(name if number == 1 else f"{name}{number}") for number in count(1))
+    return next(path for path in names if not path.exists())
 
 
 def _of_files(subject: Subject) -> dict[str, Any]:
     """The flags that were given, and the sizes that the splits have."""
     profile, known = subject.profile, subject.profile.settings
-    settings = {name: value for name, value in known.plain().items() if subject.given.get(name)}
+    settings = _as_flags(known, [name for name in known.plain() if subject.given.get(name)])
     rows, unique = len(subject.level), [c.name for c in profile.ids if len(c.sizes) == len(c.codes)]
-    settings["id"] = ids = list(known.id) or unique[:1]
+    settings["id"] = ids = [] if known.files else list(known.id) or unique[:1]
     if ids and len(np.unique(equal([profile.columns[name] for name in ids]).item)) < rows:
         # A ledger would refuse an id with two sets of values, so the id becomes a group.
         settings |= {"id": [], "group": [*known.group, ids[-1]]}
-    content = [each.name for each in profile.content]
-    by_default = profile.columns.keys() - {*settings["id"], *settings.get("group", ()), known.time}
-    if known.duplicates != "ignore" and by_default != set(content):
-        settings["content"] = content
     shares = [max(round(100 * size / rows), 1) for size in subject.sizes.values()]
     shares[int(np.argmax(shares))] += 100 - sum(shares)
     return settings | {"splits": "/".join(map(str, shares))}
 
 
-def _with_cures(base: dict[str, Any], subject: Subject, faults: Sequence[Fault]) -> dict[str, Any]:
-    settings = dict(base)
-    for fault in faults:
-        new = dict(fault.settings or {})
-        if rows := new.pop("held_out", None):
-            lowest, *others = parse_splits(settings.get("splits", "auto")).names
-            sizes = [max(rows, subject.sizes[name]) for name in subject.names[1:]]
-            new["splits"] = ",".join([lowest, *map("{}={}".format, others, sizes)])
-        if settings.get("duplicates") == "near":
-            new.pop("duplicates", None)
-        if "group" in new:
-            new["group"] = list(dict.fromkeys([*settings.get("group", []), *new["group"]]))
-        settings |= new
-    return {name: value for name, value in settings.items() if value != []}
+def _of_ledger(subject: Subject, history: History) -> tuple[Trials, list[str]]:
+    """Also returns the kinds of its batches. Sealed labels play no part in the trials."""
+    kept, audited = history.head.settings, subject.profile.settings
+    settings = _as_flags(kept, [*kept.changes_from(Settings())])
+    settings |= {
+        "cuts": ",".join(map(str, kept.cuts)) or [],
+        "sealed": list(kept.sealed or ["none"]),
+    }
+    if audited.content != kept.content or kept.placeholders:  # only the default choice has those
+        settings["content"] = list(audited.content) * (audited.content != kept.content)
+    with open_engine(history) as engine:
+        rows, places, kinds = unsplit.all_rows(engine, history)
+    is_hidden = pa.array(np.isin(places, history.hidden))
+    for name in kept.labels:
+        cells = pc.if_else(is_hidden, None, rows[name])
+        rows = rows.set_column(rows.column_names.index(name), name, cells)
+    is_sample = np.equal(kinds, "sample")
+    lines = np.where(is_sample, np.cumsum(is_sample) - 1, -1)[np.isin(places, kept.splits.names)]
+    source = Source("the ledger", LINKS if kept.files else "parquet", rows.filter(is_sample))
+    return Trials(subject, settings, [source], lines), [k for k in unsplit.KINDS if k in kinds]
+
+
+def _as_flags(settings: Settings, names: Sequence[str]) -> dict[str, Any]:
+    """What follows from the data has no flag."""
+    plain = settings.plain() | {"label": list(settings.label_columns) or settings.label}
+    flags = Arguments.__annotations__.keys() - {"split_column"}
+    return {name: plain[name] for name in names if name in flags}

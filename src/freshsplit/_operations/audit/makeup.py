@@ -26,7 +26,8 @@ def classes(subject: Subject) -> Iterator[Fault]:
     if label is None:
         subject.notes.append("Labels were not checked. Name the column with --label.")
         return
-    labelled = np.bincount(subject.level[label.codes >= 0], minlength=len(subject.names))
+    has_label = (label.codes >= 0) & (subject.level >= 0)
+    labelled = np.bincount(subject.level[has_label], minlength=len(subject.names))
     if blind := [name for name, rows in zip(subject.names, labelled, strict=True) if not rows]:
         cause = "are sealed" if subject.history and subject.history.hidden else "are not there"
         subject.notes.append(f"The labels of {listed(blind)} {cause}, so they were not checked.")
@@ -129,7 +130,11 @@ def drift(subject: Subject) -> Iterator[Fault]:
     """Splits by group or time are meant to differ, so there it is only a note."""
     profile, settings = subject.profile, subject.profile.settings
     columns = [each for each in profile.features if each.kind not in (EMBEDDING, PICTURE)]
-    columns = [each for each in columns if each not in profile.groups]
+    columns = [
+        each
+        for each in columns
+        if each not in profile.groups and each.name not in settings.counters
+    ]
     if profile.label and settings.task == REGRESSION:
         columns.append(profile.label)
     if not columns:

@@ -1,6 +1,6 @@
 """What ties different examples together: groups, time, neighbours, and the label in disguise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from freshsplit._model.settings import REGRESSION
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.audit.subject import Fault, Subject, pairs, singles
 from freshsplit._operations.proposals import by_group, by_sequence, by_time
-from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import roles, sequence
 from freshsplit._rules.profile.likeness import Column, apart_by
+from freshsplit._rules.profile.sampled import pools
 
 _MANY = 0.05
 _MOST_GROUPS = 3
@@ -21,34 +21,38 @@ _TELLS, _REPEATS = 0.97, 0.999
 
 def groups(subject: Subject) -> Iterator[Fault]:
     profile = subject.profile
-    declared = [profile.columns[name] for name in profile.settings.group]
-    for column in declared + profile.groups[:_MOST_GROUPS]:
-        partner = subject.below([Matches(column.codes)])
-        found, name = partner >= 0, quoted(column.name)
-        shared = (
-            f"{len(np.unique(column.codes[found])):,} of its {counted(len(column.sizes), 'value')}"
-        )
-        where = f"{shared} are also in a lower split, which affects {subject.counted(found)}."
-        if column in declared and found.any():
-            kind, severity = "shared_groups", LEAK
-            message, cure = f"Groups are shared in {name}: {where}", "Keep each group in one split."
-        elif found.sum() >= _MANY * subject.held_out and not profile.settings.time:
-            kind, severity = "undeclared_group", WARNING
-            message = f"{name} behaves like a group: {where}"
-            cure = "If the model is to meet new ones, keep each in one split."
-        else:
-            subject.is_parted |= not found.any()
-            continue
-        yield Fault(
-            kind,
-            severity,
-            int(found.sum()),
-            message,
-            [column.name],
-            pairs(partner),
-            cure,
-            by_group(column),
-        )
+    declared = profile.settings.group
+    for found in (declared, [each.name for each in profile.groups[:_MOST_GROUPS]]):
+        pool_of = {
+            name: pool for pool in pools([profile.sampled[n] for n in found]) for name in pool
+        }
+        for pool in dict.fromkeys(pool_of.get(name, (name,)) for name in found):
+            yield from _group(subject, pool, pool[0] in declared)
+
+
+def _group(subject: Subject, names: Sequence[str], is_declared: bool) -> Iterator[Fault]:
+    """Columns that hold the same kind of thing share their values."""
+    profile, codes = subject.profile, subject.profile.pooled(names)
+    partner = subject.below_in_any(codes)
+    found, name = partner >= 0, " and ".join(map(quoted, names))
+    is_shared = (codes[:, None, found] == codes[None, :, partner[found]]).any(axis=1)
+    values, shared = (len(np.unique(c[c >= 0])) for c in (codes, codes[:, found][is_shared]))
+    where = f"{shared:,} of {'its' if len(names) == 1 else 'their'} {counted(values, 'value')}"
+    where += f" are also in a lower split, which affects {subject.counted(found)}."
+    if is_declared and found.any():
+        kind, severity = "shared_groups", LEAK
+        message, cure = f"Groups are shared in {name}: {where}", "Keep each group in one split."
+    elif found.any() and found.sum() >= _MANY * subject.held_out and not profile.settings.time:
+        kind, severity = "undeclared_group", WARNING
+        message = f"{name} behave{'s' * (len(names) == 1)} like a group: {where}"
+        cure = "If the model is to meet new ones, keep each in one split."
+    else:
+        subject.is_parted |= not found.any()
+        return
+    settings = {key: each for n in names for key, each in by_group(profile.columns[n]).items()}
+    settings["group"] = list(names)
+    count = int(found.sum())
+    yield Fault(kind, severity, count, message, names, pairs(partner), cure, settings, (), partner)
 
 
 def time(subject: Subject) -> Iterator[Fault]:
@@ -82,6 +86,7 @@ def time(subject: Subject) -> Iterator[Fault]:
             pairs(partner),
             cure,
             by_time(profile, column),
+            partner=partner,
         )
         return
 
@@ -90,9 +95,10 @@ def _not_later(subject: Subject, column: Column) -> Ints:
     """For each row, the latest row of the splits below, unless that is earlier."""
     partner = np.full(len(subject.level), -1)
     for level in range(1, len(subject.names)):
-        latest = int(np.where(subject.level < level, column.ranks, -1).argmax())
+        is_lower = (subject.level >= 0) & (subject.level < level)
+        latest = int(np.where(is_lower, column.ranks, -1).argmax())
         is_early = (column.ranks >= 0) & (column.ranks <= column.ranks[latest])
-        partner[(subject.level == level) & is_early & (subject.level[latest] < level)] = latest
+        partner[(subject.level == level) & is_early & is_lower[latest]] = latest
     return partner
 
 
@@ -100,7 +106,7 @@ def neighbours(subject: Subject) -> Iterator[Fault]:
     if not (run := subject.profile.run):
         return
     steps = apart_by(run.order, 1)
-    steps = steps[:, np.not_equal(*subject.level[steps])]
+    steps = steps[:, np.not_equal(*subject.level[steps]) & (subject.level[steps].min(axis=0) >= 0)]
     steps = steps[:, run.are_close(steps)]
     low, high = np.where(np.less(*subject.level[steps]), steps, steps[::-1])
     partner = np.full(len(subject.level), -1)
@@ -121,6 +127,7 @@ def neighbours(subject: Subject) -> Iterator[Fault]:
         "Keep each sequence in one split." if run.within else "Split by time, with a gap.",
         by_sequence(subject.profile, run, subject.held_out // (len(subject.names) - 1)),
         [*by, *(each.name for each in run.columns)],
+        partner,
     )
 
 

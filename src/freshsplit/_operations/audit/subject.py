@@ -1,5 +1,6 @@
 """The rows under audit, and what a check reports about them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,8 +11,10 @@ import numpy as np
 from freshsplit._model.commit import History
 from freshsplit._model.findings import Row
 from freshsplit._model.plan import Flags, Ints
+from freshsplit._model.settings import PATH
 from freshsplit._model.words import counted
 from freshsplit._operations.profile import Profile
+from freshsplit._rules.near.kinds import holds_file
 from freshsplit._rules.near.matches import Matches, lowest
 
 EXAMPLES = 3
@@ -31,6 +34,8 @@ class Fault:
     """What a new split needs in order to cure it; None if none can."""
     shown: Sequence[str] = ()
     """The columns to show of an example, if not `columns`."""
+    partner: Ints | None = None
+    """Where it is one of single rows: for each, the row that it meets, or itself; else -1."""
 
 
 @dataclass
@@ -38,9 +43,12 @@ class Subject:
     profile: Profile
     names: Sequence[str]
     level: Ints
+    """-1 for a row that a cure under trial leaves out."""
     given: Mapping[str, Any]
     margin: float | None
     history: History | None = None
+    renamed: Sequence[Mapping[str, str]] = ()
+    """For each source, its own names of the columns that were matched by what they hold."""
     notes: list[str] = field(default_factory=list)
     sets: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     """Each row's set of duplicates, once they have been looked for."""
@@ -49,7 +57,7 @@ class Subject:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        rows = np.bincount(self.level, minlength=len(self.names)).tolist()
+        rows = np.bincount(self.level[self.level >= 0], minlength=len(self.names)).tolist()
         return dict(zip(self.names, rows, strict=True))
 
     @cached_property
@@ -58,8 +66,21 @@ class Subject:
 
     def below(self, matches: Sequence[Matches]) -> Ints:
         """For each row, a row of a lower split that it matches; or -1."""
+        return self._if_lower(lowest(matches, self._ranks))
+
+    def below_in_any(self, codes: Ints) -> Ints:
+        """The same, where a row has several values, and matches by any."""
+        found = Matches(codes.ravel()).lowest(np.tile(self._ranks, len(codes)))
+        return self._if_lower(found.reshape(codes.shape).min(axis=0))
+
+    @cached_property
+    def _ranks(self) -> Ints:
         rows = len(self.level)
-        level, row = np.divmod(lowest(matches, self.level * rows + np.arange(rows)), rows)
+        level: Ints = np.where(self.level < 0, len(self.names), self.level)
+        return level * rows + np.arange(rows)
+
+    def _if_lower(self, ranks: Ints) -> Ints:
+        level, row = np.divmod(ranks, len(self.level))
         return np.where(level < self.level, row, -1)
 
     def counted(self, which: Flags) -> str:
@@ -71,24 +92,45 @@ class Subject:
             return f"{rows:,} of {counted(self.sizes[name], f'{name} row')}"
         return f"{counted(int(found.sum()))} ({', '.join(f'{n} {rows:,}' for n, rows in parts)})"
 
+    @cached_property
+    def numbers(self) -> Ints:
+        """Each row's number in its file or frame, from 1."""
+        part = self.profile.part
+        return np.arange(len(part)) - np.searchsorted(part, part) + 1
+
+    def id_of(self, row: int) -> str:
+        return ",".join(each[row].as_py() or "" for each in self._ids)
+
+    @cached_property
+    def _ids(self) -> list[Any]:
+        if self.history:
+            return [self.profile.cells.mark("id")]
+        names = [PATH] if self.profile.settings.files else self.profile.settings.id
+        return list(map(self.profile.written, names))
+
     def show(
         self, examples: Sequence[Sequence[int]], names: Sequence[str]
     ) -> tuple[tuple[Row, ...], ...]:
-        profile = self.profile
-        columns = [profile.written(name) for name in names[:_SHOWN_COLUMNS]] if examples else []
-        ids = (
-            [profile.cells.mark("id")]
-            if self.history
-            else list(map(profile.written, profile.settings.id))
-        )
+        shown = names[:_SHOWN_COLUMNS] if examples else ()
+        columns = {name: self.profile.written(name) for name in shown}
 
         def row(at: int) -> Row:
-            number = at - int(np.searchsorted(profile.part, profile.part[at])) + 1
-            name = ",".join(each[at].as_py() or "" for each in ids) or str(number)
-            text = " | ".join((each[at].as_py() or "")[:_LONGEST_TEXT] for each in columns)
-            return Row(self.names[self.level[at]], name, text)
+            own = self.renamed[self.profile.part[at]] if self.renamed else {}
+            values = {own.get(name, name): _shown(columns[name][at].as_py()) for name in columns}
+            name = self.id_of(at) or str(self.numbers[at])
+            return Row(self.names[self.level[at]], name, " | ".join(values.values()), values)
 
         return tuple(tuple(row(int(at)) for at in example) for example in examples)
+
+
+def _shown(cell: str | None) -> str:
+    if cell and holds_file(cell[:_LONGEST_TEXT]):
+        return next(iter(re.findall(r'"path":"([^"]+)"', cell)), "(a file)")
+    return (cell or "")[:_LONGEST_TEXT]
+
+
+def themselves(which: Flags) -> Ints:
+    return np.where(which, np.arange(len(which)), -1)
 
 
 def pairs(partner: Ints) -> list[Sequence[int]]:

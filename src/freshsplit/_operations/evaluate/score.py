@@ -3,10 +3,14 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 from freshsplit._inputs.frames import in_memory
+from freshsplit._inputs.sources import Hints, resolve_sources
 from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
+from freshsplit._model.reading import Reading
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import LADDER
@@ -34,6 +38,8 @@ def score(
         raise UsageError("This ledger has no label to score against.", "Start one with --label.")
     split, looks = request.split, read_looks(history)
     given = {name: in_memory(each) for name, each in given.items()}
+    if request.reading.flags():
+        _refuse_idle_flags(list(given.values()), request.reading)
     models = _retried(history, given, request, looks) or evaluate(history, given, request, looks)
     entries = models[0].entries if models[0].history is history else look.count_entries(history)
     before = freshness(history, entries, looks, split)
@@ -69,6 +75,15 @@ def score(
         (details.with_retired(replace(one, looks_left=after.looks_left), its.whole, history), its)
         for one, its in zip(scores, models, strict=True)
     ]
+
+
+def _refuse_idle_flags(given: Sequence[object], reading: Reading) -> None:
+    """What a pipe holds is known only once it is read."""
+    files = [each for each in given if isinstance(each, str | PathLike)]
+    if not files:
+        raise UsageError(f"{next(iter(reading.flags()))} is for files.", "Leave it out.")
+    if all(Path(each).is_file() for each in files):
+        resolve_sources(files, reading, Hints())
 
 
 def _retried(

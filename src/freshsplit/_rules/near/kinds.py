@@ -9,11 +9,39 @@ from freshsplit._model.settings import EMBEDDING, PICTURE, TEXT
 USUAL_SIMILARITY = {TEXT: 0.7, PICTURE: 0.9, EMBEDDING: 0.95}
 
 _PICTURE = re.compile(r"(?!\w+://).*\.(jpe?g|png|gif|bmp|tiff?|webp)", re.IGNORECASE)
+_MEDIA = re.compile(
+    rf"{_PICTURE.pattern}|(?!\w+://).*\.(dcm|nii(\.gz)?|wav|flac|mp3|ogg|m4a|mp4|avi|mov|mkv)",
+    re.IGNORECASE,
+)
+_MAGIC = r"\\+x89PNG|\\+xFF\\+xD8\\+xFF|GIF8[79]a|II\*\\+x00|RIFF.{4,20}WEBP|BM.{0,24}\\+x00\\+x00"
+_INSIDE = re.compile(rf'{_MAGIC}|\{{"(bytes":|path":.*,"bytes":)', re.IGNORECASE)
+_PICTURE_INSIDE = re.compile(
+    rf'(\{{.*"bytes":")?({_MAGIC})|\{{"bytes":null,"path":"{_PICTURE.pattern}"', re.IGNORECASE
+)
 _NUMBERS = re.compile(r"\[[-+\d.,\s]*(?:(?:e|nan|null)[-+\d.,\s]*)*\]", re.IGNORECASE)
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{2}|(?<!\S)[^\W\d_]")  # some scripts lack spaces
-_MOST = 0.9
+_MOST, _START = 0.9, 500
 _FEWEST_NUMBERS, _FEWEST_WORDS = {True: 3, False: 8}, {True: 2, False: 5}
 """For a column that is all the content, and for one among others: no box, name or address."""
+
+
+def is_picture(cell: str) -> bool:
+    """By its path, or by its first bytes."""
+    return bool(_PICTURE_INSIDE.match(cell[:_START]) or _PICTURE.fullmatch(cell))
+
+
+def is_media(path: str) -> bool:
+    """A picture, a scan, a sound or a film."""
+    return bool(_MEDIA.fullmatch(path))
+
+
+def holds_file(cell: str) -> bool:
+    """Whether it is the text of a picture's bytes, or of an object with any file's."""
+    return bool(_INSIDE.match(cell))
+
+
+def count_words(text: str) -> int:
+    return len(_WORD.findall(text))
 
 
 def kind_of(sample: Sequence[str], rows: int, different: int, is_alone: bool) -> str | None:
@@ -23,7 +51,7 @@ def kind_of(sample: Sequence[str], rows: int, different: int, is_alone: bool) ->
     [['picture', 'embedding', 'text'], ['picture', None, None]]
     """
     most = _MOST * len(sample)
-    if sum(bool(_PICTURE.fullmatch(cell)) for cell in sample) > most:
+    if sum(map(is_picture, sample)) > most:
         return PICTURE
     if sum(bool(_NUMBERS.fullmatch(cell)) for cell in sample) > most:
         ((length, lists),) = Counter(
@@ -32,6 +60,6 @@ def kind_of(sample: Sequence[str], rows: int, different: int, is_alone: bool) ->
         # Lists of whole numbers are more likely tokens or codes, which have no direction.
         is_vector = lists > most and any("." in cell for cell in sample)
         return EMBEDDING if is_vector and length >= _FEWEST_NUMBERS[is_alone] else None
-    words = sum(len(_WORD.findall(cell)) for cell in sample) / max(len(sample), 1)
+    words = sum(count_words(cell) for cell in sample) / max(len(sample), 1)
     is_varied = 3 * different >= rows or (different >= 50 and 10 * different >= rows)
     return TEXT if words >= _FEWEST_WORDS[is_alone] and is_varied else None

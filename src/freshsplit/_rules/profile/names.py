@@ -1,6 +1,7 @@
 """What a column's name suggests."""
 
 import re
+from collections.abc import Collection
 
 ID = {"id", "key", "uuid", "guid", "idx", "index", "no", "nr", "number", "unnamed", "#"}
 LABEL = ("label", "labels", "target", "class", "y", "outcome", "diagnosis", "category", "intent")
@@ -12,7 +13,33 @@ ENTITY = {
     *("video", "clip", "recording", "scene", "document", "thread", "topic", "username"),
 }
 TIME = {"time", "timestamp", "datetime", "date", "ts", "t", "created", "day", "year", "period"}
+STAMP = TIME | {"at", "utc", "epoch", "updated", "modified"}
 BIRTH = {"birth", "born", "dob", "birthday", "birthdate"}
+ANNOTATION = {
+    *("label", "labels", "annotation", "annotations", "ann", "anns", "annot", "gt", "truth"),
+    *("mask", "masks", "seg", "segmentation", "segmentations", "trimaps", "target", "targets"),
+    *("caption", "captions", "transcript", "transcripts", "boxes", "depth"),
+}
+INDEX = {
+    *("index", "idx", "level", "row", "rownum", "rowid", "line", "counter", "serial", "sno"),
+    *("n", "i", "no", "nr", "num", "number", "#", "x", "c"),
+}
+SPLIT = {"split", "fold", "kfold", "set", "subset", "partition", "part", "usage", "train", "test"}
+ORIGIN = {"source", "origin", "file", "filename", "batch", "author", "annotator", "url", "link"}
+TEXT = {
+    *("text", "content", "comment", "review", "body", "message", "sentence", "question", "query"),
+    *("prompt", "instruction", "utterance", "tweet", "post", "title", "headline"),
+}
+REMARK = {"remark", "remarks", "note", "notes", "comment", "comments"}
+ANSWER = {
+    *("answer", "answers", "response", "completion", "output", "solution", "summary", "truth"),
+    *("translation", "target", "rationale", "explanation", "reference", "chosen", "rejected"),
+}
+_SIDES = {
+    *("a", "b", "first", "second", "left", "right", "home", "away", "from", "to", "src", "dst"),
+    *("source", "target", "sender", "receiver", "recipient", "winner", "loser", "white", "black"),
+}
+_SAVED_INDEX = re.compile(r"unnamed: ?\d+(\.\d+)*|__index_level_\d+__|\.\.\.1|row_nr")
 STEP = {"frame", "step", "tick", "instant"}
 
 
@@ -31,6 +58,21 @@ def is_just(name: str, hints: set[str]) -> bool:
     (True, False)
     """
     return bool(words(name) & hints) and words(name) <= hints | ID | {"name", "code", "at"}
+
+
+def is_saved_index(name: str, header: Collection[str]) -> bool:
+    """As pandas, Polars or R name it, or as a gap in a header is named here."""
+    is_gap = name == "column1" and "column2" not in header
+    return is_gap or bool(_SAVED_INDEX.fullmatch(name.strip().lower()))
+
+
+def are_sides(one: str, other: str) -> bool:
+    """Whether two names are those of the two sides of a pair.
+
+    >>> are_sides("q1", "q2"), are_sides("home_team", "away_team"), are_sides("user", "item")
+    (True, True, False)
+    """
+    return words(one) - _SIDES == words(other) - _SIDES
 
 
 def is_clock(name: str) -> bool:

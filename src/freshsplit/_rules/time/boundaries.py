@@ -3,13 +3,14 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from fractions import Fraction
 
 import numpy as np
 
 from freshsplit._model.plan import Floats, Ints, Period, Plan, Timeline
 from freshsplit._model.settings import Settings
-from freshsplit._model.times import Duration, show_time
+from freshsplit._model.times import Duration, as_time, show_time
 from freshsplit._model.words import counted
 from freshsplit._rules.sizes import check_room, reserve_size, target_sizes
 from freshsplit._rules.time import calendar
@@ -71,7 +72,8 @@ class _Cutter:
         if not len(self.times):
             raise self._no_room()
         self.last_end = math.nextafter(self.times[-1], math.inf)
-        self.earliest = self._earliest([-math.inf, *(old or [-math.inf] * (self.top + 1))])
+        self.old = [-math.inf, *(old or [-math.inf] * (self.top + 1))]
+        self.earliest = self._earliest(self.old)
 
     def end_after(self, rows: int) -> float:
         """The time before which there are most nearly so many rows."""
@@ -112,6 +114,13 @@ class _Cutter:
 
     def _start(self, level: int, end: float, by_first: Ints, target: Fraction) -> float:
         earliest, size = self.earliest[level], self.sizes[level]
+        if isinstance(size, datetime):
+            if (
+                self.is_first
+                and not (self.times[self.times < end] >= max(as_time(size), earliest)).any()
+            ):
+                raise self._no_room()
+            return min(as_time(size) if self.is_first else max(as_time(size), self.old[level]), end)
         possible = (by_first > 0) & (self.firsts >= earliest)
         if not possible.any():
             return earliest

@@ -108,6 +108,9 @@ def _parts(table: Table, flows: Ints) -> _Block:
     splits = len(sizes) - 1
     wanted = np.minimum(totals, splits) > np.arange(len(sizes))[:, None]
     wanted[:splits] &= sizes[:splits, None] > 0
+    short = np.maximum(1 - targets, 0) * wanted  # a rare part asks for a whole row
+    targets += short
+    targets[0] -= short.sum(axis=0)
     if not table.settings.balances_labels:
         number = {name: index for index, name in enumerate(table.classes)}
         planned = summed(flows, [number[cell.stratum] for cell in table.homes[0]], len(number)).T

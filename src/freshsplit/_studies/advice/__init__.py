@@ -14,7 +14,7 @@ from freshsplit._inputs.sources import Source, paths_of, resolve_sources
 from freshsplit._model import calls
 from freshsplit._model.arguments import check_counts, parse_choice, parse_margin, updated
 from freshsplit._model.commit import Commit, History
-from freshsplit._model.findings import GOALS, NEW_ROWS, Advice
+from freshsplit._model.findings import FUTURE, GOALS, NEW_GROUPS, NEW_ROWS, Advice
 from freshsplit._model.keywords import ColumnArguments
 from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
@@ -40,7 +40,10 @@ class Question:
 
 def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice:
     check_counts(1, models=question.models, looks=question.looks)
-    goal = parse_choice(str(question.goal or NEW_ROWS).replace("_", "-"), GOALS, "--goal")
+    implied = FUTURE if given.get("time") else NEW_GROUPS if given.get("group") else None
+    goal = parse_choice(
+        str(question.goal or implied or NEW_ROWS).replace("_", "-"), GOALS, "--goal"
+    )
     needed = None if question.margin is None else odds.rows_for(parse_margin(question.margin))
     settings = updated(Settings(), given, ColumnArguments)
     sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
@@ -52,7 +55,7 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
         if not settings.label and (label := next(filter(names.__contains__, LABEL), None)):
             profile.take_as_label(names[label])
         plan = Strategy(profile, goal, given, needed)
-        if not question.goal:
+        if not (question.goal or implied):
             plan.warnings.append("No --goal was given, so this is the advice for new-rows.")
         commit = _try_out(plan, sources)
         seasons.check(plan, commit)

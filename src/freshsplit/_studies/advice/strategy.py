@@ -32,9 +32,7 @@ class Strategy:
         self.rows = len(profile.part)
         self.held_out = round(auto_size(self.rows))
         self.settings: dict[str, Any] = {
-            name: value
-            for name, value in profile.settings.plain().items()
-            if given.get(name) and name not in ("group", "time", "time_format")
+            name: value for name, value in profile.settings.plain().items() if given.get(name)
         }
         self.reasons: list[str] = []
         self.warnings: list[str] = []
@@ -83,10 +81,14 @@ class Strategy:
 
     def _follow_goal(self) -> None:
         profile, run = self.profile, self.profile.run
-        if self.goal == FUTURE:
+        if self.goal == FUTURE or (profile.settings.time and self.goal != NEW_GROUPS):
             self._hold_out_future()
-        elif self.goal == NEW_GROUPS:
+            if profile.settings.group:
+                self._hold_out_groups()
+        elif self.goal == NEW_GROUPS or profile.settings.group:
             self._hold_out_groups()
+            if profile.settings.time:
+                self._hold_out_future()
         elif run and run.likeness >= sequence.NEARLY_THE_SAME:
             self.settings |= proposals.by_sequence(profile, run, self.held_out)
             self.time = profile.columns.get(self.settings.get("time", ""))
@@ -133,7 +135,7 @@ class Strategy:
             if proposed["time"] == self.time.name:
                 self.settings |= proposed
                 self.reasons.append("Neighbouring rows are much alike, so a gap parts the splits.")
-        for column in self._groups[:1]:
+        for column in () if profile.settings.group else self._groups[:1]:
             self.reasons.append(
                 f"The score is for the future of known values of {quoted(column.name)}. "
                 "For that of new ones, add --group."
@@ -174,17 +176,14 @@ class Strategy:
         if self.time or "duplicates" in self.settings:
             return
         if not kinds:
-            if {each.name for each in profile.ids} - {*self.settings.get("id", ())}:
-                taken = self.settings.get("group", ())
-                if content := [each.name for each in profile.content if each.name not in taken]:
-                    self.settings["content"] = content
             return
-        self.settings["content"] = list(kinds)
+        if not profile.settings.files:
+            self.settings["content"] = list(kinds)
         every, named = np.ones(self.rows, dtype=bool), quoted_list(kinds)
         if unread := profile.pictures[1]:
             self.warnings.append(f"{unread_warning(unread)} Near duplicates were not looked for.")
             return
-        near = chained(profile.near_matches(), every)
+        near = chained(profile.near_matches, every)
         exact = chained([equal([profile.columns[name] for name in kinds])], every)
         more = int(exact.max() - near.max())
         if giant(near) > max(giant(exact), self.rows / 4):

@@ -1,0 +1,65 @@
+"""A ledger's audit and report, and their pages. No earlier page outlasts damage to the ledger."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from freshsplit._ledger.locations import PathLike
+from freshsplit._model.evidence import Report
+from freshsplit._model.findings import Audit
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.results import Verification
+from freshsplit._model.runner import Runner
+from freshsplit._operations.audit import audit_ledger
+from freshsplit._operations.verdict import judge, judge_damaged
+from freshsplit._operations.verify import check_files, verify
+from freshsplit._store.history import At, read_history
+from freshsplit._store.pages import page_at
+from freshsplit.errors import LedgerError
+
+
+def audit(
+    folder: Path,
+    runner: Runner,
+    at: At,
+    columns: Mapping[str, Any],
+    margin: object,
+    out: PathLike | None,
+    hits: PathLike | None,
+) -> Audit:
+    page = page_at(out) if out else None
+    try:
+        check_files(history := replace(read_history(folder, at), runner=runner))
+    except LedgerError as error:
+        if page and not isinstance(error, RefusedError):
+            _of_damage(folder, verify(folder, runner), page)
+        raise
+    result = audit_ledger(history, columns, margin, Path(hits).expanduser() if hits else None)
+    if page:
+        from freshsplit._report.pages import write_audit
+
+        write_audit(result, f"ledger {folder.name}, version {history.version}", page)
+    return result
+
+
+def report(folder: Path, runner: Runner, at: At, audits: bool, out: PathLike) -> Report:
+    from freshsplit._operations.evidence import gather
+    from freshsplit._report.pages import write_report
+
+    page, verification = page_at(out), verify(folder, runner)
+    try:
+        evidence = gather(replace(read_history(folder, at), runner=runner), verification, audits)
+    except LedgerError as error:
+        if verification.ok or isinstance(error, RefusedError):
+            raise
+        return _of_damage(folder, verification, page)
+    write_report(evidence, result := judge(evidence, page))
+    return result
+
+
+def _of_damage(folder: Path, verification: Verification, page: Path) -> Report:
+    from freshsplit._report.pages import write_damage
+
+    write_damage(folder.name, verification, result := judge_damaged(verification, page))
+    return result

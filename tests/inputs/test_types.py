@@ -84,7 +84,7 @@ def same(was, now):
 def round_trip(data, folder):
     """None if the column is refused."""
     try:
-        ledger = freshsplit.init(data, Path(folder, "splits"), id="id", duplicates="exact")
+        ledger = freshsplit.init(data, Path(folder, "splits"), id="id", content=["n", "v"])
     except InputError as error:
         if not str(error).startswith('Column "v" of '):
             raise
@@ -157,7 +157,9 @@ ONLY_FRAMES = {
 )
 def test_cases_49_and_50_the_types_of_pandas_and_polars(name, as_file):
     column = (READ | REFUSED | ONLY_FRAMES)[name]
-    frame = (pl if isinstance(column, pl.Series) else pd).DataFrame({"id": range(4), "v": column})
+    frame = (pl if isinstance(column, pl.Series) else pd).DataFrame(
+        {"id": range(4), "n": [0.5, 1.25, 7.0, 9.5], "v": column}
+    )
     found = round_trip(written(frame, "rows.parquet") if as_file else frame, ".")
     expected = [None if each is pd.NA else each for each in column.to_list()]
     assert same(expected, found) if name in READ else found is None

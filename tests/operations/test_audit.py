@@ -15,6 +15,7 @@ from tests.helpers import (
     guesses,
     ids,
     parts_of,
+    paste,
     quiet,
     rows,
     run,
@@ -368,12 +369,12 @@ def test_bike_is_warned_about_time(shared):
 
 
 @quiet
-def test_the_cure_for_a_ledger_reads_its_first_file_as_init_did():
+def test_the_cure_for_a_ledger_needs_no_flags_for_reading():
     texts = sentences(60)
     data = rows(a=60, b=60).assign(x=[*texts, *(f"{text} too" for text in texts)])
     data.to_csv("bare.txt", header=False, index=False, sep=" ")
     run("init bare.txt --columns id,x,label --separator space --id id --label label --reserve 10")
-    run(freshsplit.open().audit().findings[0].command.removeprefix("freshsplit "))
+    paste(freshsplit.open().audit().findings[0].command)
     assert freshsplit.open("splits-new").audit().leaks == 0
 
 

@@ -102,6 +102,7 @@ def test_a_remark_beside_twenty_measurements_is_not_the_example():
     assert freshsplit.audit(parts).leaks == 0
 
 
+@quiet
 @pytest.mark.parametrize("data", [pairs()[:30], measurements(30, 4)], ids=["text", "numbers"])
 def test_copies_stay_together_though_most_rows_are_copies(data):
     parts = freshsplit.split(pd.concat([data] * 5))

@@ -131,7 +131,7 @@ def test_the_cure_of_each_leak_leaves_none(kind):
 def test_the_cure_of_each_other_fault_mends_it(kind, order, cut, is_cured):
     data = base().sort_values(order)
     if kind == "class_imbalance":
-        data = pd.concat([data[-10:], data[:-10]])
+        data = pd.concat([data[20:], data[:20]])
     assert not is_cured(data[cut:])
     assert is_cured(cured(kind, (data[:cut], data[cut:]), "--label label")[1])
 
@@ -153,7 +153,7 @@ def test_no_cure_is_offered_that_cannot_work():
         ("shared_groups", None),
         ("time_overlap", None),
     ]
-    assert "the split that was tried was refused" in result.notes[-1]
+    assert "the split that was tried left 3 rows in train" in result.notes[-1]
 
 
 def cure_in_page():
@@ -233,7 +233,7 @@ def test_a_folder_of_split_pictures_is_audited_and_cured():
 
 
 def scored(split, times):
-    data = rows(a=200, b=200).assign(x=np.random.default_rng(0).random(400))
+    data = rows(a=300, b=300).assign(x=np.random.default_rng(0).random(600))
     ledger = sealed(data, strict=False)
     if split == "validation":
         ledger.look(split, times=50)
@@ -254,7 +254,7 @@ def test_case_74_scores_taken_in_time_stay_sound():
     assert (
         ledger.report("page.html").verdict == 'The scores of "m0", "m1" on test can be relied on.'
     )
-    ledger.score(guesses(rows(a=200, b=200), range(99)), name="late", split="test")
+    ledger.score(guesses(rows(a=300, b=300), range(99)), name="late", split="test")
     report = ledger.report("page.html")
     assert (report.grade, report.reasons[0].message[-7:]) == ("caution", '"late".')
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -122,9 +123,14 @@ def picture_hashes(
         for files, hash in zip(columns, its, strict=True):
             if hash is None and (file := files[row]):
                 unread[row] = (
-                    f"the one in row {row + 1}" if isinstance(file, bytes) else quoted(str(file))
+                    f"the one in row {row + 1}" if isinstance(file, bytes) else _named(file)
                 )
     return pa.array(hashes, pa.list_(pa.uint64())), unread
+
+
+def _named(path: Path) -> str:
+    """A long one would be cut before its name."""
+    return quoted(str(Path(*path.parts[-2:])) if path.is_absolute() else str(path))
 
 
 def files_in(cells: Cells, column: int, sources: Sequence[Source]) -> list[File | None]:

@@ -143,7 +143,11 @@ class Profile:
         if settings.content:
             return given_content([sampled[name] for name in settings.content if name in sampled])
         own = [name for name in settings.id if sampled[name].is_file and self._has_files(name)]
-        able = [*(each.name for each in self._open), *own]
+        numbering = {each for each in self.ids if each.kind == NUMBER}
+        able = [each.name for each in self._open if each not in numbering] or [
+            each.name for each in self._open
+        ]
+        able += own
         return choose([sampled[name] for name in able], sampled, bool(settings.group))
 
     @cached_property

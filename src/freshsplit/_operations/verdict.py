@@ -113,7 +113,7 @@ def _scores(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterato
 
 
 def _names(entries: Sequence[Entry]) -> str:
-    return quoted_list(dict.fromkeys(each.name for each in entries), most=3)
+    return quoted_list(sorted({each.name for each in entries}), most=3)
 
 
 def _wear(found: Freshness) -> Reason:

@@ -61,7 +61,10 @@ def connect(memory_limit: int | None = None) -> Iterator[Connection]:
                 # In Jupyter without ipywidgets the bar is off, and DuckDB refuses to set it at all.
                 if one_row(connection, "SELECT current_setting('enable_progress_bar')") == (True,):
                     connection.execute("SET enable_progress_bar = false")
-                yield connection
+                try:
+                    yield connection
+                finally:  # after Ctrl-C its threads work on, and closing would wait for them
+                    connection.interrupt()
         except (duckdb.Error, RuntimeError) as error:
             if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
                 raise KeyboardInterrupt from error

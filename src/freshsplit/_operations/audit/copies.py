@@ -18,6 +18,8 @@ from freshsplit._rules.profile.likeness import Column
 from freshsplit._rules.profile.names import ANSWER
 from freshsplit._rules.profile.sampled import PROSE
 
+_RARE = 0.001
+
 
 def shared_ids(subject: Subject) -> Iterator[Fault]:
     profile = subject.profile
@@ -55,7 +57,7 @@ def duplicates(subject: Subject) -> Iterator[Fault]:
         subject.notes.append(
             f"The content is empty or a placeholder, and matches nothing, in {counted(blank)}."
         )
-    if found.any() and _is_chance(subject, int(found.sum())):
+    if found.any() and _is_chance(subject, partner):
         subject.notes.append(
             f"Equal to a row in a lower split, but no more often than so few values "
             f"make by chance: {subject.counted(found)}."
@@ -82,15 +84,19 @@ def duplicates(subject: Subject) -> Iterator[Fault]:
     yield from _conflicts(subject, exact, names)
 
 
-def _is_chance(subject: Subject, found: int) -> bool:
-    profile = subject.profile
+def _is_chance(subject: Subject, partner: Ints) -> bool:
+    profile, found = subject.profile, np.flatnonzero(partner >= 0)
 
     def count(columns: Sequence[Column]) -> int:
         return int((subject.below([equal(columns)]) >= 0).sum())
 
     if profile.kinds or profile.chosen.kind:
         return False
-    return is_chance(found, profile.content, subject.level, count)
+    # In a long series, a few readings recur at other times.
+    recur = any((each.codes[found] != each.codes[partner[found]]).all() for each in profile.times)
+    if recur and len(found) <= _RARE * subject.held_out:
+        return True
+    return is_chance(len(found), profile.content, subject.level, count)
 
 
 def _is_allowed(subject: Subject) -> bool:

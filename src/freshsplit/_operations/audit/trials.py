@@ -16,7 +16,8 @@ from freshsplit._model.conflicts import IDLE_WITH_TIME
 from freshsplit._model.findings import LEAK
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import Settings
-from freshsplit._model.splits import ASIDE, parse_splits
+from freshsplit._model.splits import parse_splits
+from freshsplit._model.words import counted
 from freshsplit._operations.audit import makeup, structure
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.subject import Fault, Subject
@@ -24,7 +25,7 @@ from freshsplit._operations.folders import settings_for
 from freshsplit._operations.intake import Request, place
 from freshsplit.errors import FreshsplitError, FreshsplitWarning
 
-_ROUNDS, _MOST_ASIDE = 3, 0.75
+_ROUNDS, _LEAST_KEPT = 3, 0.2
 
 
 class NoCureError(Exception):
@@ -95,10 +96,9 @@ class Trials:
             cause = str(error).splitlines()[0].rstrip(".")
             raise NoCureError(f"the split that was tried was refused ({cause})") from error
         sizes = placed.commit.sizes
-        if sizes[ASIDE] > _MOST_ASIDE * sum(sizes.values()):
-            raise NoCureError(f"a split without it would set {sizes[ASIDE]:,} rows aside")
-        if not all(sizes[name] for name in settings.splits.names):
-            raise NoCureError("a split without it would leave a part empty")
+        for name, before in zip(settings.splits.names, self._subject.sizes.values(), strict=True):
+            if sizes[name] < _LEAST_KEPT * before:
+                raise NoCureError(f"the split that was tried left {counted(sizes[name])} in {name}")
         return levels[self._lines]
 
     def _with_cures(self, base: Mapping[str, Any], faults: Sequence[Fault]) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def choose(columns: _Columns, header: Collection[str], is_grouped: bool) -> Cont
         return Content([c for c in files if not c.words & names.ANNOTATION] or files, PICTURE)
     naming = [each for each in able if each.counts_rows or each.is_code]
     rest = _without(able, naming)
-    circumstances = [c for c in rest if c.is_time or names.is_just(c.name, names.ORIGIN)]
+    circumstances = list(filter(_is_circumstance, rest))
     core = _without(rest, circumstances)
     own = [each for each in core if not names.is_just(each.name, names.ENTITY)]
     texts = [c for c in own if c.is_text] or [c for c in own if _is_short_text(c, own)]
@@ -106,6 +106,11 @@ def digest(cells: Sequence[str | None]) -> str:
 
 def _is_index(column: Sampled, header: Collection[str]) -> bool:
     return column.is_whole and names.is_saved_index(column.name, header)
+
+
+def _is_circumstance(column: Sampled) -> bool:
+    """When or where a row was collected; or its number, where each file counts its own."""
+    return column.is_time or names.is_just(column.name, names.ORIGIN) or column.counts_anew
 
 
 def _is_short_text(column: Sampled, among: _Columns) -> bool:

@@ -118,6 +118,14 @@ class Sampled:
         return bool((self.is_unique and is_dense) or is_named)
 
     @property
+    def counts_anew(self) -> bool:
+        if self.numbers is None or not self.is_whole or len(self.numbers) < _FEWEST_COUNTED:
+            return False
+        is_dense = self.numbers[0] in (0, 1) and self.numbers[-1] <= len(self.numbers)
+        is_named = bool(self.words) and self.words <= names.ID
+        return is_named or bool(is_dense and 3 * len(self.numbers) >= len(self.cells))
+
+    @property
     def is_code(self) -> bool:
         """It names each row."""
         if not self.is_unique or self.is_file or (self.numbers is not None and not self.is_whole):

@@ -115,12 +115,10 @@ class _Cutter:
     def _start(self, level: int, end: float, by_first: Ints, target: Fraction) -> float:
         earliest, size = self.earliest[level], self.sizes[level]
         if isinstance(size, datetime):
-            if (
-                self.is_first
-                and not (self.times[self.times < end] >= max(as_time(size), earliest)).any()
-            ):
+            start = max(as_time(size), self.old[level])
+            if self.is_first and not self.times[0] < start < end:
                 raise self._no_room()
-            return min(as_time(size) if self.is_first else max(as_time(size), self.old[level]), end)
+            return min(start, end)
         possible = (by_first > 0) & (self.firsts >= earliest)
         if not possible.any():
             return earliest

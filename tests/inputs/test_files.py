@@ -88,7 +88,14 @@ def test_a_line_end_inside_a_cell_survives_mixed_line_ends():
     assert list(ledger.read(ALL)["t"]) == ['a\r\n"b', "c", "d"]
 
 
-@pytest.mark.parametrize("text", [BODY, "ham,hi\nspam,win\nham,bye\nham,ok\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        BODY,
+        "ham,hi\nspam,win\nham,bye\nham,ok\n",
+        "see you at noon\nwin a big prize\nit is too late\n",
+    ],
+)
 def test_a_file_without_a_header_needs_its_columns(text):
     with pytest.raises(InputError, match=r"looks like values[^$]*--columns"):
         freshsplit.init(write("bare.csv", text))

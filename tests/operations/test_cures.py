@@ -121,7 +121,7 @@ def test_the_cure_of_each_leak_leaves_none(kind):
         (
             "class_imbalance",
             "label",
-            240,
+            420,
             lambda test: abs((test["label"] == "a").mean() - 0.5) < 0.05,
         ),
         ("small_split", "x2", 580, lambda test: len(test) >= 97),

@@ -323,10 +323,10 @@ def test_a_split_that_has_been_sealed_since_is_refused(ledger):
         ledger.cv(2).split({"train": data})
 
 
-def test_a_search_that_was_refitted_on_validation_is_warned_of_there(ledger):
+def test_a_search_that_was_refitted_on_validation_is_refused_there(ledger):
     data = ledger.read(OPEN)
     search = GridSearchCV(LogisticRegression(), {}, cv=ledger.cv()).fit(data[["x"]], data["label"])
-    with pytest.warns(FreshsplitWarning, match="refitted on validation"):
+    with pytest.raises(UsageError, match="refitted on validation"):
         ledger.score(search, name="tuned")
 
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from freshsplit._inputs.sources import Source, foreign
@@ -23,6 +23,7 @@ HEADER_LINES = 100
 """How far down a header is looked for."""
 
 _SAMPLE = 130_000  # characters
+_SENTENCE_WORDS = 4
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
 _TAGGED = re.compile(r"\S+( \S+){0,3} (O|[BI]-\w+)")
 _Lines = list[list[str]]
@@ -146,7 +147,7 @@ def _agreement(lines: _Lines) -> tuple[int, int]:
 
 
 def _looks_like_values(header: list[str], rows: _Lines) -> bool:
-    """Whether the names are mostly numbers, or one turns up again in its own column.
+    """Whether the names are mostly numbers and sentences, or one turns up again in its column.
 
     Numbers that rise evenly, or for long, are names: years, or wavelengths.
     """
@@ -155,7 +156,16 @@ def _looks_like_values(header: list[str], rows: _Lines) -> bool:
     if len(steps) > 1 and min(steps) > 0 and (len(set(steps)) == 1 or len(steps) > 8):
         return False
     pairs = (pair for row in rows if row != header for pair in zip(header, row, strict=False))
-    return 2 * len(numbers) >= len(header) or any(name and name == cell for name, cell in pairs)
+    sentences = sum(
+        _is_sentence(name) and 2 * sum(map(_is_sentence, cells)) > len(cells)
+        for name, *cells in zip_longest(header, *rows[:HEADER_LINES], fillvalue="")
+    )
+    is_mostly_values = 2 * (len(numbers) + sentences) >= len(header)
+    return is_mostly_values or any(name and name == cell for name, cell in pairs)
+
+
+def _is_sentence(cell: str) -> bool:
+    return len(cell.split()) >= _SENTENCE_WORDS
 
 
 def _has_text(cells: list[str]) -> bool:

@@ -28,7 +28,7 @@ from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.tasks import task_named
-from freshsplit.errors import InputError
+from freshsplit.errors import InputError, UsageError
 
 
 class LackingRowsError(InputError):
@@ -70,7 +70,10 @@ class PredictionReader:
         settings, is_model = self.history.head.settings, models.is_model(given)
         ids, several = settings.id or (ROW_ID,), settings.task == MULTILABEL
         if self.split in models.refitted_on(given):
-            warn(f"The search was refitted on {self.split} too, so this score flatters it.")
+            raise UsageError(
+                f"The search was refitted on {self.split} too, so a score there would flatter it.",
+                "Read its best_score_, or score it on a split that its cv did not use.",
+            )
         asked = models.Asked(ids, features, self.metric.needs, several)
         given = models.as_table(given, partial(self._unlabelled, features), asked)
         hints = Hints((*ids, PREDICTION), (*ids, PREDICTION) if several else ids)

@@ -49,6 +49,8 @@ class Machine(RuleBasedStateMachine):
         chosen = data.draw(changeable_settings(like=self.settings["splits"]))
         if "cycle" in self.fixed:
             return
+        if "time" in self.fixed:
+            chosen = {name: chosen[name] for name in ("splits", "reserve", "tolerance")}
         assert not self.change("set", **chosen).moves
         self.settings = chosen
 

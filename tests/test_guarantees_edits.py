@@ -48,6 +48,7 @@ class Edits(RuleBasedStateMachine):
         group = shape.get("group", [])
         self.keys = ["id", "text", *([group] if isinstance(group, str) else group)]
         fixed = {"id": "id", "label": "label", "content": "text", "sealed": "none"}
+        growth = {} if "time" in shape else growth
         batch = self.new_rows(70, lot)
         frame = self.frame(batch)
         if "split_column" in shape:
@@ -70,7 +71,7 @@ class Edits(RuleBasedStateMachine):
         for row in self.some(self.gone, back, lot):
             batch.append(lot.choice([row, self.altered(row, lot), row | {"id": self.new_id()}]))
         if batch:
-            self.check(self.ledger.add(self.frame(batch), update=True), batch)
+            self.check(self.ledger.add(self.frame(batch), update=True, with_purged=True), batch)
 
     @rule(lot=lots)
     def sync(self, lot):

@@ -1,4 +1,4 @@
-"""Mishaps with batches, other tools and the machine: each gets the right result, or its true cause."""
+"""Mishaps with batches, tools and the machine: each gets the right result, or its true cause."""
 
 import errno
 import os
@@ -123,7 +123,8 @@ from freshsplit._engines.embedded import loading
 
 def endless(db, *_):
     threading.Timer(0.5, print, ["running"], {"flush": True}).start()
-    db.execute("SELECT sum(hash(range)) FROM range(1e13::BIGINT)")
+    for _ in range(200):  # DuckDB may finish the query that it is in
+        db.execute("SELECT sum(hash(range)) FROM range(3e8::BIGINT)")
 
 loading._read = endless
 app(["init", "rows.csv"])

@@ -65,7 +65,9 @@ def split(data, kind, index, **settings):
     if "id" in data:
         data["id"] = [f"r{number}" for number in range(len(data))]
     getattr(data.sample(frac=1, random_state=1), f"to_{kind}")(f"saved.{kind}", index=index)
-    written = freshsplit.split(f"saved.{kind}", out="out", format="parquet", **settings)
+    written = freshsplit.split(
+        f"saved.{kind}", out="out", format="parquet", splits="70/15/15", **settings
+    )
     parts = [pd.read_parquet(file) for file in written.files.values()]
     assert sum(map(len, parts)) == len(data)
     assert [len(part) / len(data) for part in parts] == pytest.approx([0.7, 0.15, 0.15], abs=0.02)

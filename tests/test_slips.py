@@ -33,7 +33,7 @@ def test_a_word_is_no_switch():
 
 
 def test_settings_that_do_nothing_are_named():
-    with pytest.warns(FreshsplitWarning, match="ignored: --sealed"):
+    with pytest.raises(UsageError, match="cannot apply: --sealed"):
         freshsplit.split(DATA, label="label", sealed="test")
     with pytest.raises(UsageError, match="its own encoding"):
         sealed(DATA).audit(encoding="cp1252")

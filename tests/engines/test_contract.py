@@ -68,7 +68,7 @@ def test_groups_and_duplicates_stay_together_along_a_chain(engine):
     data = grouped(*["ab"] * 100)
     data.loc[1:78:2, "x"] = data["x"][2:79:2].to_numpy()  # each of 40 groups is tied to the next
     with pytest.warns(FreshsplitWarning, match="Labels disagree within 39 sets"):
-        start(data, group="group", engine=engine)
+        start(data, group="group", content="x", engine=engine)
     found = data.assign(split=data["id"].astype(str).map(places(freshsplit.open())))
     assert found.groupby("group")["split"].nunique().max() == 1
     assert found["split"][:80].nunique() == 1
@@ -108,7 +108,7 @@ def test_rows_come_out_as_they_went_in_and_a_sealed_split_hides_its_labels(engin
 def test_batches_of_other_types_and_columns_read_as_one_table(engine):
     lines = [{"id": n, "label": "a", "x": n, "tree": {"k": [n]}} for n in range(20)]
     first = write("1.jsonl", "\n".join(map(json.dumps, lines)))
-    ledger = start(first, splits="80/20", engine=engine)
+    ledger = start(first, splits="80/20", content="x", engine=engine)
     later = {"id": [20], "label": ["a"], "x": [0.5], "price": [Decimal("1.10")]}
     with pytest.warns(FreshsplitWarning):
         ledger.add(pa.table(later | {"small": pa.array([200], pa.uint8())}), to="train")

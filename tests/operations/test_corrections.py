@@ -151,7 +151,9 @@ def test_sync_refuses_an_export_that_looks_truncated(cut):
     assert ledger.add("export.csv", sync=True, force=True).removed
 
 
-@pytest.mark.parametrize("flags", [{"force": True}, {"sync": True, "targeted": True}])
+@pytest.mark.parametrize(
+    "flags", [{"append": True, "update": True}, {"sync": True, "targeted": True}]
+)
 def test_flags_that_make_no_sense_are_refused(flags):
     with pytest.raises(UsageError):
         start(rows(a=8)).add(rows(a=8), **flags)
@@ -161,7 +163,7 @@ def test_flags_that_make_no_sense_are_refused(flags):
 @pytest.mark.parametrize(
     ("first", "later", "message"),
     [
-        ({"spam": 9, "Spam": 9}, {"spam": 1}, None),
+        ({"ham": 9}, {"spam": 9, "Spam": 9}, '"Spam" and "spam"'),
         ({"spam": 9}, {"Spam": 9}, '"Spam" and "spam"'),
         ({"not spam": 9}, {"notspam": 9}, '"not spam" and "notspam"'),
         ({"ham": 9}, {"spam": 9, "spam ": 9}, '"spam" and "spam "'),
@@ -169,8 +171,8 @@ def test_flags_that_make_no_sense_are_refused(flags):
 )
 def test_classes_that_differ_by_case_or_spaces_get_a_warning(first, later, message):
     ledger = start(rows(**first))
-    with pytest.warns(FreshsplitWarning, match=message or "differ only by case"):
-        ledger.add(rows(50, **later))
+    with pytest.warns(FreshsplitWarning, match=message):
+        ledger.add(rows(50, **later), force=True)
 
 
 @quiet

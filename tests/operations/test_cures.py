@@ -122,7 +122,9 @@ def test_the_cure_of_each_leak_leaves_none(kind):
             "class_imbalance",
             "label",
             420,
-            lambda test: abs((test["label"] == "a").mean() - 0.5) < 0.05,
+            lambda test: (
+                abs((test["label"] == "a").mean() - (base()["label"] == "a").mean()) < 0.01
+            ),
         ),
         ("small_split", "x2", 580, lambda test: len(test) >= 97),
         ("drift", "x0", 420, lambda test: abs(test["x0"].mean()) < 0.2),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import freshsplit
-from tests.helpers import by_batch, guesses, ids, places, save, sealed, start
+from tests.helpers import by_batch, guesses, ids, places, quiet, save, sealed, start
 
 WORDS = ["the", "cat", "sat", "on", "a", "mat", "and", "slept", "all", "day"]
 
@@ -45,6 +45,15 @@ def test_the_column_that_moved_is_named(change, column):
     assert found.columns == {column: found.divergence}
 
 
+def test_dates_and_numbers_of_rows_are_no_drift():
+    def dated(first):
+        days = pd.Timestamp("2020-01-01") + pd.to_timedelta(range(first, first + 300), "D")
+        return draw(first, 300).assign(day=days, line=range(first, first + 300))
+
+    assert drift(start(dated(0)), dated(300)).columns == {}
+
+
+@quiet
 @pytest.mark.parametrize("shift", [0.5, 1])
 def test_the_estimate_is_near_the_true_divergence(shift):
     found = drift(start(draw(0, 5000)), draw(5000, 5000, shift=shift))

@@ -38,7 +38,7 @@ def test_a_later_copy_joins_the_first_and_moves_with_it(workflow):
 
 def test_content_names_what_makes_an_example():
     data = rows(a=80).assign(text=[f"text {number // 2}" for number in range(80)])
-    for name, content, parted in [("all", None, True), ("text", "text", False)]:
+    for name, content, parted in [("both", ["x", "text"], True), ("text", "text", False)]:
         ledger = start(data, name, content=content)
         assert any(len(homes(ledger, (id, id + 1))) > 1 for id in range(0, 80, 2)) == parted
 

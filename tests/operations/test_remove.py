@@ -92,7 +92,7 @@ def test_a_trained_on_id_group_or_content_never_goes_higher(kept, purge):
     trained = data.loc[ids(ledger, "train")[:10]]
     ledger.remove(trained["id"], purge=purge)
     others = {"id": trained["id"] + 100, "group": trained["group"] + "!", "x": -1 - trained["x"]}
-    change = ledger.add(trained.assign(**{**others, kept: trained[kept]}))
+    change = ledger.add(trained.assign(**{**others, kept: trained[kept]}), with_purged=True)
     assert {to for source, to in moved(change) if source == "new"} == {"train"}
     assert ledger.verify().ok
 
@@ -211,7 +211,7 @@ def test_content_that_comes_back_takes_its_near_duplicates_down():
     copies = trained.assign(id=trained["id"] + 100, x=trained["x"] + " too")
     ledger.add(copies)
     assert set(copies["id"]) - set(ids(ledger, "train"))
-    ledger.add(trained)
+    ledger.add(trained, with_purged=True)
     assert {*copies["id"], *trained["id"]} <= set(ids(ledger, "train"))
     assert ledger.verify().ok
 

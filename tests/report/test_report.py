@@ -54,10 +54,10 @@ def test_unsealing_calls_for_care_and_a_stale_split_is_not_to_be_relied_on():
     ledger.score(guesses(DATA), split="test")
     report = ledger.report("a.html")
     assert report.grade == "caution"
-    assert "were handed out" in told(report)[0][1]
-    assert "Of 1 score on sealed splits, 1 may flatter" in told(report)[1][1]
-    ledger.look("test", times=30)
-    assert told(ledger.report("a.html"))[0] == (
+    assert "1 may flatter, being taken after labels were handed out" in told(report)[0][1]
+    unscored = sealed(DATA, "unscored")
+    unscored.look("test", times=32)
+    assert told(unscored.report("a.html"))[0] == (
         "unsound",
         "Test is stale after 32 looks: a new score on it may flatter.",
     )
@@ -124,7 +124,7 @@ def test_the_ribbons_are_the_rows_that_went_from_one_stage_to_the_next():
         ledger.add(more(number, a=30, b=20))
     ledger.remove(batch="batch-3")
     ledger.set(tolerance=2)
-    stages = gather(ledger._history(), audits=False).stages
+    stages = gather(ledger._history(), ledger.verify(), audits=False).stages
     assert [stage.version for stage in stages] == [1, 3, 4, 6, 7, 9]
     boxes, bands = ribbons.lay_out(stages)
 
@@ -151,9 +151,9 @@ def test_drift_is_what_add_told_where_nothing_is_sealed():
     ledger = start(DATA)
     batches = [more(1, a=60, b=40), more(2, b=100), more(3, a=5)]
     drifts = {change.batch: change.drift for change in map(ledger.add, batches)}
-    assert gather(ledger._history(), audits=False).drift == drifts
+    assert gather(ledger._history(), ledger.verify(), audits=False).drift == drifts
     assert [drift and list(drift.columns) for drift in drifts.values()] == [[], ["label"], None]
-    assert list(gather(ledger._history(2), audits=False).drift) == ["batch-2"]
+    assert list(gather(ledger._history(2), ledger.verify(), audits=False).drift) == ["batch-2"]
     page = Path(ledger.report("a.html", audit=False).file).read_text()
     assert f"{drifts['batch-3'].divergence:.3f}" in page
     assert all(f"In 1 batch, {why}" in page for why in ("chance explains", "there are too few"))

@@ -89,9 +89,9 @@ def test_a_faulty_writer_that_forgets_removed_rows_is_caught():
 
 
 def test_a_faulty_writer_that_parts_groups_is_caught_and_repaired():
-    ledger = start(grouped(*["ab"] * 10), group="group")
+    ledger = start(grouped(*["ab"] * 40), group="group")
     with mock.patch.object(ties, "tie", lambda db, keys, tie=ties.tie: tie(db, [])):
-        ledger.add(grouped(*["ab"] * 10).assign(id=range(50, 70), x=range(50, 70)))
+        ledger.add(grouped(*["ab"] * 10).assign(id=range(150, 170), x=range(150, 170)))
     assert "Above a split" in messages(ledger)
     assert ledger.verify(repair=True).ok
 

@@ -10,7 +10,7 @@ import pytest
 import freshsplit
 from freshsplit import InputError, UsageError
 from freshsplit._cli import inspect
-from tests.helpers import contents, rows, run, save, sentences, sizes, spans, values
+from tests.helpers import contents, quiet, rows, run, save, sentences, sizes, spans, values
 
 
 def tweets(count=100_000):
@@ -55,6 +55,7 @@ def test_example_2_two_hundred_tweets_are_split_class_by_class():
     assert best < advice.winners_curse < 1.25 * best
 
 
+@quiet
 def test_example_3_new_institutions_are_held_out_whole():
     _, ledger = followed(tweets(), label="language", goal="new-groups")
     assert list(map(len, values(ledger, "institution"))) == [10, 5, 5]
@@ -107,7 +108,7 @@ def test_the_printed_command_runs_and_nothing_else_is_written():
 def test_the_goal_is_asked_at_a_terminal(monkeypatch, capsys):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda *_, **__: "2")
-    inspect.advise([save(tweets(400), "tweets.csv")])
+    inspect.advise([save(tweets(400), "tweets.csv")], group=None, time=None)
     assert "--group institution" in capsys.readouterr().out
 
 

@@ -17,7 +17,7 @@ from freshsplit._model.settings import Settings
 from freshsplit._studies.replaying import draw_order
 from freshsplit._studies.table import read_table
 from freshsplit._studies.verdict import recommend
-from tests.helpers import contents, places, run, save, start, write
+from tests.helpers import contents, places, quiet, run, save, start, write
 
 QUICK = {"batch_by": "site", "label": "label", "orders": 1, "jobs": 1}
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paraphrase.py"
@@ -165,6 +165,7 @@ def test_the_paraphrase_example_runs(shared):
     assert numbers.groupby("workflow")["true_error"].last().max() < 0.45
 
 
+@quiet
 def test_the_default_model_reads_a_file_however_it_was_saved(tmp_path):
     generator = np.random.default_rng(0)
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(generator.integers(300, size=200), "D")

@@ -34,6 +34,7 @@ class Layout:
     """What a generated id is a digest of, in the order of the folded names."""
     content: tuple[int, ...]
     """What makes two rows duplicates, in the same order."""
+    beside: tuple[int, ...] = ()
     passed_over: tuple[int, ...] = ()
     """What an audit leaves alone: the column that names the splits, and any that one lacks."""
     split: int | None = None
@@ -59,8 +60,8 @@ class Layout:
 
     @property
     def compared(self) -> list[int]:
-        """Where drift is looked for: the content and the label."""
-        return sorted({*self.content, *self.labels})
+        """Where drift is looked for: the content, what describes it, and the label."""
+        return sorted({*self.content, *self.beside, *self.labels})
 
     def index(self, name: str) -> int:
         return self._positions[name.strip() if name.strip() in self._positions else fold(name)]
@@ -115,9 +116,10 @@ def lay_out(
     roles, original = _roles(settings), set(map(key, first or names))
     split, counters = key(settings.split_column or ""), {*map(key, settings.counters)}
     original = {DIGEST} if settings.files else original - {split} - counters
-    if first:  # its rows still have the rest of the content, or keep what they had
-        roles["content"] = () if update else _scarce(settings.content, headers, key)
+    later = roles.pop("content") if first else ()
     needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
+    if not update:  # corrected rows keep what they had
+        needed += [(name, "by which duplicates are told") for name in _scarce(later, headers, key)]
     digested = [] if settings.id or by_row_id else sorted(original - {*map(key, settings.labels)})
     needed += [(names[each], "part of the generated id") for each in digested]
     apart = {key(name) for role in ("id", "label", "group", "time") for name in roles[role]}
@@ -203,6 +205,7 @@ def _numbered(
         labels=tuple(position[key(name)] for name in settings.labels),
         digested=tuple(position[each] for each in digested),
         content=tuple(position[each] for each in content),
+        beside=tuple(position[each] for each in map(key, settings.beside) if each in position),
         passed_over=tuple(position[each] for each in passed_over),
     )
 

@@ -91,7 +91,7 @@ def restored(plain: Mapping[str, Any]) -> Settings:
     settings = _parsed(Settings(), {**plain, "label": plain.get("label_columns", plain["label"])})
     kept = ("near", "files", "label_width", "no_label", "served", "by_file")
     found = {name: plain[name] for name in kept if name in plain}
-    found |= {name: tuple(plain.get(name, ())) for name in ("counters", "placeholders")}
+    found |= {name: tuple(plain.get(name, ())) for name in ("counters", "placeholders", "beside")}
     return replace(settings, bins=bins, pooled=tuple(map(tuple, plain.get("pooled", ()))), **found)
 
 

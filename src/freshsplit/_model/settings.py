@@ -18,7 +18,7 @@ USUAL_SHARE = Decimal("0.5")
 PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
-    *("counters", "pooled", "placeholders", "by_file"),
+    *("counters", "pooled", "placeholders", "by_file", "beside"),
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -87,6 +87,8 @@ class Settings:
     """The digests of contents that unrelated rows share."""
     by_file: Mapping[str, str] = field(default_factory=dict)
     """The columns that hold or name files, and whether their pixels or bytes are compared."""
+    beside: tuple[str, ...] = ()
+    """Columns that describe a row without being its content. They can drift too."""
 
     @property
     def labels(self) -> tuple[str, ...]:

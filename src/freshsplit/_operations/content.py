@@ -104,6 +104,7 @@ def choose(engine: Engine, layout: Layout, settings: Settings, is_stored: bool) 
         examples["placeholders"] = tuple(content.placeholders(chosen))
         if {*names} != {each.name for each in free if each.name not in counters}:
             examples["content"] = names
+            examples["beside"] = tuple(content.beside(free, chosen, layout.names))
     others = [layout.index(each.name) for each in free if each.name not in names]
     layout = replace(layout, content=tuple(map(layout.index, names)))
     is_telling = bool(chosen.kind) or content.is_telling(chosen.columns)

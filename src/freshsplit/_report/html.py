@@ -28,7 +28,7 @@ def templates(*packages: str) -> Environment:
     return found
 
 
-def render(name: str, **values: object) -> str:
+def render(name: str, /, **values: object) -> str:
     return _TEMPLATES.get_template(name).render(values)
 
 

@@ -104,7 +104,7 @@ def _settings(before: Settings, given: Mapping[str, Any]) -> Settings:
     """Near duplicates are looked for unless the flags say otherwise."""
     before = replace(before, duplicates="near")
     if given.get("duplicates") or given.get("content"):
-        before = replace(before, similarity=None, near={}, content=(), placeholders=())
+        before = replace(before, similarity=None, near={}, content=(), placeholders=(), beside=())
     return updated(before, given, ColumnArguments)
 
 

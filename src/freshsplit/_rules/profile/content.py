@@ -52,6 +52,16 @@ def choose(columns: _Columns, header: Collection[str], is_grouped: bool) -> Cont
     return Content(rest if _is_mostly_different(rest) and not is_grouped else able)
 
 
+def beside(columns: _Columns, chosen: Content, header: Collection[str]) -> list[str]:
+    """The other columns that describe a row. Its number and date would always seem to drift."""
+    return [
+        each.name
+        for each in _without(columns, chosen.columns)
+        if not (each.marks_split or each.counts_rows or each.is_code or each.is_file)
+        and not (_is_index(each, header) or _is_circumstance(each))
+    ]
+
+
 def given_content(columns: _Columns) -> Content:
     if any(each.is_file for each in columns):
         return Content(columns, PICTURE)

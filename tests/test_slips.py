@@ -3,7 +3,7 @@
 import pytest
 
 import freshsplit
-from freshsplit import FreshsplitWarning, InputError, UsageError
+from freshsplit import InputError, UsageError
 from tests.helpers import guesses, ids, rows, run, sealed
 
 DATA = rows(a=40, b=40)

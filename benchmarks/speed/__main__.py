@@ -102,6 +102,8 @@ class Benchmark:
             copy = ["--ledger", self.copy / ledger.name]
             commands[f"add, version {version}"] = [*FRESHSPLIT, "add", more, *copy]
             commands[f"status, version {version}"] = [*FRESHSPLIT, "status", *copy]
+            once(*STEPS, "predict", ledger, predictions := self.folder / f"{version}.csv")
+            commands[f"score, version {version}"] = [*FRESHSPLIT, "score", predictions, *copy]
 
         def copies() -> None:
             for version in (10, last):
@@ -110,6 +112,24 @@ class Benchmark:
         print(f"\nBatches of {batch} rows")
         for name, cost in in_turns(commands, 5, copies).items():
             print(f"{name:28}{cost!s:>18}")
+
+    def limits(self) -> None:
+        self.out.mkdir()
+        once(*STEPS, "past_limits", self.out)
+        print("\nRefused")
+        for file in sorted(self.out.iterdir()):
+            cost = once(*FRESHSPLIT, "init", file, "--ledger", self.copy, exits_with=3)
+            print(f"{file.name:28}{cost!s:>18}")
+        print("\n1,000 rows")
+        for columns in (500, 2000, 8000):
+            file, ledger = self.out / "wide.csv", ["--ledger", self.out / str(columns)]
+            once(*STEPS, "wide", file, columns)
+            for command in (
+                ("init", file, "--label", "label"),
+                ("report", "--out", self.out / "a.html"),
+            ):
+                name = f"{command[0]}, {columns:,} columns"
+                print(f"{name:28}{once(*FRESHSPLIT, *command, *ledger)!s:>18}")
 
     def start(self) -> None:
         commands = {"--help": [*FRESHSPLIT, "--help"], "Python alone": [sys.executable, "-c", ""]}
@@ -133,7 +153,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["start", "split", "memory", "versions", "spark", "datasets"]
+    parts = ["start", "split", "memory", "versions", "limits", "spark", "datasets"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"By default all: {', '.join(parts)}.")
     parser.add_argument("--rounds", type=int, default=3)

@@ -22,14 +22,14 @@ class Cost(NamedTuple):
         return f"{self.seconds:.{2 if self.seconds < 2 else 1}f} s, {self.gigabytes:.2f} GB"
 
 
-def once(*command: object) -> Cost:
+def once(*command: object, exits_with: int = 0) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(
         [*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
     told = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != exits_with:
         sys.exit(f"{command} failed:\n{told}")
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9)

@@ -6,7 +6,10 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import table
+import xlsxwriter
 
 import freshsplit
 from freshsplit._operations import intake
@@ -22,6 +25,33 @@ def grow(ledger: str, version: str, rows: str) -> None:
     opened = freshsplit.open(ledger)
     for number in range(opened.version, int(version)):
         opened.add(table.chunk(10**9 + number * int(rows), int(rows)))
+
+
+def predict(ledger: str, path: str) -> None:
+    ids = freshsplit.open(ledger).read("validation")[["id"]]
+    ids.assign(prediction="class 0").to_csv(path, index=False)
+
+
+def wide(path: str, columns: str) -> None:
+    values = np.random.default_rng(0).normal(size=(1000, int(columns))).round(4)
+    rows = pd.DataFrame(values).add_prefix("x")
+    pd.concat([rows, pd.Series(["a", "b"] * 500, name="label")], axis=1).to_csv(path, index=False)
+
+
+def past_limits(folder: str) -> None:
+    """Each file is named after its fault."""
+    for name, text in {
+        "5,000 levels.jsonl": '{"x": ' + "[" * 5000 + "]" * 5000 + "}\n",
+        "a line of 200 MB.csv": "id,x\n1," + "a" * 200_000_000 + "\n",
+        "a line of 200 MB.jsonl": '{"x": "' + "a" * 200_000_000 + '"}\n',
+        "an object of 200 MB.json": '{"data": [' + '{"x": 123456},\n' * 14_000_000 + "{}]}",
+        "100,000 columns.csv": (",".join(map("x{}".format, range(100_000))) + "\n") * 20,
+    }.items():
+        Path(folder, name).write_text(text)
+    with xlsxwriter.Workbook(Path(folder, "a cell at BI1048576.xlsx")) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["id", *range(40)])
+        sheet.write("BI1048576", "x")
 
 
 def frame() -> None:
@@ -45,4 +75,5 @@ def frame() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", freshsplit.FreshsplitWarning)
-    {"write": write, "grow": grow, "frame": frame}[sys.argv[1]](*sys.argv[2:])
+    steps = write, grow, predict, wide, past_limits, frame
+    {step.__name__: step for step in steps}[sys.argv[1]](*sys.argv[2:])

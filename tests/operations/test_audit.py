@@ -257,7 +257,7 @@ def test_the_cure_for_a_ledger_is_a_new_one_with_all_its_rows_and_settings(more)
     new = freshsplit.open("my rows-new")
     assert (new.audit().leaks, new.status().rows) == (0, 1500)
     was, now = old.status().settings, new.status().settings
-    assert [name for name in was if was[name] != now[name]] == ["duplicates", "near"]
+    assert [name for name in now if was[name] != now[name]] == ["duplicates", "near"]
 
 
 def test_no_command_mixes_unlabelled_rows_into_train():

@@ -17,15 +17,19 @@ from tests.helpers import (
     ALL,
     by_class,
     contents,
+    crossing,
     daily,
     grouped,
     ids,
     moved,
+    parts_of,
     places,
+    quiet,
     rows,
     run,
     save,
     sealed,
+    sentences,
     sizes,
     start,
     write,
@@ -175,3 +179,13 @@ def test_what_an_engine_wrote_can_be_verified_purged_and_restored(engine):
     assert len(list(Path("copy/values").glob("0*"))) == 1
     assert copy.verify().ok
     assert sizes(copy) == [99, 50, 50]
+
+
+@quiet
+def test_the_text_is_the_example_and_a_purged_row_stays_out(engine):
+    data = rows(a=30, b=30).assign(text=sentences(20) * 3, line=range(60)).drop(columns="x")
+    ledger = start(data, engine=engine)
+    assert ledger.status().settings["content"] == ["text"]
+    assert crossing(parts_of(freshsplit.open()), "text") == 0
+    freshsplit.open().remove([7], purge=True)
+    assert not ledger.add(data).changed

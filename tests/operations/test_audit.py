@@ -428,7 +428,9 @@ def test_case_42_a_text_on_the_other_side_of_a_pair_leaks():
         pd.DataFrame({"q1": [a, c], "q2": [b, d]}),
         pd.DataFrame({"q1": [b, d], "q2": [a, e]}),
     )
-    assert found(freshsplit.audit(train, test, group=["q1", "q2"]))["shared_groups"] == ("leak", 2)
+    flagged = (part.assign(same=[1, 0]) for part in (train, test))
+    told = found(freshsplit.audit(*flagged, group=["q1", "q2"]))
+    assert (told["shared_groups"], "duplicates" in told) == (("leak", 2), False)
     told = found(freshsplit.audit(train, test))
     assert (told["duplicates"], told["shared_texts"]) == (("leak", 1), ("warning", 1))
 

@@ -23,7 +23,7 @@ def catalogue(folder: Path, files: Sequence[Path]) -> pa.Table:
     if unspelled := [path for path in files if str(path).encode(errors="ignore") != bytes(path)]:
         raise InputError(f"The name of {bytes(unspelled[0])!r} is not UTF-8.", "Rename it.")
     rows, strays = find_companions([path.relative_to(folder) for path in files])
-    _note_skipped(strays, f"of {folder.name} that belong to no single picture or recording")
+    _note_skipped(strays, f"of {folder.name} with no single picture or recording to go with")
     steps = {path: path.parts[:-1] for path in rows}
     if strays or any(rows.values()):
         steps = _without_kinds(steps)

@@ -92,6 +92,8 @@ def _is_chance(subject: Subject, partner: Ints) -> bool:
 
     if profile.kinds or profile.chosen.kind:
         return False
+    if len(profile.content) == 1 and len(np.unique(profile.content[0].codes)) <= 2:
+        return True  # a flag is no example, however few the rows
     # In a long series, a few readings recur at other times.
     recur = any((each.codes[found] != each.codes[partner[found]]).all() for each in profile.times)
     if recur and len(found) <= _RARE * subject.held_out:

@@ -185,7 +185,7 @@ def test_what_an_engine_wrote_can_be_verified_purged_and_restored(engine):
 def test_the_text_is_the_example_and_a_purged_row_stays_out(engine):
     data = rows(a=30, b=30).assign(text=sentences(20) * 3, line=range(60)).drop(columns="x")
     ledger = start(data, engine=engine)
-    assert ledger.status().settings["content"] == ["text"]
+    assert ledger.status().settings["counters"] == ["line"]
     assert crossing(parts_of(freshsplit.open()), "text") == 0
     freshsplit.open().remove([7], purge=True)
     assert not ledger.add(data).changed

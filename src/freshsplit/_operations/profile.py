@@ -157,7 +157,7 @@ class Profile:
     @cached_property
     def is_blank(self) -> Flags:
         """By row, whether its content is empty or a placeholder."""
-        blank = np.logical_and.reduce([self.is_empty(each.name) for each in self.content])
+        blank: Flags = np.logical_and.reduce([self.is_empty(each.name) for each in self.content])
         known = {*self.settings.placeholders}
         known |= {*(() if self.settings.content else placeholders(self.chosen))}
         if known:

@@ -65,7 +65,8 @@ class Row:
             rest = sorted(set(range(1, len(names) + 1)).difference(*pools))
             parts = [f"list_sort(list_select(cells, {pool}))" for pool in pools]
             text = f"list_concat({', '.join(parts)}, list_select(cells, {rest}::INT[]))"
-        is_blank = f"list_has_all({sql.literals(BLANKS)}, cells)"
+        blanks = sql.literals(BLANKS)  # the first cell settles most rows, in half the time
+        is_blank = f"if(cells[1] NOT IN ({blanks[1:-1]}), false, list_has_all({blanks}, cells))"
         if settings.placeholders:
             is_blank += " OR " + sql.is_among("md5(to_json(cells))", settings.placeholders)
         key = f"draw({sql.literal(salt)}, to_json({text})::VARCHAR)"

@@ -6,6 +6,7 @@ It leaves the view `arrivals`. Keys are salted fingerprints: g0, g1 and so on, a
 from collections.abc import Sequence
 
 from freshsplit._engines.embedded import sql
+from freshsplit._engines.embedded.forms import as_text
 from freshsplit._engines.embedded.repeats import find_repeats, quick_key
 from freshsplit._engines.embedded.sql import Connection
 from freshsplit._engines.embedded.trait_forms import Row, define_file_form, define_folding, stratum
@@ -32,7 +33,7 @@ def describe(
     unread = define_file_form(db) if settings.by_file else set()
     is_plain = settings.duplicates != "near" and not (settings.pooled or settings.by_file)
     is_quick = salt is None and len(pieces) == 1 and is_plain
-    telling = _typed(rows[0].content_columns, with_floats=True) if is_quick and has_content else []
+    telling = _telling(rows[0].content_columns) if is_quick and has_content else []
     selects = []
     for number, row in enumerate(rows):
         source = pieces[number].source if pieces else 0
@@ -107,13 +108,20 @@ def _typed(columns: Sequence[Column | None], with_floats: bool = False) -> list[
     return found
 
 
+def _telling(columns: Sequence[Column | None]) -> list[str]:
+    """What duplicates agree in, and is cheap to hash: the typed cells, or else a lone text."""
+    if len(columns) == 1 and columns[0] and columns[0].type == "string":
+        return [f"content_form({as_text(columns[0])})"]
+    return _typed(columns, with_floats=True)
+
+
 def _quick(values: Sequence[str]) -> str:
     is_blank = " AND ".join(f"{value} IS NULL" for value in values)
     return f"if({is_blank}, NULL, {quick_key(*values)})"
 
 
 def _confirm_content(db: Connection, row: Row) -> None:
-    """A row whose typed cells no other has is no duplicate. Only the rest need their true keys."""
+    """A row whose telling cells no other has is no duplicate. The rest get their true keys."""
     find_repeats(db, "suspects", "SELECT content FROM described", sql.count(db, "described"))
     lines = "SELECT line FROM described WHERE coalesce(content IN (FROM suspects), true)"
     db.execute(f"""

@@ -394,6 +394,32 @@ def test_case_38_columns_are_matched_by_what_they_hold():
     assert "replaces only a list" in run("audit train.csv test.csv --hits train.csv", 3).stderr
 
 
+def test_hits_in_a_workbook_are_text_and_replace_only_hits():
+    lines, names = sentences(8), ["=1+1", "@home", "007"]
+    save(pd.DataFrame({"name": list("abcde"), "text": lines[:5]}), "train.csv")
+    save(pd.DataFrame({"name": names, "text": lines[5:]}), "clean.csv")
+    save(pd.DataFrame({"name": names, "text": lines[:3]}), "test.csv")
+    run("audit train.csv clean.csv --id name --hits hits.xlsx")
+    assert pd.read_excel("hits.xlsx", engine="calamine").empty
+    run("audit train.csv test.csv --id name --hits hits.xlsx", 1)
+    # A formula would be read as its saved result.
+    hits = pd.read_excel("hits.xlsx", engine="calamine", dtype=object)
+    assert (list(hits["row"]), list(hits["id"])) == ([1, 2, 3], names)
+    pd.DataFrame({"text": lines}).to_excel("mine.xlsx")
+    Path("broken.xlsx").write_text("notes")
+    for name in ("mine.xlsx", "broken.xlsx"):
+        before = Path(name).read_bytes()
+        assert "replaces only a list" in run(f"audit train.csv test.csv --hits {name}", 3).stderr
+        assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["hits.parquet", "hits.json", "hits.csv.gz", "hits.html", "h.xls"])
+def test_hits_are_not_written_under_the_name_of_another_format(name):
+    with pytest.raises(UsageError, match="CSV or a workbook"):
+        freshsplit.audit(*halves(table()), hits=name)
+    assert not Path(name).exists()
+
+
 def test_renamed_measurements_are_matched_in_any_order():
     train, test = halves(table().drop(columns="id"))
     test = pd.concat([test, train[:9]])[["age", "y", "town", "x", "label"]].add_prefix("v_")

@@ -40,7 +40,7 @@ def audit(
     margin: _Margin = None,
     report: options.Page = None,
     hits: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="List every affected row, as CSV.")
+        Path | None, typer.Option(metavar="FILE", help="List every affected row, as CSV or .xlsx.")
     ] = None,
     at: options.At = None,
     ledger: options.Folder = None,

@@ -5,6 +5,7 @@ It is read cell by cell, since readers that give whole columns round the numbers
 
 import csv
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -41,6 +42,15 @@ def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[i
     types = [{type(cell) for cell in column if cell != ""} for column in columns]
     types = [found - {date} if datetime in found else found for found in types]
     return dialect, {at: found.pop() for at, found in enumerate(types) if len(found) == 1}
+
+
+def first_row(path: Path) -> tuple[object, ...]:
+    """That of a workbook with one sheet. Any other file has none."""
+    with suppress(CalamineError), CalamineWorkbook.from_path(path) as book:
+        if len(book.sheet_names) == 1:
+            check_sheet(path, book.sheet_names[0], path.name)
+            return tuple(*book.get_sheet_by_index(0).to_python(nrows=1))
+    return ()
 
 
 def _rows(source: Source, book: CalamineWorkbook, path: Path) -> _Rows:

@@ -116,7 +116,7 @@ def _as_file(engine: Engine, place: str, format: str, seal: Seal, staging: Path)
         return engine.export(place, path, format, seal)
     from freshsplit._store.workbooks import write_workbook
 
-    write_workbook(rows := engine.rows([place], seal), path)
+    write_workbook(rows := engine.rows([place], seal), path, "Choose another --format.")
     return len(rows)
 
 

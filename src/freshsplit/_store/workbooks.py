@@ -15,15 +15,15 @@ from freshsplit._model.words import quoted
 from freshsplit.errors import InputError
 
 _MOST_ROWS, _LONGEST_TEXT, _DIGITS, _FIRST_YEAR = 1_048_575, 32_767, 15, 1901
-_CURE = "Choose another --format."
 _CREATED = datetime(1980, 1, 1)
 """In place of the present, so that the same rows give the same bytes."""
 _FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd"}
 
 
-def write_workbook(rows: pa.Table, path: Path) -> None:
+def write_workbook(rows: pa.Table, path: Path, cure: str) -> None:
+    """The `cure` is for rows that no sheet holds."""
     if rows.num_rows > _MOST_ROWS:
-        raise InputError(f"A sheet holds {_MOST_ROWS:,} rows, not {rows.num_rows:,}.", _CURE)
+        raise InputError(f"A sheet holds {_MOST_ROWS:,} rows, not {rows.num_rows:,}.", cure)
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
             book.set_properties({"created": _CREATED})
@@ -48,7 +48,7 @@ def write_workbook(rows: pa.Table, path: Path) -> None:
                         raise InputError(
                             f"A cell of {quoted(name)} has {len(cell):,} characters, and a "
                             f"workbook's holds {_LONGEST_TEXT:,}.",
-                            _CURE,
+                            cure,
                         )
     except FileCreateError as error:
         raise error.args[0] from error

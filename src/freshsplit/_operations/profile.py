@@ -144,10 +144,8 @@ class Profile:
             return given_content([sampled[name] for name in settings.content if name in sampled])
         own = [name for name in settings.id if sampled[name].is_file and self._has_files(name)]
         numbering = {each for each in self.ids if each.kind == NUMBER}
-        able = [each.name for each in self._open if each not in numbering] or [
-            each.name for each in self._open
-        ]
-        able += own
+        others = [each for each in self._open if each not in numbering] or self._open
+        able = [*(each.name for each in others), *own]
         return choose([sampled[name] for name in able], sampled, bool(settings.group))
 
     @cached_property

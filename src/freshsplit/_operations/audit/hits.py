@@ -8,10 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from freshsplit._inputs import formats
-from freshsplit._inputs.workbooks import first_row
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._store import files
-from freshsplit._store.workbooks import write_workbook
 from freshsplit.errors import LedgerError, UsageError
 
 _OF_A_ROW = ("split", "file", "row", "id")
@@ -39,6 +37,8 @@ def write(path: Path, subject: Subject, faults: Sequence[Fault], sources: Sequen
         path.parent.mkdir(parents=True, exist_ok=True)
         with files.replacing(path) as draft:
             if _is_workbook(path):
+                from freshsplit._store.workbooks import write_workbook
+
                 columns = list(zip(*hits, strict=True)) or [()] * len(_HEADER)
                 write_workbook(pa.table(columns, _HEADER), draft, "Name a CSV file for --hits.")
             else:
@@ -71,6 +71,8 @@ def _is_workbook(path: Path) -> bool:
 
 def _lists_hits(path: Path) -> bool:
     if _is_workbook(path):
+        from freshsplit._inputs.workbooks import first_row
+
         return first_row(path) == _HEADER
     with path.open("rb") as file:
         return file.readline(200).strip() in (b"", ",".join(_HEADER).encode())

@@ -175,6 +175,11 @@ def test_classes_that_differ_by_case_or_spaces_get_a_warning(first, later, messa
         ledger.add(rows(50, **later), force=True)
 
 
+def test_classes_of_a_first_batch_that_differ_by_case_get_a_warning():
+    with pytest.warns(FreshsplitWarning, match='differ only by case.*"Spam" and "spam"'):
+        start(rows(spam=9, Spam=9))
+
+
 @quiet
 def test_a_row_without_an_id_is_known_in_its_corrected_form():
     data = rows(a=20).drop(columns="id")

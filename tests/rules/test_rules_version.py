@@ -2,9 +2,12 @@
 
 import hashlib
 
+import pandas as pd
 import pytest
 
-from tests.helpers import grouped, places, quiet, rows, start
+from tests.helpers import grouped, places, quiet, rows, sentences, start
+
+TEXTS = sentences(397)
 
 
 @quiet
@@ -49,6 +52,33 @@ def test_units_and_periods_are_those_of_rules_version_1(settings, digest):
     ledger = start(batch(0), reserve=30, **settings)
     ledger.add(batch(200))
     ledger.refresh()
+    assert digest_of(ledger) == digest
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("settings", "digest"),
+    [
+        ({"content": "text"}, "5bb18ae818c0"),
+        ({"content": "text", "duplicates": "near"}, "6f45ed24fbe9"),
+        ({"group": "group", "content": "text", "workflow": "waterfall"}, "38a09f7a0dbd"),
+        ({"group": "group", "split_column": "part", "duplicates": "ignore"}, "833d45ef43e7"),
+        ({"content": "text", "split_column": "part", "repair": True}, "dad9c59760bb"),
+        ({"time": "x", "gap": 1, "group": "group"}, "e59162c581fd"),
+    ],
+)
+def test_corrections_removals_and_adoption_are_those_of_rules_version_1(settings, digest):
+    def batch(first):
+        data = grouped(*["a", "aab", "bbbac", "ab", "c"] * 10, start=first)
+        texts = [f"{TEXTS[id * id % 397]} {'ab'[id % 2]}" for id in data["id"]]
+        parts = [["train", "train", "val", "test", ""][id // 2 % 5] for id in data["id"]]
+        return data.assign(text=texts, part=parts)
+
+    ledger = start(first := batch(0), **settings)
+    ledger.remove(range(0, 120, 7))
+    moved = first.assign(label="b", group=first["group"].shift(9), text=first["text"].shift(9))
+    ledger.add(moved[10::11], update=True)
+    ledger.add(pd.concat([batch(200), first[5:]]), sync=True)
     assert digest_of(ledger) == digest
 
 

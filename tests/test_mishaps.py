@@ -119,7 +119,7 @@ def test_case_62_an_interrupt_during_a_query_exits_with_130():
     program = """
 import threading
 from freshsplit._cli import app
-from freshsplit._engines.embedded import loading
+from freshsplit._backends.duckdb import loading
 
 def endless(db, *_):
     threading.Timer(0.5, print, ["running"], {"flush": True}).start()

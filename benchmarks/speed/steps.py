@@ -12,7 +12,7 @@ import table
 import xlsxwriter
 
 import freshsplit
-from freshsplit._operations import intake
+from freshsplit._operations import sizing
 
 
 def write(path: str, rows: str, first: str) -> None:
@@ -21,7 +21,7 @@ def write(path: str, rows: str, first: str) -> None:
 
 def grow(ledger: str, version: str, rows: str) -> None:
     """Add batches of so many rows, up to a version."""
-    intake._drift = lambda *_: None  # it is only told, and would double the wait
+    sizing._drift = lambda *_: None  # it is only told, and would double the wait
     opened = freshsplit.open(ledger)
     for number in range(opened.version, int(version)):
         opened.add(table.chunk(10**9 + number * int(rows), int(rows)))

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 from freshsplit import LedgerError, UsageError
-from freshsplit._engines.embedded.engine import EmbeddedEngine
+from freshsplit._backends.duckdb.backend import DuckDBRows
 from tests.helpers import contents, moved, places, rows, start, write
 
 
@@ -93,7 +93,7 @@ def test_a_failed_export_leaves_the_last_one_whole(ledger):
     ledger.export("out", at=1)
     before = contents()
     with (
-        mock.patch.object(EmbeddedEngine, "export", side_effect=OSError(28, "No space")),
+        mock.patch.object(DuckDBRows, "write", side_effect=OSError(28, "No space")),
         pytest.raises(LedgerError, match="No space"),
     ):
         ledger.export("out")

@@ -11,7 +11,8 @@ import pytest
 
 from freshsplit import LedgerError, UsageError
 from freshsplit._server import api, pages
-from freshsplit._store.history import read_history
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from tests.helpers import guesses, ids, quiet, rows, run, sealed, write
 from tests.server.contests import DATA, SEED, check_of, contest, in_thread, scores_on_record
 
@@ -92,7 +93,7 @@ def test_contests_that_differ_in_sealed_labels_alone_tell_the_same(feedback):
     assert {status for _, status, *_ in told} == {200, 400, 403, 409, 422}
     assert str(SEED) not in str(told)
     # The salt is what keeps a guess at the labels from being tested against a version's digest.
-    assert read_history(Path("one")).head.salt not in str(told)
+    assert read_snapshot(storage_at(Path("one"))).head.salt not in str(told)
 
 
 def test_only_the_keeper_sees_more(serve):

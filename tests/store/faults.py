@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 import freshsplit
-from freshsplit._engines.embedded import sql
+from freshsplit._sql import sql
 from tests.helpers import guesses, rows
 
 FIRST, SECOND = rows(a=20, b=20), rows(40, a=10, b=10)
@@ -48,8 +48,8 @@ def run(change, folder, fault, step):
         if writes and str(arguments[0]).startswith(folder):
             operation()
 
-    def half_copy(connection, query, path, format):
-        written = copy(connection, query, path, format)
+    def half_copy(connection, query, path, *how):
+        written = copy(connection, query, path, *how)
         size = path.stat().st_size
         with path.open("r+b") as file:
             whole = file.read()

@@ -7,12 +7,15 @@ import pytest
 
 import freshsplit
 from freshsplit import LedgerError
-from freshsplit._engines.embedded import falls, periods, ties
-from freshsplit._engines.embedded.placer import EmbeddedPlacer
+from freshsplit._keys.components import NO_UNITS
+from freshsplit._placement import falls, periods
+from freshsplit._placement.placement import Placement
+from freshsplit._placement.working_rows import WorkingRows
 from tests.helpers import daily, grouped, ids, places, quiet, rows, run, save, start
 
 pytestmark = quiet
 
+TO_TRAIN = "place = 'train' WHERE place = 'new'"
 DAMAGES = {
     "missing": lambda path: path.unlink(),
     "cut off": lambda path: path.write_bytes(path.read_bytes()[:-20]),
@@ -83,14 +86,14 @@ def test_a_faulty_writer_that_forgets_removed_rows_is_caught():
     ledger = start(rows(a=40), workflow="waterfall")
     trained = ids(ledger, "train")
     ledger.remove(trained[1:])
-    with mock.patch.object(falls, "recall", return_value=False):
+    with mock.patch.object(falls, "apply_tombstones"):
         ledger.add(rows(a=40))
     assert "Moved up" in messages(ledger)
 
 
 def test_a_faulty_writer_that_parts_groups_is_caught_and_repaired():
     ledger = start(grouped(*["ab"] * 40), group="group")
-    with mock.patch.object(ties, "tie", lambda db, keys, tie=ties.tie: tie(db, [])):
+    with mock.patch.object(WorkingRows, "units", return_value=NO_UNITS):
         ledger.add(grouped(*["ab"] * 10).assign(id=range(150, 170), x=range(150, 170)))
     assert "Above a split" in messages(ledger)
     assert ledger.verify(repair=True).ok
@@ -98,19 +101,19 @@ def test_a_faulty_writer_that_parts_groups_is_caught_and_repaired():
 
 def test_a_faulty_writer_that_ignores_time_is_caught():
     ledger = start(daily("2024-01-01", "2024-01-20"), time="day")
-    with mock.patch.object(periods, "place", lambda members, _: members.put_new("train")):
+    with mock.patch.object(periods, "place", lambda rows, _: rows.update(TO_TRAIN)):
         ledger.add(daily("2024-02-01", "2024-02-02", start=50))
     assert "No later than" in messages(ledger)
 
 
 def test_a_faulty_writer_that_loses_rows_is_caught():
-    ledger, write_moves = start(rows(a=20)), EmbeddedPlacer.write_moves
+    ledger, write_moves = start(rows(a=20)), Placement.write_moves
 
-    def lossy(placer, path):
-        placer._db.execute("DELETE FROM members WHERE id = '25'")
-        write_moves(placer, path)
+    def lossy(placement, path):
+        placement.rows.db.execute("DELETE FROM working_rows WHERE id = '25'")
+        write_moves(placement, path)
 
-    with mock.patch.object(EmbeddedPlacer, "write_moves", lossy):
+    with mock.patch.object(Placement, "write_moves", lossy):
         ledger.add(rows(20, a=10))
     assert "do not add up" in messages(ledger)
     assert "Without one place" in messages(ledger)

@@ -10,7 +10,8 @@ from freshsplit._model.arguments import CHOICES
 from freshsplit._model.findings import GOALS
 from freshsplit._model.runner import ENGINES
 from freshsplit._model.scoring import FEEDBACKS, METRICS
-from freshsplit._store.history import read_history
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import FreshsplitError
 
 _WORDS: dict[str, Iterable[str]] = {
@@ -29,6 +30,8 @@ def words(name: str) -> Callable[[], list[str]] | None:
 
 def held_out(ctx: typer.Context) -> list[str]:
     try:
-        return list(read_history(folder_of(ctx.params.get("ledger"))).head.settings.held_out)
+        return list(
+            read_snapshot(storage_at(folder_of(ctx.params.get("ledger")))).head.settings.held_out
+        )
     except FreshsplitError:
         return []

@@ -86,6 +86,13 @@ def take(frame: Any, positions: Ints) -> Any:
     return frame.take(positions) if hasattr(frame, "take") else frame[positions]
 
 
+def like_spark(rows: Any, given: Any) -> Any:
+    """A Spark frame of another's rows, with its names and types."""
+    rows = rows.toDF(*(f"c{at}" for at in range(len(rows.columns))))
+    typed = (rows[at].cast(field.dataType) for at, field in enumerate(given.schema))
+    return rows.select(*typed).toDF(*given.columns)
+
+
 def from_arrow(table: pa.Table, kind: str) -> Any:
     if kind == "pandas":
         return _to_pandas(table)

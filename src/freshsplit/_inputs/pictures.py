@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,10 @@ def locate(name: str, folder: str | None) -> Path:
         if folder and (beside := Path(folder, name.strip())).is_file():
             return beside
     return Path(name.strip())
+
+
+def can_read(file: Path) -> bool:
+    return os.path.isfile(file) and os.access(file, os.R_OK)  # noqa: PTH113 (a long name)
 
 
 def digest_files(files: Sequence[File | None], by_pixels: bool) -> list[str | None]:

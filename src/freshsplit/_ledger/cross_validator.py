@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from freshsplit._model.commit import History
 from freshsplit._model.plan import Ints
-from freshsplit._store.history import read_history
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 
 
 class CrossValidator:
@@ -17,11 +17,11 @@ class CrossValidator:
     It holds no rows, so a fitted search can be saved and shared.
     """
 
-    def __init__(self, history: History, folds: int | None) -> None:
+    def __init__(self, snapshot: Snapshot, folds: int | None) -> None:
         from freshsplit._operations.cv.folds import check_count, open_splits
 
-        self._folder, self._runner, self._folds = history.folder, history.runner, folds
-        self._version, self._splits = history.version, open_splits(history)
+        self._folder, self._runner, self._folds = snapshot.folder, snapshot.runner, folds
+        self._version, self._splits = snapshot.version, open_splits(snapshot)
         check_count(self._splits, folds)
 
     def __repr__(self) -> str:
@@ -42,5 +42,5 @@ class CrossValidator:
         """
         from freshsplit._operations.cv import cross_validate
 
-        history = replace(read_history(self._folder, self._version), runner=self._runner)
-        return cross_validate(history, self._splits, self._folds, X, y)
+        snapshot = read_snapshot(storage_at(self._folder), self._version, self._runner)
+        return cross_validate(snapshot, self._splits, self._folds, X, y)

@@ -8,7 +8,6 @@ from typing import Any, Literal, Unpack, overload
 from freshsplit._ledger.ledger import Data, Ledger
 from freshsplit._ledger.locations import PathLike, folder_of, url_of
 from freshsplit._model.arguments import parse_switch
-from freshsplit._model.commit import History
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import ColumnArguments, SplitArguments
 from freshsplit._model.results import (
@@ -18,6 +17,8 @@ from freshsplit._model.results import (
 from freshsplit._model.runner import RunArguments, Runner, parse_runner, part_running
 from freshsplit._model.words import listed
 from freshsplit._store.pages import page_at
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
 from freshsplit.errors import UsageError
 
 
@@ -70,8 +71,8 @@ def init(
 
     running, given = part_running(settings, data)
     parse_switch(dry_run, "dry_run")
-    history = History(folder_of(ledger), runner=parse_runner(running))
-    change = init(history, data, given, name, dry_run)
+    snapshot = Snapshot(storage=storage_at(folder_of(ledger)), runner=parse_runner(running))
+    change = init(snapshot, data, given, name, dry_run)
     return change if dry_run else Ledger(ledger, **running)
 
 

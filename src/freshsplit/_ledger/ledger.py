@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
-from freshsplit._model.commit import History
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
@@ -28,8 +27,9 @@ from freshsplit._model.results import (
 from freshsplit._model.runner import RunArguments, parse_runner
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.shown import ShownList
-from freshsplit._store.files import in_turn
-from freshsplit._store.history import At, check_known, read_chain, read_history
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import At, check_known, read_chain, read_snapshot
 from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
@@ -56,23 +56,23 @@ class Ledger:
     """
 
     def __init__(self, ledger: PathLike | None = None, **running: Unpack[RunArguments]) -> None:
-        self._path, self._runner = folder_of(ledger), parse_runner(running)
-        check_known(self._path)
+        self._storage, self._runner = storage_at(folder_of(ledger)), parse_runner(running)
+        check_known(self._storage)
 
     def __repr__(self) -> str:
-        return f"Ledger({str(self._path)!r})"
+        return f"Ledger({str(self.path)!r})"
 
     def _repr_html_(self) -> str:
         return self.status()._repr_html_()
 
     @property
     def path(self) -> Path:
-        return self._path
+        return self._storage.location
 
     @property
     def version(self) -> int:
         """The number of the latest version."""
-        return self._history().version
+        return self._snapshot().version
 
     def add(
         self,
@@ -102,9 +102,9 @@ class Ledger:
         from freshsplit._operations import add
 
         flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged)
-        with in_turn(self._path):
-            history = replace(self._history(), runner=self._runner.for_data(data))
-            return add.add(history, data, flags, settings, dry_run)
+        with self._storage.lock():
+            snapshot = replace(self._snapshot(), runner=self._runner.for_data(data))
+            return add.add(snapshot, data, flags, settings, dry_run)
 
     def remove(
         self,
@@ -128,8 +128,8 @@ class Ledger:
         request = remove.Request(
             ids, file, only_reading(files, Ledger.remove.__kwdefaults__), group, batch, purge
         )
-        with in_turn(self._path):
-            return remove.remove(self._history(), request, dry_run)
+        with self._storage.lock():
+            return remove.remove(self._snapshot(), request, dry_run)
 
     def restore(
         self, data: Data | None = None, *, dry_run: bool = False, **files: Unpack[FileArguments]
@@ -140,9 +140,9 @@ class Ledger:
         """
         from freshsplit._operations.restore import restore
 
-        with in_turn(self._path):
-            history = replace(read_chain(self._path), runner=self._runner)
-            return restore(history, data, only_reading(files), dry_run)
+        with self._storage.lock():
+            snapshot = read_chain(self._storage, self._runner)
+            return restore(snapshot, data, only_reading(files), dry_run)
 
     def verify(self, *, repair: bool = False, dry_run: bool = False) -> Verification:
         """Check every file's digest, the history and the guarantees.
@@ -153,9 +153,9 @@ class Ledger:
         from freshsplit._operations.repair import repair as repair_ledger
         from freshsplit._operations.verify import verify
 
-        with in_turn(self._path):
-            change = repair_ledger(self._path, self._runner, dry_run) if repair else None
-            return replace(verify(self._path, self._runner), repair=change)
+        with self._storage.lock():
+            change = repair_ledger(self._storage, self._runner, dry_run) if repair else None
+            return replace(verify(self._storage, self._runner), repair=change)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
         """Replace rows of the highest split from the reserve; as many go on down to train.
@@ -164,8 +164,8 @@ class Ledger:
         """
         from freshsplit._operations import refresh
 
-        with in_turn(self._path):
-            return refresh.refresh(self._history(), rows, dry_run)
+        with self._storage.lock():
+            return refresh.refresh(self._snapshot(), rows, dry_run)
 
     def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
         """Change settings for the batches and refreshes to come. No row moves now.
@@ -175,8 +175,8 @@ class Ledger:
         """
         from freshsplit._operations.set import set_settings
 
-        with in_turn(self._path):
-            return set_settings(self._history(), settings, dry_run)
+        with self._storage.lock():
+            return set_settings(self._snapshot(), settings, dry_run)
 
     def score(
         self,
@@ -210,15 +210,17 @@ class Ledger:
         from freshsplit._operations.evaluate.request import Request
         from freshsplit._operations.evaluate.score import score
 
-        history = self._history()
-        trained = None if trained_at is None else self._history(trained_at).version
+        snapshot = self._snapshot()
+        trained = None if trained_at is None else self._snapshot(trained_at).version
         request = Request(
-            *(look.held_out(history, split), metric, positive, lower_is_better, features),
+            *(look.held_out(snapshot, split), metric, positive, lower_is_better, features),
             *(pass_mark, slices, trained, dry_run),
             reading=only_reading(files, Ledger.score.__kwdefaults__),
             sure=sure,
         )
-        return score(history, named([predictions], None if name is None else [name]), request)[0][0]
+        return score(snapshot, named([predictions], None if name is None else [name]), request)[0][
+            0
+        ]
 
     def compare(
         self,
@@ -240,8 +242,8 @@ class Ledger:
         from freshsplit._operations.evaluate.compare import compare
         from freshsplit._operations.evaluate.request import Request
 
-        history = self._history()
-        split = look.held_out(history, split)
+        snapshot = self._snapshot()
+        split = look.held_out(snapshot, split)
         request = Request(
             split,
             metric,
@@ -251,49 +253,49 @@ class Ledger:
             dry_run=dry_run,
             reading=only_reading(files, Ledger.compare.__kwdefaults__),
         )
-        return compare(history, named([first, second], names), request)
+        return compare(snapshot, named([first, second], names), request)
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
         """Declare uses of a held-out split that the ledger did not see, such as a grid search."""
         from freshsplit._operations import look
 
-        return look.declare(self._history(), split, times, dry_run)
+        return look.declare(self._snapshot(), split, times, dry_run)
 
     def leaderboard(self, split: str | None = None, *, at: At = None) -> list[Leaderboard]:
         """Every recorded score: a ranking for each split and metric, the highest split first."""
         from freshsplit._operations.evaluate import leaderboard
 
-        return ShownList(leaderboard.leaderboard(self._history(at), split))
+        return ShownList(leaderboard.leaderboard(self._snapshot(at), split))
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
         from freshsplit._operations import tag
 
-        return tag.tag(self._history(at), str(name), dry_run)
+        return tag.tag(self._snapshot(at), str(name), dry_run)
 
     def status(self, *, at: At = None) -> Status:
         """The splits' sizes, classes, freshness and batches, and the settings."""
         from freshsplit._operations import status
 
-        return status.status(self._history(at))
+        return status.status(self._snapshot(at))
 
     def log(self, *, at: At = None) -> list[Change]:
         """Every change, the oldest first."""
         from freshsplit._operations import log
 
-        return ShownList(log.log(self._history(at)))
+        return ShownList(log.log(self._snapshot(at)))
 
     def diff(self, start: int | str, end: At = None) -> Diff:
         """What came in and what moved between two versions."""
         from freshsplit._operations import diff
 
-        return diff.diff(self._history(start), self._history(end))
+        return diff.diff(self._snapshot(start), self._snapshot(end))
 
     def why(self, id: object, *, at: At = None) -> Why:
         """Where a row is, and how it got there. A composite id is a tuple."""
         from freshsplit._operations import why
 
-        return why.why(self._history(at), id)
+        return why.why(self._snapshot(at), id)
 
     @overload
     def assignments(self, *, at: At = None, frame: Literal["pandas"] = ...) -> pd.DataFrame: ...
@@ -303,7 +305,7 @@ class Ledger:
         """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
         from freshsplit._operations import read
 
-        return read.assignments(self._history(at), frame)
+        return read.assignments(self._snapshot(at), frame)
 
     @overload
     def read(
@@ -334,7 +336,7 @@ class Ledger:
         """
         from freshsplit._operations import read
 
-        return read.read(self._history(at), split, frame, unseal)
+        return read.read(self._snapshot(at), split, frame, unseal)
 
     def cv(self, folds: int | None = None, *, at: At = None) -> CrossValidator:
         """A cross-validator for scikit-learn, over the rows of `read(["train", "validation"])`.
@@ -342,7 +344,7 @@ class Ledger:
         It gives those two splits, or else so many `folds` over both, which keep to the ledger's
         classes, groups, duplicates and time. It refuses data with any other rows.
         """
-        return CrossValidator(self._history(at), folds)
+        return CrossValidator(self._snapshot(at), folds)
 
     def export(
         self,
@@ -364,14 +366,14 @@ class Ledger:
         """
         from freshsplit._operations import export
 
-        history, folder = self._history(at), Path(folder).expanduser()
+        snapshot, folder = self._snapshot(at), Path(folder).expanduser()
         if unsplit:
             from freshsplit._operations import unsplit as together
 
             if format or with_reserve:
                 raise UsageError("--unsplit takes no --format or --with-reserve.", "Leave it out.")
-            return together.export(history, folder, unseal)
-        return export.export(history, folder, format, unseal, with_reserve)
+            return together.export(snapshot, folder, unseal)
+        return export.export(snapshot, folder, format, unseal, with_reserve)
 
     def audit(
         self,
@@ -389,7 +391,7 @@ class Ledger:
         """
         from freshsplit._ledger import verdicts
 
-        return verdicts.audit(self._path, self._runner, at, columns, margin, report, hits)
+        return verdicts.audit(self._storage, self._runner, at, columns, margin, report, hits)
 
     def report(self, out: PathLike, *, at: At = None, audit: bool = True) -> Report:
         """Write one HTML file with a verdict on a version, and the evidence for it.
@@ -399,12 +401,12 @@ class Ledger:
         """
         from freshsplit._ledger import verdicts
 
-        return verdicts.report(self._path, self._runner, at, audit, out)
+        return verdicts.report(self._storage, self._runner, at, audit, out)
 
     def _close(self, force: bool, dry_run: bool) -> Closing:
         from freshsplit._operations.contest.closing import close
 
-        return close(self._path, force, dry_run)
+        return close(self.path, force, dry_run)
 
-    def _history(self, at: At = None) -> History:
-        return replace(read_history(self._path, at), runner=self._runner)
+    def _snapshot(self, at: At = None) -> Snapshot:
+        return read_snapshot(self._storage, at, self._runner)

@@ -28,7 +28,7 @@ from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.wire import EXPORT, from_json
 from freshsplit._model.words import quoted, suggestion
 from freshsplit._store.exports import unpack_export
-from freshsplit._store.history import At
+from freshsplit._store.versions import At
 from freshsplit.errors import LedgerError, UsageError
 
 
@@ -41,7 +41,7 @@ class RemoteLedger(Ledger):
         return f"Ledger({self._server.url!r})"
 
     @property
-    def _path(self) -> NoReturn:  # type: ignore[override]
+    def _storage(self) -> NoReturn:  # type: ignore[override]
         """Every method that the server lacks comes here."""
         raise UsageError(
             "That needs the ledger's folder, which stays with its keeper.",

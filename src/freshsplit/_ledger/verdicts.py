@@ -1,7 +1,6 @@
 """A ledger's audit and report, and their pages. No earlier page outlasts damage to the ledger."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,14 @@ from freshsplit._model.runner import Runner
 from freshsplit._operations.audit import audit_ledger
 from freshsplit._operations.verdict import judge, judge_damaged
 from freshsplit._operations.verify import check_files, verify
-from freshsplit._store.history import At, read_history
 from freshsplit._store.pages import page_at
+from freshsplit._store.storage import Storage
+from freshsplit._store.versions import At, read_snapshot
 from freshsplit.errors import LedgerError
 
 
 def audit(
-    folder: Path,
+    storage: Storage,
     runner: Runner,
     at: At,
     columns: Mapping[str, Any],
@@ -30,36 +30,36 @@ def audit(
 ) -> Audit:
     page = page_at(out) if out else None
     try:
-        check_files(history := replace(read_history(folder, at), runner=runner))
+        check_files(snapshot := read_snapshot(storage, at, runner))
     except LedgerError as error:
         if page and not isinstance(error, RefusedError):
-            _of_damage(folder, verify(folder, runner), page)
+            _of_damage(storage, verify(storage, runner), page)
         raise
-    result = audit_ledger(history, columns, margin, Path(hits).expanduser() if hits else None)
+    result = audit_ledger(snapshot, columns, margin, Path(hits).expanduser() if hits else None)
     if page:
         from freshsplit._report.pages import write_audit
 
-        write_audit(result, f"ledger {folder.name}, version {history.version}", page)
+        write_audit(result, f"ledger {storage.location.name}, version {snapshot.version}", page)
     return result
 
 
-def report(folder: Path, runner: Runner, at: At, audits: bool, out: PathLike) -> Report:
+def report(storage: Storage, runner: Runner, at: At, audits: bool, out: PathLike) -> Report:
     from freshsplit._operations.evidence import gather
     from freshsplit._report.pages import write_report
 
-    page, verification = page_at(out), verify(folder, runner)
+    page, verification = page_at(out), verify(storage, runner)
     try:
-        evidence = gather(replace(read_history(folder, at), runner=runner), verification, audits)
+        evidence = gather(read_snapshot(storage, at, runner), verification, audits)
     except LedgerError as error:
         if verification.ok or isinstance(error, RefusedError):
             raise
-        return _of_damage(folder, verification, page)
+        return _of_damage(storage, verification, page)
     write_report(evidence, result := judge(evidence, page))
     return result
 
 
-def _of_damage(folder: Path, verification: Verification, page: Path) -> Report:
+def _of_damage(storage: Storage, verification: Verification, page: Path) -> Report:
     from freshsplit._report.pages import write_damage
 
-    write_damage(folder.name, verification, result := judge_damaged(verification, page))
+    write_damage(storage.location.name, verification, result := judge_damaged(verification, page))
     return result

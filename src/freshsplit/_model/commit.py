@@ -1,17 +1,14 @@
 """The record of one version, and the run of them that leads to a version."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from freshsplit._model.plan import BatchKind, Carry
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
-from freshsplit._model.runner import Runner
 from freshsplit._model.settings import PATH, Settings
 from freshsplit._model.splits import REMOVED
 
@@ -129,41 +126,14 @@ class Commit:
 
 
 @dataclass(frozen=True)
-class Cache:
-    """Files that spare a change the reading of the versions up to one."""
-
-    version: int = 0
-    segments: Mapping[Path, int] = field(default_factory=dict)
-    """With the lines of each, the oldest first."""
-    sample: Path | None = None
-    """The stored rows that a batch is compared with, for drift."""
-    sample_rows: int = 0
-    """The most that it would hold."""
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(self.segments)
-
-    @property
-    def files(self) -> list[Path]:
-        return [*self.segments, *filter(None, [self.sample])]
-
-
-@dataclass(frozen=True)
 class History:
     """A ledger up to some version. Before `init` it has no commits."""
 
-    folder: Path
     commits: tuple[Commit, ...] = ()
     digest: str | None = None
     """Of the last commit."""
     later: tuple[Commit, ...] = ()
     """The versions after it, where it is not the latest."""
-    is_partial: bool = False
-    """Whether to make do with the values files that are there."""
-    cache: Cache = field(default_factory=Cache)
-    """Only for a writer whose turn it is, since a writer deletes the files of an older cache."""
-    runner: Runner = field(default_factory=Runner)
 
     @property
     def head(self) -> Commit:
@@ -173,13 +143,11 @@ class History:
     def version(self) -> int:
         return len(self.commits)
 
-    def at(self, version: int) -> "History":
+    def at(self, version: int) -> Self:
         """As of an earlier version."""
         every = self.commits + self.later
         digest = every[version].parent if version < self.version else self.digest
-        return replace(
-            self, commits=every[:version], digest=digest, later=every[version:], cache=Cache()
-        )
+        return replace(self, commits=every[:version], digest=digest, later=every[version:])
 
     @property
     def latest_settings(self) -> Settings:
@@ -233,20 +201,6 @@ class History:
     @property
     def features(self) -> list[DatasetFeatures]:
         return [part.features for commit in self.commits for part in commit.parts]
-
-    def path_of(self, part: Part) -> Path:
-        return self.folder / part.values.file.path
-
-    def has_file(self, part: Part) -> bool:
-        return os.access(f"{self.folder}/{part.values.file.path}", os.F_OK)
-
-    @property
-    def is_cached(self) -> bool:
-        return not any(commit.moves_file for commit in self.commits[self.cache.version :])
-
-    @property
-    def has_values(self) -> bool:
-        return all(map(self.has_file, self.parts))
 
     @property
     def moves_files(self) -> list[File]:

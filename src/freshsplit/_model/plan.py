@@ -39,14 +39,14 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wear:
+class LookDebt:
     owed: Mapping[str, int] = field(default_factory=dict)
     """Rows that should leave each split, to pay for its looks."""
     looks: Mapping[tuple[str, int], int] = field(default_factory=dict)
     """By split, and the version at which a row entered it."""
 
 
-Census = Mapping[Cell, int]
+Counts = Mapping[Cell, int]
 """How many rows each cell holds."""
 
 Carry = Mapping[str, tuple[int, ...]]
@@ -157,11 +157,11 @@ class Plan:
     warnings: tuple[str, ...] = ()
 
 
-def of_kind(census: Census, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Census:
+def of_kind(census: Counts, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Counts:
     return {cell: rows for cell, rows in census.items() if kinds[cell.batch] == kind}
 
 
-def rows_in(census: Census, places: Collection[str]) -> int:
+def rows_in(census: Counts, places: Collection[str]) -> int:
     return sum(rows for cell, rows in census.items() if cell.place in places)
 
 

@@ -63,10 +63,5 @@ def parse_runner(given: Mapping[str, Any]) -> Runner:
         )
     if master and engine != SPARK:
         raise UsageError("--master is for --engine spark.", "Leave one of them out.")
-    if limit is not None and engine == SPARK:
-        raise UsageError(
-            "--memory-limit is for the embedded engine.",
-            "Spark has its own settings, such as spark.executor.memory.",
-        )
     size = None if limit is None else parse_size(limit, "--memory-limit", "100MB")
     return Runner(engine, master, size)

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.sources import resolve_sources
 from freshsplit._model.arguments import updated
-from freshsplit._model.commit import History
 from freshsplit._model.keywords import AddArguments
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
-from freshsplit._operations.intake import Request, take_in
+from freshsplit._operations.intake import take_in
+from freshsplit._operations.request import Request
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
 
@@ -29,16 +30,16 @@ class Flags(NamedTuple):
 
 
 def add(
-    history: History, data: object, flags: Flags, given: Mapping[str, Any], dry_run: bool
+    snapshot: Snapshot, data: object, flags: Flags, given: Mapping[str, Any], dry_run: bool
 ) -> Change:
-    settings = updated(history.head.settings, given, AddArguments)
+    settings = updated(snapshot.head.settings, given, AddArguments)
     _refuse_conflicts(flags, settings)
     kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
     update = flags.update or flags.sync
     how = flags.append, update, flags.sync, flags.force, flags.with_purged
     request = Request(settings, given, flags.name, kind, *how)
-    sources = resolve_sources(data, parse_reading(given), hints_for(settings, history))
-    return take_in(history, sources, request, dry_run)
+    sources = resolve_sources(data, parse_reading(given), hints_for(settings, snapshot))
+    return take_in(snapshot, sources, request, dry_run)
 
 
 def _refuse_conflicts(flags: Flags, settings: Settings) -> None:

@@ -4,29 +4,26 @@ from collections.abc import Mapping, Sequence
 from numbers import Number
 from typing import Any, NamedTuple
 
-from freshsplit._engines.facts import Mark
-from freshsplit._engines.protocol import Placer
-from freshsplit._inputs.sources import Source
+import pyarrow as pa
+
+from freshsplit._batch.admitted import Admitted
 from freshsplit._model.arguments import updated
-from freshsplit._model.plan import Plan
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import USUAL, shares_of, usual_level
-from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted, fold, quoted, quoted_list
-from freshsplit._rules.time.boundaries import plan_adopted
+from freshsplit._model.words import fold, quoted, quoted_list
+from freshsplit._placement.adoption import Adoption
+from freshsplit._sql import sql
 from freshsplit.errors import InputError, UsageError
 
 KEYS = "(keys)"
 """The split column of a ledger that began as a dict."""
 
 
-class Adoption(NamedTuple):
-    settings: Settings
-    levels: dict[Mark, int]
-    """A mark that is not here leaves its rows to be dealt."""
-    repair: bool
-    held_out: int
-    """The rows that are marked for a higher split than the lowest."""
+class _Mark(NamedTuple):
+    """What the split column says in one source."""
+
+    source: int
+    text: str
 
 
 class _Unsized(str):
@@ -65,16 +62,16 @@ def _is_column(part: Any) -> bool:
 
 
 def read_marks(
-    counts: Mapping[Mark, int],
-    sources: Sequence[Source],
-    has_column: Sequence[bool],
-    settings: Settings,
-    given: Mapping[str, Any],
-) -> Adoption:
+    batch: Admitted, settings: Settings, given: Mapping[str, Any]
+) -> tuple[Adoption, Settings]:
     """Work out the splits, and their shares. A file without the column may tell by its name."""
+    db, sources, marks = batch.index.db, batch.loaded.sources, batch.marks()
+    has_column = [batch.layout.split in indexes for indexes in batch.layout.sources]
+    query = f"SELECT source, text, count(DISTINCT id) FROM {marks} GROUP BY ALL ORDER BY ALL"
+    counts = {_Mark(source, text): rows for source, text, rows in db.execute(query).fetchall()}
     column = quoted(settings.split_column)
     names = USUAL if given.get("splits") is None else settings.places
-    told: dict[Mark, str | None] = {}
+    told: dict[_Mark, str | None] = {}
     for mark in counts:
         if (key := sources[mark.source].split) is not None:
             if not told.setdefault(mark, _split(key, names)):
@@ -115,49 +112,11 @@ def read_marks(
             "Leave the split column empty in rows that no model has used, or change --splits.",
         )
     held_out = sum(counts[mark] for mark, level in levels.items() if level)
-    return Adoption(found, levels, bool(given.get("repair")), held_out)
-
-
-def adopt(placer: Placer, adoption: Adoption, settings: Settings) -> Plan | None:
-    """Place the marked rows. Returns a plan only if that leaves nothing to do."""
-    if (twice := placer.adopt(adoption.levels)).rows:
-        warn(
-            f"The adopted split has {counted(twice.rows, 'id')} in several splits, such as "
-            f"{twice.example}. Each is kept once, in the lowest."
-        )
-    if settings.time:
-        return _by_time(placer, adoption, settings)
-    if (leaks := placer.too_high(all_rows=True)).rows:
-        ties = ["a group"] * bool(settings.group) + ["their content"] * settings.ties_duplicates
-        found = f"{counted(leaks.rows)} that share {' or '.join(ties)} with a lower split"
-        found += f", such as id {leaks.example}" if settings.id else ""
-        if adoption.repair:
-            placer.fall()
-            warn(f"Repaired the adopted split, by moving down {found}.")
-        else:
-            placer.keep_leaks()
-            cure = "To move them down, start with --repair, or run `freshsplit verify --repair`."
-            if 2 * leaks.rows > adoption.held_out:
-                cure = (
-                    "That is most of what is held out. To split afresh, leave out --split-column."
-                )
-            warn(f"The adopted split leaks: it has {found}. {cure}")
-    return None if placer.count_new() else Plan()
-
-
-def _by_time(placer: Placer, adoption: Adoption, settings: Settings) -> Plan:
-    plan = plan_adopted(placer.timeline(), settings, placer.latest_adopted())
-    placer.follow(plan)
-    if (moved := placer.displaced()).rows:
-        found = f"{counted(moved.rows)} that --time, --gap or --group do not allow in their split"
-        found += f", such as id {moved.example}" if settings.id else ""
-        if not adoption.repair:
-            raise InputError(
-                f"The adopted split leaks: it has {found}.",
-                "Add --repair to move them down or aside, or leave out --time.",
-            )
-        warn(f"Repaired the adopted split, by moving {found}.")
-    return plan
+    table = pa.Table.from_pylist([mark._asdict() | {"level": at} for mark, at in levels.items()])
+    query = f"""
+        SELECT id, min(level) AS level, max(level) AS highest
+        FROM {marks} JOIN {sql.view(db, table)} USING (source, text) GROUP BY id"""
+    return Adoption(sql.keep(db, "adopted", query), bool(given.get("repair")), held_out), found
 
 
 def _split(text: str, names: Sequence[str]) -> str | None:

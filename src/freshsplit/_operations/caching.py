@@ -1,15 +1,18 @@
 """Keep the cache up with the ledger, so that the next change and `status` are quick."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.protocol import Engine
+from freshsplit._keys import counts, segments
+from freshsplit._keys.index import Index, open_index
 from freshsplit._model import progress
-from freshsplit._model.commit import Cache, Commit, History
+from freshsplit._model.commit import Commit
 from freshsplit._store import cache
+from freshsplit._store.cache import Cache
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values import drift
 from freshsplit.errors import LedgerError
 
 FEW_ROWS, _FEW_FILES = 20_000, 10
@@ -18,46 +21,37 @@ _LARGE_SEGMENT = 1_000_000
 """Lines. One of this size is never written again."""
 
 
-@contextmanager
-def cached_engine(history: History) -> Iterator[Engine]:
-    """Where a folder cannot be locked, another writer may replace the cache meanwhile."""
-    history = replace(history, cache=cache.read_cache(history))
-    try:
-        with open_engine(history) as engine:
-            yield engine
-    except LedgerError as error:
-        if all(path.exists() for path in history.cache.files):
-            raise
-        raise LedgerError(
-            "Another writer was at work on the ledger, so nothing was changed.",
-            "Run the command again.",
-        ) from error
-
-
-def keep_up(history: History) -> None:
+def update_cache(snapshot: Snapshot) -> None:
     """The change has landed, so a failure here is no failure of the command."""
-    if not (history.runner.caches and history.parts and history.has_values):
+    if not (snapshot.runner.caches and snapshot.parts and snapshot.has_values):
         return
     progress.report("Counting", 0.9)
-    with suppress(OSError, LedgerError):
-        history = replace(history, cache=cache.read_cache(history))
-        old, commits = history.cache, history.commits[history.cache.version :]
-        files = sum(bool(commit.moves_file) for commit in commits)
-        with open_engine(history) as engine:
-            if files and (sum(history.head.sizes.values()) >= FEW_ROWS or files > _FEW_FILES):
-                paths = cache.new_file(history), cache.new_file(history)
-                if new := engine.extend_cache(_to_merge(old, commits), *paths):
-                    cache.write_cache(history, new)
-            cache.write_summary(history, engine.summarise(strata=True))
+    with suppress(OSError, LedgerError), open_index(snapshot, uses_cache=True) as index:
+        files = sum(bool(commit.moves_file) for commit in snapshot.commits[index.cache.version :])
+        if files and (sum(snapshot.head.sizes.values()) >= FEW_ROWS or files > _FEW_FILES):
+            index = _extended(index)
+            cache.write_cache(snapshot, index.cache)
+        cache.write_summary(snapshot, counts.summarise(index, strata=True))
 
 
-def _to_merge(old: Cache, commits: Sequence[Commit]) -> list[Path]:
+def _extended(old: Index) -> Index:
+    snapshot, storage = old.snapshot, old.snapshot.storage
+    merged = _to_merge(old.cache, snapshot.commits[old.cache.version :])
+    kept = {name: lines for name, lines in old.cache.segments.items() if name not in merged}
+    segment, lines = cache.write_file(storage, partial(segments.write_segment, old, merged))
+    new = replace(old, cache=Cache(snapshot.version, kept | {segment: lines}))
+    settled, _ = cache.write_file(storage, partial(segments.write_counts, new, old))
+    sample, rows = cache.write_file(storage, partial(drift.write_sample, old))
+    return replace(new, cache=replace(new.cache, counts=settled, sample=sample, sample_rows=rows))
+
+
+def _to_merge(old: Cache, commits: Sequence[Commit]) -> list[str]:
     """A new segment takes in those before it that are not much larger, so that they stay few."""
     lines = sum(commit.corrected + sum(move.rows for move in commit.moves) for commit in commits)
     merged = []
-    for path in reversed(old.paths):
-        if (held := old.segments[path]) > 2 * lines or held >= _LARGE_SEGMENT:
+    for name in reversed(list(old.segments)):
+        if (held := old.segments[name]) > 2 * lines or held >= _LARGE_SEGMENT:
             break
         lines += held
-        merged.append(path)
+        merged.append(name)
     return merged

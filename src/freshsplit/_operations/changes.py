@@ -4,23 +4,29 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from freshsplit._model import duplicates
-from freshsplit._model.commit import Commit, History
-from freshsplit._model.plan import Plan
+from freshsplit._model.commit import Commit
 from freshsplit._model.results import Change, Flow, Move
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import show_time
 from freshsplit._rules import RULES_VERSION
+from freshsplit._store.draft import Draft
+from freshsplit._store.format import MOVES
+from freshsplit._store.snapshot import Snapshot
+
+if TYPE_CHECKING:  # `status` and `log` start without DuckDB
+    from freshsplit._placement.placement import Placement
 
 
-def blank_commit(history: History, operation: str, settings: Settings) -> Commit:
+def blank_commit(snapshot: Snapshot, operation: str, settings: Settings) -> Commit:
     """The next version, as yet without a batch, moves or files."""
-    before = history.head if history.commits else None
+    before = snapshot.head if snapshot.commits else None
     return Commit(
-        version=history.version + 1,
-        parent=history.digest,
+        version=snapshot.version + 1,
+        parent=snapshot.digest,
         rules=before.rules if before else RULES_VERSION,
         time=datetime.now(UTC).isoformat(timespec="seconds"),
         operation=operation,
@@ -33,9 +39,9 @@ def blank_commit(history: History, operation: str, settings: Settings) -> Commit
     )
 
 
-def planned(commit: Commit, plan: Plan, moves: Sequence[Move]) -> Commit:
-    """The version that a plan and its moves lead to."""
-    sizes = dict(commit.sizes)
+def planned(commit: Commit, placement: "Placement") -> Commit:
+    """The version that a placement leads to."""
+    plan, moves, sizes = placement.plan, placement.moves, dict(commit.sizes)
     for move in moves:
         if move.target != REMOVED:
             sizes[move.target] += move.rows
@@ -48,6 +54,15 @@ def planned(commit: Commit, plan: Plan, moves: Sequence[Move]) -> Commit:
         carry={**commit.carry, **plan.carry},
         boundaries=plan.boundaries or commit.boundaries,
     )
+
+
+def write_moves(draft: Draft, commit: Commit, placement: "Placement") -> Commit:
+    """And the editions that end."""
+    commit = replace(commit, moves_file=draft.write(MOVES, placement.write_moves))
+    if not placement.ends_editions:
+        return commit
+    ended = draft.write(MOVES, placement.write_ended)
+    return replace(commit, ended_file=ended, spent=placement.spent())
 
 
 def describe(
@@ -78,10 +93,10 @@ def describe(
     )
 
 
-def nothing_to_do(history: History, operation: str, dry_run: bool, skipped: int = 0) -> Change:
-    commit = blank_commit(history, operation, history.head.settings)
-    change = describe(commit, history.commits, dry_run)
-    return replace(change, version=history.version, changed=False, skipped=skipped)
+def nothing_to_do(snapshot: Snapshot, operation: str, dry_run: bool, skipped: int = 0) -> Change:
+    commit = blank_commit(snapshot, operation, snapshot.head.settings)
+    change = describe(commit, snapshot.commits, dry_run)
+    return replace(change, version=snapshot.version, changed=False, skipped=skipped)
 
 
 def starts(commit: Commit) -> dict[str, str]:

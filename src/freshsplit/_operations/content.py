@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from freshsplit._engines.facts import Traits
-from freshsplit._engines.protocol import Engine
+from freshsplit._batch.keyed import Keyed
+from freshsplit._batch.loaded import Loaded
+from freshsplit._batch.samples import sample
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import locate
 from freshsplit._model import extras
@@ -54,16 +55,16 @@ def as_sampled(names: Sequence[str], rows: Iterable[Cells], total: int) -> list[
     return [Sampled(name, cells, total) for name, cells in zip(names, columns, strict=True)]
 
 
-def choose(engine: Engine, layout: Layout, settings: Settings, is_stored: bool) -> Choice:
+def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) -> Choice:
     settings = layout.spelled(settings)
     ties = settings.duplicates != "ignore" and bool(
         settings.duplicates or settings.content or not settings.time
     )
     if not (ties or is_stored or len(settings.group) > 1 or not settings.id):
         return Choice(layout)
-    sizes = engine.count_loaded()
+    sizes = loaded.sizes
     share = sample_size(len(layout.names)) / sum(sizes)
-    drawn = engine.sample(layout, [share] * len(sizes))
+    drawn = sample(loaded, layout, [share] * len(sizes))
     columns = as_sampled(layout.names, (row for rows in drawn for row in rows), sum(sizes))
     free = [columns[at] for at in layout.content]
     unused = [
@@ -111,16 +112,16 @@ def choose(engine: Engine, layout: Layout, settings: Settings, is_stored: bool) 
     return Choice(layout, rows, examples, others, is_telling)
 
 
-def settle_duplicates(
-    traits: Traits, settings: Settings, choice: Choice, is_given: bool, source: str
-) -> Settings:
+def settle_duplicates(keyed: Keyed, choice: Choice, is_given: bool) -> Settings:
     """Content that cannot tell rows apart would tie strangers into a few giant units.
 
     Far fewer chance ties are enough to join groups.
     """
+    settings, source = keyed.settings, keyed.batch.loaded.name
     if settings.duplicates or is_given:
         return replace(settings, duplicates=settings.duplicates or "exact")
-    rows, different = traits.with_content, traits.contents
+    assert keyed.contents
+    _, rows, different = keyed.contents
     most = max(_STRAY * rows, _FEWEST_STRAY) if settings.group else rows
     is_coarse = not choice.is_telling and rows - different > min(most, rows / 2)
     if not rows:

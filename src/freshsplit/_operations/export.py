@@ -1,25 +1,31 @@
 """Write each split to a file, or to a folder of files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Seal
-from freshsplit._engines.protocol import Engine
+from freshsplit._backends import open_backend
+from freshsplit._backends.protocol import Rows
+from freshsplit._inputs import hugging_face
 from freshsplit._inputs.folders import EXPORT_MANIFEST
 from freshsplit._inputs.formats import COPIES, FORMATS, LINKS
+from freshsplit._keys import counts
+from freshsplit._keys.index import Index
 from freshsplit._model import progress
 from freshsplit._model.arguments import parse_choice
-from freshsplit._model.commit import History
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
 from freshsplit._operations import class_folders, look
 from freshsplit._store import cards
 from freshsplit._store.exports import replacing_export
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values.output import Output, Seal
 from freshsplit.errors import UsageError
+
+RowsOf = Callable[[str, Seal, bool], Rows]
+"""The rows of a place under a seal: typed, or else as the texts that came in."""
 
 _Writer = Callable[[Path], int]
 _COPIES = ".sealed"
@@ -27,41 +33,45 @@ _COPIES = ".sealed"
 
 
 def export(
-    history: History,
+    snapshot: Snapshot,
     folder: Path,
     format: str | None,
     unseal: bool,
     with_reserve: bool,
     is_local: bool = True,
 ) -> Export:
-    settings = history.head.settings
+    settings = snapshot.head.settings
     places = settings.places if with_reserve else settings.splits.names
-    format = format or history.commits[0].parts[0].format
-    with open_engine(history) as engine:
-        return write_files(engine, settings, places, folder, format, history, unseal, is_local)
+    format = format or snapshot.commits[0].parts[0].format
+    with open_backend(snapshot) as backend:
+
+        def rows(place: str, seal: Seal, typed: bool) -> Rows:
+            return backend.join(Output(backend.index, [place], seal, typed))
+
+        return write_files(rows, settings, places, folder, format, backend.index, unseal, is_local)
 
 
 def write_files(
-    engine: Engine,
+    rows_of: RowsOf,
     settings: Settings,
     places: Sequence[str],
     folder: Path,
     format: str,
-    history: History | None = None,
+    index: Index | None = None,
     unseal: bool = False,
     is_local: bool = True,
 ) -> Export:
     """Without a ledger, nothing is sealed. Only if it `is_local` can a table point to copies."""
-    format = parse_choice(format, FORMATS, "--format")
-    sealed, opened = look.seals(history, places, unseal) if history else ([], [])
+    format, snapshot = parse_choice(format, FORMATS, "--format"), index.snapshot if index else None
+    sealed, opened = look.seals(snapshot, places, unseal) if snapshot else ([], [])
     writers: dict[str, _Writer] = {}
     seal, copies = Seal(sealed), dict[str, Path]()
-    if history and sealed:
+    if index and sealed:
         from freshsplit._operations import sealing
 
-        sealing.warn_of(seal := sealing.seal_of(history, sealed), history)
+        sealing.warn_of(seal := sealing.seal_of(index, sealed), index.snapshot)
         if is_local and format not in (LINKS, COPIES):
-            copies = sealing.files_to_copy(engine, seal, history)
+            copies = sealing.files_to_copy(index, seal)
             seal = replace(seal, folder=f"{folder.absolute() / _COPIES}/" if copies else "")
     if format in (LINKS, COPIES):
         if not settings.files:
@@ -72,19 +82,21 @@ def write_files(
         heads, names = {place: place for place in places}, []
         for place in places:
             written, writers[place] = _as_folder(
-                engine, settings, place, format, replace(seal, renamed=())
+                rows_of, settings, place, format, replace(seal, renamed=())
             )
             names += written
     else:
-        heads = {place: f"{place}.{format}" for place in places}
+        heads, metadata = {place: f"{place}.{format}" for place in places}, _metadata(snapshot)
         names = [*heads.values(), *(f"{_COPIES}/{name}" for name in copies)]
-        writers = {place: partial(_as_file, engine, place, format, seal) for place in places}
+        writers = {
+            place: partial(_as_file, rows_of, place, format, seal, metadata) for place in places
+        }
     splits = {name: heads[name] for name in settings.splits.names if name in heads}
     if has_card := format in (LINKS, COPIES) or cards.is_needed(list(splits)):
         names.append(cards.CARD)
-    with replacing_export(folder, names, history, format=format, sealed=sealed) as staging:
+    with replacing_export(folder, names, snapshot, format=format, sealed=sealed) as staging:
         rows: dict[str, int] = {}
-        start = 0 if history else 0.5
+        start = 0 if snapshot else 0.5
         for place, write in writers.items():
             progress.report("Writing the splits", start + (1 - start) * len(rows) / len(writers))
             rows[place] = write(staging)
@@ -92,39 +104,48 @@ def write_files(
             sealing.copy_files(copies, staging / _COPIES)
         if has_card:
             cards.write_card(staging, splits, format in (LINKS, COPIES))
-        if history and opened:
-            look.unseal(history, engine.count_entries(), opened)
-    if history:
-        look.pay(history, opened)
-        if purged := sum(history.head.sizes[place] for place in places) - sum(rows.values()):
-            warn(f"Version {history.version} had {purged:,} more, which have been purged.")
+        if index and opened:
+            look.unseal(index.snapshot, counts.entries(index), opened)
+    if snapshot:
+        look.pay(snapshot, opened)
+        if purged := sum(snapshot.head.sizes[place] for place in places) - sum(rows.values()):
+            warn(f"Version {snapshot.version} had {purged:,} more, which have been purged.")
     return Export(
-        version=history.version if history else None,
+        version=snapshot.version if snapshot else None,
         folder=str(folder),
         format=format,
         files={place: str(folder / name) for place, name in heads.items()},
         rows=rows,
         sealed=tuple(sealed),
-        digest=history.digest if history else None,
+        digest=snapshot.digest if snapshot else None,
         manifest=str(folder / EXPORT_MANIFEST),
     )
 
 
-def _as_file(engine: Engine, place: str, format: str, seal: Seal, staging: Path) -> int:
-    path = staging / f"{place}.{format}"
+def _metadata(snapshot: Snapshot | None) -> Mapping[str, str]:
+    if not snapshot:
+        return {}
+    features = hugging_face.merged(snapshot.features)
+    return hugging_face.metadata(hugging_face.of_columns(features, snapshot.head.columns))
+
+
+def _as_file(
+    rows_of: RowsOf, place: str, format: str, seal: Seal, metadata: Mapping[str, str], staging: Path
+) -> int:
+    path, rows = staging / f"{place}.{format}", rows_of(place, seal, format not in ("csv", "tsv"))
     if format != "xlsx":
-        return engine.export(place, path, format, seal)
+        return rows.write(path, format, metadata)
     from freshsplit._store.workbooks import write_workbook
 
-    write_workbook(rows := engine.rows([place], seal), path, "Choose another --format.")
-    return len(rows)
+    write_workbook(table := rows.frame("arrow"), path, "Choose another --format.")
+    return len(table)
 
 
 def _as_folder(
-    engine: Engine, settings: Settings, place: str, format: str, seal: Seal
+    rows_of: RowsOf, settings: Settings, place: str, format: str, seal: Seal
 ) -> tuple[list[str], _Writer]:
     """A link shows its target, so a sealed split's files are always copies."""
-    rows = engine.rows([place], seal)
+    rows = rows_of(place, seal, True).frame("arrow")
     items = class_folders.lay_out(place, rows, settings.label, place in seal.places)
 
     def write(staging: Path) -> int:

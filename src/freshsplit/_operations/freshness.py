@@ -3,38 +3,38 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
 from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted
 from freshsplit._rules.wear import looks_allowed, luck, wear
 from freshsplit._scoring.allowance import standard_error
+from freshsplit._store.snapshot import Snapshot
 
 Entries = Mapping[tuple[str, int], int]
 """Sample rows by place, and the version at which they entered it."""
 
 
-def freshness(history: History, entries: Entries, looks: Sequence[Look], split: str) -> Freshness:
+def freshness(snapshot: Snapshot, entries: Entries, looks: Sequence[Look], split: str) -> Freshness:
     looks = [look for look in looks if look.split == split]
-    worn = wear(history.commits, looks)
+    worn = wear(snapshot.commits, looks)
     cohorts = {since: rows for (place, since), rows in entries.items() if place == split}
     had = {since: worn.looks.get((split, since), 0) for since in cohorts}
     size = sum(cohorts.values())
     used = sum(had[since] * rows for since, rows in cohorts.items()) / max(size, 1)
-    left = max(math.ceil(looks_allowed(size, history.head.settings.tolerance) - used), 0)
+    left = max(math.ceil(looks_allowed(size, snapshot.head.settings.tolerance) - used), 0)
     owed = min(worn.owed.get(split, 0), sum(cohorts[since] for since in cohorts if had[since]))
     last_open = max(
         [
             0,
             *(look.version for look in looks if look.kind == "unseal"),
-            *(each.version for each in history.commits if split not in each.settings.hidden),
+            *(each.version for each in snapshot.commits if split not in each.settings.hidden),
         ]
     )
-    error = _standard_error(history, looks, size)
+    error = _standard_error(snapshot, looks, size)
     return Freshness(
         split=split,
-        sealed=split in history.hidden,
+        sealed=split in snapshot.hidden,
         looks=sum(look.times for look in looks),
         looks_used=round(used, 2),
         looks_left=left,
@@ -43,12 +43,12 @@ def freshness(history: History, entries: Entries, looks: Sequence[Look], split: 
         untracked=sum(rows for since, rows in cohorts.items() if since <= last_open),
         standard_error=error and short(error),
         luck=error and short(luck(max(had.values(), default=0), error)),
-        cure=_cure(history, split, owed, entries) if owed or not left else None,
+        cure=_cure(snapshot, split, owed, entries) if owed or not left else None,
     )
 
 
-def _cure(history: History, split: str, owed: int, entries: Entries) -> str:
-    settings = history.head.settings
+def _cure(snapshot: Snapshot, split: str, owed: int, entries: Entries) -> str:
+    settings = snapshot.head.settings
     waiting = sum(rows for (place, _), rows in entries.items() if place == RESERVE)
     if settings.cycle:
         return f"With --cycle no row ever leaves {split}; new rows can only thin out the worn ones."
@@ -76,9 +76,9 @@ def told_error(look: Look) -> float | None:
     return standard_error(interval) if interval else None
 
 
-def _standard_error(history: History, looks: Sequence[Look], size: int) -> float | None:
+def _standard_error(snapshot: Snapshot, looks: Sequence[Look], size: int) -> float | None:
     """From what has been told, since the labels must not be asked. Before that, the worst case."""
-    settings = history.head.settings
+    settings = snapshot.head.settings
     for look in reversed(looks):
         if look.score and look.score.metric == settings.metric and (error := told_error(look)):
             return error * math.sqrt(look.rows / max(size, 1))

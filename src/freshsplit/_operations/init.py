@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from freshsplit._model.commit import History
 from freshsplit._model.results import Change
-from freshsplit._operations.intake import first_batch, take_in
+from freshsplit._operations.intake import take_in
+from freshsplit._operations.request import first_batch
 from freshsplit._store.draft import check_vacant
+from freshsplit._store.snapshot import Snapshot
 
 
 def init(
-    history: History, data: object, given: Mapping[str, Any], name: str | None, dry_run: bool
+    snapshot: Snapshot, data: object, given: Mapping[str, Any], name: str | None, dry_run: bool
 ) -> Change:
-    check_vacant(history.folder)
+    check_vacant(snapshot.storage)
     sources, request = first_batch(data, given)
-    return take_in(history, sources, replace(request, name=name), dry_run)
+    return take_in(snapshot, sources, replace(request, name=name), dry_run)

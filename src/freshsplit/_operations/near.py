@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from freshsplit._engines.protocol import Cells, Engine
+from freshsplit._batch.keyed import Keyed
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import File, hash_pictures, locate
 from freshsplit._inputs.sources import Source
@@ -22,6 +22,7 @@ from freshsplit._rules.near.kinds import USUAL_SIMILARITY, kind_of
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.near.sets import giant, join_sets
 from freshsplit._rules.near.vectors import similar_hashes, similar_vectors
+from freshsplit._values.cells import Cells
 from freshsplit.errors import InputError
 
 _SAMPLE = 500
@@ -29,15 +30,12 @@ WHERE_PATHS_START = "A path starts at the file that lists it, or else at the wor
 
 
 def tie_near(
-    engine: Engine,
-    layout: Layout,
-    settings: Settings,
-    sources: Sequence[Source],
-    others: Sequence[int] = (),
-) -> Settings:
+    keyed: Keyed, settings: Settings, others: Sequence[int] = ()
+) -> tuple[Keyed, Settings]:
     """The first batch settles which columns are compared: of the content, or else of `others`."""
+    layout, sources = keyed.batch.layout, keyed.batch.loaded.sources
     able = [layout.index(name) for name in settings.near] or [*layout.content, *others]
-    cells = engine.cells_to_tie(able)
+    cells = keyed.cells(able)
     if not settings.near:
         kinds = near_columns(cells, layout, layout.content, others, True, len(layout.content) == 1)
         settings = replace(settings, near=kinds)
@@ -54,12 +52,12 @@ def tie_near(
     matches = find_matches(cells, layout, settings, hashes, is_blank=keys < 0)
     level = cells.mark("level").to_numpy().astype(np.int64)
     keys, bridges = join_sets(matches, keys, level)
-    cells.tie(keys, bridges, hashes)
+    keyed = keyed.with_near(cells, keys, bridges, hashes)
     alone = -1 - np.arange(len(keys))
     keys = np.where(keys < 0, alone, keys)
     if (largest := giant(keys)) > giant(np.where(level < 0, alone, keys)):
         warn(giant_warning(largest, len(keys)))
-    return settings
+    return keyed, settings
 
 
 def unread_warning(unread: Mapping[int, str]) -> str:

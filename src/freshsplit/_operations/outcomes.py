@@ -1,13 +1,15 @@
 """What to tell the user about where a change put the rows."""
 
-from collections.abc import Sequence
-
-from freshsplit._engines.protocol import Placer
-from freshsplit._model.commit import Commit, History
+from freshsplit._batch.admitted import Admitted
+from freshsplit._batch.disputes import disputes
+from freshsplit._model.commit import Commit
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
+from freshsplit._operations.arrivals import note_widening
+from freshsplit._placement.placement import Placement
 from freshsplit._rules.sizes import missed_sizes
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import InputError, LedgerError
 
 _ASIDE = {
@@ -17,10 +19,22 @@ _ASIDE = {
 }
 
 
-def note_disputes(placer: Placer, commit: Commit, labels: Sequence[int]) -> None:
-    if not labels or not commit.settings.ties_duplicates:
+def review(batch: Admitted, placement: Placement, commit: Commit) -> None:
+    """Refuse, or warn of, what a batch has done."""
+    _check(
+        placement, batch.index.snapshot, commit, set(placement.rows.kinds.values()) == {"sample"}
+    )
+    note_widening(batch)
+    _note_disputes(batch, placement, commit)
+    note_aside(placement, commit)
+    for message in placement.plan.warnings:
+        warn(message)
+
+
+def _note_disputes(batch: Admitted, placement: Placement, commit: Commit) -> None:
+    if not batch.layout.labels or not commit.settings.ties_duplicates:
         return
-    sets, ids, sealed = placer.disputed(labels)
+    sets, ids, sealed = disputes(batch, commit.settings, placement.duplicates())
     if sealed:
         warn("Labels disagree between a new row and a sealed duplicate. They are kept together.")
     if sets:
@@ -31,46 +45,45 @@ def note_disputes(placer: Placer, commit: Commit, labels: Sequence[int]) -> None
         )
 
 
-def note_aside(placer: Placer, commit: Commit) -> None:
+def note_aside(placement: Placement, commit: Commit) -> None:
     """Gaps were asked for, and get no warning."""
     settings = commit.settings
     ties = ["group"] * bool(settings.group) + ["duplicate"] * settings.ties_duplicates
-    for reason, rows in placer.newly_aside().items():
+    for reason, rows in placement.newly_aside().items():
         if reason in _ASIDE:
             warn(_ASIDE[reason].format(rows=counted(rows), tie=" or ".join(ties)))
 
 
-def check(placer: Placer, history: History, commit: Commit, all_samples: bool) -> None:
-    """Refuse, or warn of, what a batch has done to the splits as a whole."""
+def _check(placement: Placement, snapshot: Snapshot, commit: Commit, all_samples: bool) -> None:
     settings = commit.settings
     if commit.removed:
-        check_remainder(placer, commit)
-    if returning := placer.count_returning():
+        check_remainder(placement, commit)
+    if returning := placement.count_returning():
         warn(
             f"The batch brings back {counted(returning)} that had been removed, each no higher "
             "than it was. To keep such rows out, take them out of the source too."
         )
     if commit.removed or commit.corrected:
-        note_emptied(history, commit)
+        note_emptied(snapshot, commit)
     elif settings.time:
         _check_periods(commit, all_samples)
-    elif not history.commits and (empty := _empty(commit)):
+    elif not snapshot.commits and (empty := _empty(commit)):
         raise InputError(
             f"No row is left for {listed(empty)}: all that could be there are tied to lower rows.",
             "Leave out --split-column, to split the rows afresh.",
         )
 
 
-def check_remainder(placer: Placer, commit: Commit) -> None:
-    if not placer.count_leaving()[1] and not commit.batch:
+def check_remainder(placement: Placement, commit: Commit) -> None:
+    if not placement.rows.count_samples()[1] and not commit.batch:
         raise LedgerError(
             "That would remove every row of the ledger's ordinary batches.",
             "Add the right rows first. To start again, delete the ledger's folder.",
         )
 
 
-def note_emptied(history: History, commit: Commit) -> None:
-    if emptied := [name for name in _empty(commit) if history.head.sizes[name]]:
+def note_emptied(snapshot: Snapshot, commit: Commit) -> None:
+    if emptied := [name for name in _empty(commit) if snapshot.head.sizes[name]]:
         warn(f"No row is left in {listed(emptied)}. Later batches will refill it.")
 
 

@@ -10,8 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from freshsplit._engines.facts import Clock
-from freshsplit._engines.protocol import Engine
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import File, digest_files
 from freshsplit._inputs.sources import Source
@@ -32,13 +30,15 @@ from freshsplit._model.times import EPOCHS
 from freshsplit._model.words import fold, quoted
 from freshsplit._operations import near
 from freshsplit._operations.content import as_sampled, sample_size
-from freshsplit._operations.timing import find_clock
+from freshsplit._operations.timing import find_parser
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import names, roles, sequence
 from freshsplit._rules.profile.content import Content, choose, digest, given_content, placeholders
 from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column, shuffled
 from freshsplit._rules.profile.sampled import BLANKS, Sampled, are_dates, pools
 from freshsplit._rules.strata import infer_task
+from freshsplit._values.cells import Cells
+from freshsplit._values.tally import TimeParser
 from freshsplit.errors import InputError, UsageError
 
 _CODE, _COMMA = re.compile(r"[\w-]{1,40}"), re.compile(r"-?\d+(,\d+)?")
@@ -52,7 +52,7 @@ class Profile:
 
     def __init__(
         self,
-        engine: Engine,
+        cells: Cells,
         layout: Layout,
         settings: Settings,
         sources: Sequence[Source],
@@ -63,12 +63,12 @@ class Profile:
                 f"{quoted(settings.label)} cannot be both the label and the time.", "Leave out one."
             )
         self._asks_near = asks_near
-        self._engine, self._layout, self._sources = engine, layout, sources
-        self.cells, self.settings = engine.cells(layout), layout.spelled(settings)
+        self._layout, self._sources = layout, sources
+        self.cells, self.settings = cells, layout.spelled(settings)
         self.part: Ints = self.cells.mark("part").to_numpy().astype(np.int64)
         self.values: dict[str, pa.Array] = {}
         """By column and code."""
-        self.clocks: dict[str, Clock] = {}
+        self.parsers: dict[str, TimeParser] = {}
         self.unread: dict[str, InputError] = {}
         """Columns that look like dates, and why they cannot be read as such."""
         self.label: Column | None = None
@@ -78,7 +78,7 @@ class Profile:
     def take_as_label(self, name: str) -> None:
         index, settings = self._layout.index(name), self.settings
         asked = settings.task or (MULTILABEL if settings.label_separator else None)
-        survey = self._engine.survey(index)
+        survey = self.cells.tally(index).survey()
         task = asked or infer_task(survey)
         settings = replace(settings, label_width=survey.width if task == MULTILABEL else 0)
         self.settings = replace(settings, label=name, task=task)
@@ -329,9 +329,9 @@ class Profile:
 
     def _as_time(self, column: Column, format: str | None) -> Column:
         index = self._layout.index(column.name)
-        clock = find_clock(self._engine, index, format, f"column {quoted(column.name)}")
-        self.clocks[column.name] = clock
-        return replace(column, kind=TIME, numbers=self.cells.times(index, clock))
+        parser = find_parser(self.cells.tally(index), format, f"column {quoted(column.name)}")
+        self.parsers[column.name] = parser
+        return replace(column, kind=TIME, numbers=self.cells.times(index, parser))
 
 
 def asks_near(given: Mapping[str, Any]) -> bool:

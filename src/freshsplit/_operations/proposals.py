@@ -21,11 +21,11 @@ def by_group(column: Column) -> dict[str, Any]:
 
 def by_time(profile: Profile, column: Column) -> dict[str, Any]:
     settings: dict[str, Any] = {"time": column.name}
-    clock = profile.clocks.get(column.name)
-    if clock and (
-        clock.format in EPOCHS or (profile.settings.time_format and clock.format != NUMBER)
+    parser = profile.parsers.get(column.name)
+    if parser and (
+        parser.format in EPOCHS or (profile.settings.time_format and parser.format != NUMBER)
     ):
-        settings["time_format"] = clock.format
+        settings["time_format"] = parser.format
     return settings | ({"missing_time": "aside"} if column.ranks.min() < 0 else {})
 
 
@@ -51,4 +51,4 @@ def gap(profile: Profile, run: Run, time: Column, held_out: int) -> str:
 
 
 def is_dated(profile: Profile, column: Column) -> bool:
-    return column.name in profile.clocks and profile.clocks[column.name].format != NUMBER
+    return column.name in profile.parsers and profile.parsers[column.name].format != NUMBER

@@ -1,22 +1,27 @@
 """Erase the values of removed rows, by writing their files again without them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.protocol import Engine
-from freshsplit._model.commit import Commit, History, Part, Values
+from freshsplit._backends import open_backend
+from freshsplit._backends.protocol import Backend
+from freshsplit._model.commit import Commit, Part, Values
+from freshsplit._sql import sql
 from freshsplit._store import values
 from freshsplit._store.draft import Draft
 from freshsplit._store.format import VALUES
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values import digests
 from freshsplit.errors import LedgerError
 
 
-def parts_of(history: History, versions: Sequence[int]) -> list[Part]:
+def parts_of(snapshot: Snapshot, versions: Sequence[int]) -> list[Part]:
     """A file is written again only if it is whole, or the new digest would vouch for damage."""
-    parts = [part for version in versions for part in history.written[version]]
+    parts = [part for version in versions for part in snapshot.written[version]]
     for part in parts:
-        if not values.is_whole(history.folder, part.values.file):
+        if not values.is_whole(snapshot.storage, part.values.file):
             raise LedgerError(
                 f"A purge writes the rows of {part.source} again, and in this copy of the ledger "
                 "they are missing or damaged.",
@@ -26,34 +31,43 @@ def parts_of(history: History, versions: Sequence[int]) -> list[Part]:
 
 
 def with_replacements(
-    draft: Draft, engine: Engine, history: History, commit: Commit, parts: Sequence[Part]
+    draft: Draft, backend: Backend, commit: Commit, parts: Sequence[Part]
 ) -> Commit:
-    assert commit.ended_file
-    ended, replaced = history.folder / commit.ended_file.path, dict[str, Values | None]()
+    replaced: dict[str, Values | None] = {}
     for part in parts:
-        path = draft.new_file(VALUES)
-        digest = engine.write_rest(ended, history.path_of(part), part, commit.local_columns, path)
-        replaced[part.values.file.path] = Values(draft.finish(path), digest) if digest else None
+        digest, write = _rest(backend, part, commit)
+        replaced[part.values.file.path] = (
+            Values(draft.write(VALUES, write), digest) if digest else None
+        )
     return replace(commit, replaced=replaced)
 
 
-def catch_up(history: History) -> None:
+def catch_up(snapshot: Snapshot) -> None:
     """Repeat here the purges that another copy made, or that a crash cut short."""
-    if not values.purged_but_present(history):
+    if not values.purged_but_present(snapshot):
         return
-    with open_engine(history) as engine:
-        for commit in history.commits:
-            if commit.replaced:
-                _repeat(engine, replace(history.at(commit.version - 1), later=()), commit)
-    values.sweep(history)
+    with open_backend(snapshot) as backend:
+        for purge in (commit for commit in snapshot.commits if commit.replaced):
+            for part in replace(snapshot.at(purge.version - 1), later=()).all_parts:
+                rest = purge.replaced.get(part.values.file.path)
+                if (
+                    rest
+                    and snapshot.has_file(part)
+                    and not values.is_whole(snapshot.storage, rest.file)
+                ):
+                    digest, write = _rest(backend, part, purge)
+                    if digest == rest.digest:
+                        values.restore(snapshot.storage, rest.file, write)
+    values.sweep(snapshot)
 
 
-def _repeat(engine: Engine, before: History, purge: Commit) -> None:
+def _rest(backend: Backend, part: Part, purge: Commit) -> tuple[str | None, Callable[[Path], int]]:
+    """The digest of the rows that a purge leaves of a file, if any; and how to write them."""
     assert purge.ended_file
-    folder, ended = before.folder, before.folder / purge.ended_file.path
-    for part in before.all_parts:
-        old, rest = before.path_of(part), purge.replaced.get(part.values.file.path)
-        if rest and old.exists() and not values.is_whole(folder, rest.file):
-            with values.restoring(folder / rest.file.path) as path:
-                if engine.write_rest(ended, old, part, purge.local_columns, path) != rest.digest:
-                    path.unlink(missing_ok=True)
+    snapshot, columns = backend.index.snapshot, digests.checked(part.columns, purge.local_columns)
+    erased = f"(FROM {sql.read_parquet([snapshot.path_of(purge.ended_file)])} WHERE erased)"
+    chunks = backend.chunks(snapshot.path_of(part.values.file))
+    rest = [f"FROM {chunk} ANTI JOIN {erased} USING (id, edition)" for chunk in chunks]
+    sums = backend.scan([digests.add_up(f"({rows})", columns) for rows in rest])
+    write = partial(backend.rows(rest).write, format="parquet")
+    return digests.of_sums(backend.index.db, sums, columns), write

@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import UNSEALED
+from freshsplit._backends import open_backend
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.frames import FRAMES
+from freshsplit._keys import counts, moves
 from freshsplit._model.arguments import parse_choice
-from freshsplit._model.commit import History
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed, quoted, suggestion
 from freshsplit._operations import look
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values.output import UNSEALED, Output
 from freshsplit.errors import UsageError
 
 
 def read(
-    history: History,
+    snapshot: Snapshot,
     split: str | Sequence[str],
     frame: str | None,
     unseal: bool,
@@ -24,36 +25,37 @@ def read(
 ) -> Any:
     """Only a reader that `is_local` has a use for copies of sealed files."""
     frame = frame and parse_choice(frame, FRAMES, "frame")
-    places = history.head.settings.places
+    places = snapshot.head.settings.places
     splits = [split] if isinstance(split, str) else list(dict.fromkeys(split))
     for name in splits or [""]:
         if name not in places:
             raise UsageError(
                 f"There is no split {quoted(name)}.", suggestion(name, places[:-1], "splits")
             )
-    sealed, opened = look.seals(history, splits, unseal)
+    sealed, opened = look.seals(snapshot, splits, unseal)
     if sealed and len(sealed) < len(splits) and frame != hugging_face.DATASETS:
         warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")
-    with open_engine(history) as engine:
-        seal = UNSEALED
+    with open_backend(snapshot) as backend:
+        index, seal = backend.index, UNSEALED
         if sealed:
             from freshsplit._operations import sealing
 
-            sealing.warn_of(seal := sealing.seal_of(history, sealed), history)
-            seal = sealing.with_files_at_hand(engine, seal, history) if is_local else seal
+            sealing.warn_of(seal := sealing.seal_of(index, sealed), snapshot)
+            seal = sealing.with_files_at_hand(index, seal) if is_local else seal
         if frame == hugging_face.DATASETS:
-            tables = {name: engine.frame([name], seal, "arrow") for name in splits}
-            rows = hugging_face.by_split(tables, hugging_face.merged(history.features))
+            tables = {name: Output(index, [name], seal).read() for name in splits}
+            rows = hugging_face.by_split(tables, hugging_face.merged(snapshot.features))
             rows = rows[split] if isinstance(split, str) else rows
         else:
-            rows = engine.frame(splits, seal, frame)
+            rows = backend.join(Output(index, splits, seal)).frame(frame)
         if opened:
-            look.unseal(history, engine.count_entries(), opened)
-    look.pay(history, opened)
+            look.unseal(snapshot, counts.entries(index), opened)
+    look.pay(snapshot, opened)
     return rows
 
 
-def assignments(history: History, frame: str | None) -> Any:
+def assignments(snapshot: Snapshot, frame: str | None) -> Any:
     frame = frame and parse_choice(frame, FRAMES, "frame")
-    with open_engine(history) as engine:
-        return engine.assignments(frame)
+    with open_backend(snapshot) as backend:
+        rows = moves.assignments(backend.index)
+        return backend.rows([f"FROM {backend.share(rows)}"]).frame(frame)

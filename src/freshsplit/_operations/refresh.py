@@ -1,59 +1,58 @@
 """Replace rows of the highest split from the reserve, which pays what looks owe."""
 
+from freshsplit._keys import counts
+from freshsplit._keys.index import open_index
 from freshsplit._model import progress
-from freshsplit._model.commit import History
 from freshsplit._model.plan import of_kind, rows_in
 from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
-from freshsplit._operations.caching import cached_engine, keep_up
-from freshsplit._operations.changes import blank_commit, describe, planned
-from freshsplit._operations.landing import with_moves
+from freshsplit._operations.caching import update_cache
+from freshsplit._operations.changes import blank_commit, describe, planned, write_moves
 from freshsplit._operations.outcomes import note_aside
+from freshsplit._placement import edits
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._rules.wear import wear
 from freshsplit._store.draft import drafting
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import LedgerError, UsageError
 
 
-def refresh(history: History, rows: int | None, dry_run: bool) -> Change:
-    from freshsplit._operations.placing import place_refresh
+def refresh(snapshot: Snapshot, rows: int | None, dry_run: bool) -> Change:
 
-    settings = history.head.settings
+    settings = snapshot.head.settings
     highest = settings.splits.names[-1]
     if rows is not None and not (str(rows).isdecimal() and int(rows) > 0):
         raise UsageError(f"--rows is {rows}.", "Give a whole number, 1 or more.")
     progress.report("Placing rows", 0)
-    with cached_engine(history) as engine:
-        sample = of_kind(engine.census(strata=False), history.kinds, "sample")
+    with open_index(snapshot, uses_cache=True) as index:
+        sample = of_kind(counts.by_cell(index, strata=False), snapshot.kinds, "sample")
         size, waiting = rows_in(sample, [highest]), rows_in(sample, [RESERVE])
         if not waiting:
-            raise _nothing_waits(history)
-        worn = wear(history.commits, read_looks(history))
+            raise _nothing_waits(snapshot)
+        worn = wear(snapshot.commits, read_looks(snapshot))
         owed = max(worn.owed.values(), default=0)
         wanted = int(rows or owed or rows_to_replace(size, settings.tolerance))
         possible = min(wanted, waiting, size or wanted)
-        placer = engine.placer(settings, history.kinds, worn)
-        placer.keep_leaks()
-        plan = place_refresh(placer, history, possible)
-        commit = planned(blank_commit(history, "refresh", settings), plan, placer.moves())
+        placement = edits.refresh(index, worn, possible)
+        commit = planned(blank_commit(snapshot, "refresh", settings), placement)
         entered = sum(move.rows for move in commit.moves if move.source == RESERVE)
         if entered < wanted and possible < wanted:
             limit = "the reserve" if possible == waiting else highest
             warn(f"Replacing {counted(entered)}, not {wanted:,}: {limit} has no more.")
-        note_aside(placer, commit)
+        note_aside(placement, commit)
         if not dry_run:
-            with drafting(history) as draft:
-                made = draft.commit(with_moves(draft, commit, placer))
+            with drafting(snapshot) as draft:
+                made = draft.commit(write_moves(draft, commit, placement))
     if not dry_run:
-        keep_up(made)
-    return describe(commit, history.commits, dry_run)
+        update_cache(made)
+    return describe(commit, snapshot.commits, dry_run)
 
 
-def _nothing_waits(history: History) -> LedgerError:
-    settings = history.head.settings
+def _nothing_waits(snapshot: Snapshot) -> LedgerError:
+    settings = snapshot.head.settings
     cure = "The next `freshsplit add` then fills the reserve."
     if settings.cycle:
         cure = "With --cycle no row waits or moves; new rows come in with `freshsplit add`."

@@ -4,25 +4,33 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Selection
-from freshsplit._engines.protocol import Engine
+from freshsplit._backends import open_backend
+from freshsplit._backends.protocol import Backend
+from freshsplit._backends.source_table import SourceTable
 from freshsplit._inputs.sources import Hints, one_source, refuse_idle_flags
 from freshsplit._model import progress
-from freshsplit._model.commit import ROW_ID, History
-from freshsplit._model.plan import Plan
+from freshsplit._model.commit import ROW_ID
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion
 from freshsplit._operations import outcomes, purge
-from freshsplit._operations.caching import keep_up
-from freshsplit._operations.changes import blank_commit, describe, nothing_to_do, planned
-from freshsplit._operations.landing import with_moves
+from freshsplit._operations.caching import update_cache
+from freshsplit._operations.changes import (
+    blank_commit,
+    describe,
+    nothing_to_do,
+    planned,
+    write_moves,
+)
 from freshsplit._operations.why import id_values
+from freshsplit._placement import removal
+from freshsplit._placement.removal import Selection
+from freshsplit._sql import sql
 from freshsplit._store import values
 from freshsplit._store.draft import drafting
-from freshsplit._store.history import read_chain
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.versions import read_chain
 from freshsplit.errors import InputError, LedgerError, UsageError
 
 
@@ -36,70 +44,63 @@ class Request:
     purge: bool
 
 
-def remove(history: History, request: Request, dry_run: bool) -> Change:
-    settings = history.head.settings
+def remove(snapshot: Snapshot, request: Request, dry_run: bool) -> Change:
+    settings = snapshot.head.settings
     if request.purge and not dry_run:
-        purge.catch_up(history)
+        purge.catch_up(snapshot)
     progress.report("Finding the rows", 0)
-    with open_engine(history) as engine:
-        selection = _selection(engine, history, request)
-        placer = engine.placer(settings, history.kinds, None)
-        removal = placer.remove(selection, request.purge)
-        if removal.unknown:
-            raise LedgerError(
-                f"No row has ever had the id or group {quoted_list(removal.unknown, most=3)}, "
-                "so nothing was removed.",
-                "Check the spelling; `freshsplit assignments` lists the ids.",
-            )
-        if not placer.ends_editions():
+    with open_backend(snapshot) as backend:
+        selection = _selection(backend, snapshot, request)
+        placement, purged, versions = removal.remove(backend.index, selection, request.purge)
+        if not placement.ends_editions:
             if request.purge and not dry_run:
-                values.sweep(history)
-            return nothing_to_do(history, "remove", dry_run)
-        commit = planned(blank_commit(history, "remove", settings), Plan(), placer.moves())
-        commit = replace(commit, purged=removal.purged)
-        outcomes.check_remainder(placer, commit)
-        parts = purge.parts_of(history, removal.versions)
-        outcomes.note_emptied(history, commit)
-        _note_leftovers(history, selection, request.purge)
+                values.sweep(snapshot)
+            return nothing_to_do(snapshot, "remove", dry_run)
+        commit = planned(blank_commit(snapshot, "remove", settings), placement)
+        commit = replace(commit, purged=purged)
+        outcomes.check_remainder(placement, commit)
+        parts = purge.parts_of(snapshot, versions)
+        outcomes.note_emptied(snapshot, commit)
+        _note_leftovers(snapshot, selection, request.purge)
         if not dry_run:
             progress.report("Writing the ledger", 0.5)
-            with drafting(history) as draft:
-                commit = with_moves(draft, commit, placer)
-                made = draft.commit(purge.with_replacements(draft, engine, history, commit, parts))
+            with drafting(snapshot) as draft:
+                commit = write_moves(draft, commit, placement)
+                made = draft.commit(purge.with_replacements(draft, backend, commit, parts))
             if request.purge:
-                values.sweep(read_chain(history.folder))
+                values.sweep(read_chain(snapshot.storage))
     if not dry_run:
-        keep_up(made)
-    return describe(commit, history.commits, dry_run)
+        update_cache(made)
+    return describe(commit, snapshot.commits, dry_run)
 
 
-def _note_leftovers(history: History, selection: Selection, purged: bool) -> None:
+def _note_leftovers(snapshot: Snapshot, selection: Selection, purged: bool) -> None:
     for version in selection.batches:
-        if corrected := history.commits[version - 1].corrected:
+        if corrected := snapshot.commits[version - 1].corrected:
             warn(
-                f"{history.batches[version].name} also corrected {counted(corrected)} of earlier "
+                f"{snapshot.batches[version].name} also corrected {counted(corrected)} of earlier "
                 "batches, and those values stay. To take them back, give the earlier values to "
                 f"`add --update`; `export --at {version - 1}` has them."
             )
-    if purged and history.head.settings.near:
+    if purged and snapshot.head.settings.near:
         warn("Only exact copies of purged rows can be kept down, not near ones.")
 
 
-def _selection(engine: Engine, history: History, request: Request) -> Selection:
-    columns = history.head.settings.id
+def _selection(backend: Backend, snapshot: Snapshot, request: Request) -> Selection:
+    columns = snapshot.head.settings.id
     given = [request.ids] if len(columns) > 1 and _is_one_id(request.ids, columns) else request.ids
     ids: list[Sequence[str]] = [[*map(str, id_values(id, columns))] for id in _several(given)]
     if request.file is not None:
-        ids += _ids_in(engine, request.file, request.reading, columns or (ROW_ID,))
+        ids += _ids_in(backend, request.file, request.reading, columns or (ROW_ID,))
     elif flags := request.reading.flags():
         raise UsageError(f"--{next(iter(flags))} is for --file.", "Leave it out.")
-    names = {batch.name: version for version, batch in history.batches.items()}
+    names = {batch.name: version for version, batch in snapshot.batches.items()}
     for name in (batches := [*map(str, _several(request.batch))]):
         if name not in names:
             raise LedgerError(
                 f"There is no batch {quoted(name)}.", suggestion(name, names, "batches")
             )
-    groups = _groups(request.group, history.head.settings.group)
+    groups = _groups(request.group, snapshot.head.settings.group)
     if not (ids or groups or batches):
         raise UsageError("No row was named.", "Give ids, --file, --group or --batch.")
     return Selection(ids, groups, [names[name] for name in batches])
@@ -121,20 +122,29 @@ def _several(given: object) -> list[object]:
 
 
 def _ids_in(
-    engine: Engine, file: object, reading: Reading, columns: tuple[str, ...]
+    backend: Backend, file: object, reading: Reading, columns: tuple[str, ...]
 ) -> list[tuple[str, ...]]:
     source = one_source(file, reading, Hints(columns, columns), is_stored=False)
     refuse_idle_flags([source])
-    header = [fold(name) for name in engine.load(source)]
+    table = backend.load(source)
+    header = [fold(field.name) for field in table.fields]
     if "id" in header and not set(map(fold, columns)) <= set(header):  # as `assignments` has them
-        found = engine.loaded_texts([header.index("id")])
+        found = _texts(backend, table, [header.index("id")])
         return [tuple(map(str, id_values(id, columns))) for (id,) in found]
     if lacking := [name for name in columns if fold(name) not in header]:
         raise InputError(
             f"{source.name} has no column {quoted_list(lacking)}.",
             "Give it the ledger's id columns, or name its own with --columns.",
         )
-    return engine.loaded_texts([header.index(fold(name)) for name in columns])
+    return _texts(backend, table, [header.index(fold(name)) for name in columns])
+
+
+def _texts(backend: Backend, table: SourceTable, columns: Sequence[int]) -> list[tuple[str, ...]]:
+    cells = sql.named(
+        {f"t{at}": f"coalesce({table.fields[at].key}::VARCHAR, '')" for at in columns}
+    )
+    rows = backend.scan([f"SELECT {cells} FROM {span.table}" for span in table.spans])
+    return backend.index.db.execute(f"FROM {rows}").fetchall()
 
 
 def _groups(given: object, columns: Sequence[str]) -> dict[int, list[str]]:

@@ -7,53 +7,59 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from freshsplit._engines import open_engine
+from freshsplit._backends import open_backend
+from freshsplit._batch.admission import readmit
+from freshsplit._batch.loaded import load
 from freshsplit._inputs.columns import hints_for, lay_out
 from freshsplit._inputs.sources import Hints, Source, resolve_sources
 from freshsplit._model import progress
-from freshsplit._model.commit import History, Part
+from freshsplit._model.commit import Part
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Restoration
 from freshsplit._model.settings import PICTURE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed
 from freshsplit._operations import purge
-from freshsplit._operations.caching import keep_up
-from freshsplit._operations.traits import read_traits
+from freshsplit._operations.caching import update_cache
+from freshsplit._operations.traits import read_keys
 from freshsplit._store import values
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitWarning, InputError
 
 
-def restore(history: History, data: object, reading: Reading, dry_run: bool) -> Restoration:
+def restore(snapshot: Snapshot, data: object, reading: Reading, dry_run: bool) -> Restoration:
     data = list(data.values()) if isinstance(data, Mapping) else data
     sources = [] if data is None or _is_empty(data) else resolve_sources(data, reading, Hints())
     if not dry_run:
-        purge.catch_up(history)
+        purge.catch_up(snapshot)
     lacking = [
-        part for part in history.all_parts if not values.is_whole(history.folder, part.values.file)
+        part
+        for part in snapshot.all_parts
+        if not values.is_whole(snapshot.storage, part.values.file)
     ]
     restored: list[Part] = []
-    for version, parts in history.written.items():
-        progress.report("Restoring", (version - 1) / history.version * 0.9)
+    for version, parts in snapshot.written.items():
+        progress.report("Restoring", (version - 1) / snapshot.version * 0.9)
         # A folder of files may have moved, and then its rows need their new paths.
-        wanted = [part for part in parts if part in lacking or history.head.settings.files]
+        wanted = [part for part in parts if part in lacking or snapshot.head.settings.files]
         for attempt in _attempts(parts, sources, reading) if wanted else ():
             if wanted := [part for part in wanted if part not in restored]:
                 with suppress(InputError), warnings.catch_warnings():
                     warnings.simplefilter("ignore", FreshsplitWarning)
-                    restored += _readmit(history, version, attempt, wanted, dry_run)
-    missing = _names([p for p in lacking if p in history.parts and p not in restored])
+                    restored += _readmit(snapshot, version, attempt, wanted, dry_run)
+    missing = _names([p for p in lacking if p in snapshot.parts and p not in restored])
     if sources and missing and not restored:
         raise InputError(
             f"No rows of {listed([each.name for each in sources], most=3)} have the digest of "
             "those that the ledger lacks.",
             f"Give the files as they were when they were added: {listed(missing)}.",
         )
-    if earlier := _names([p for p in lacking if p not in history.parts and p not in restored]):
+    if earlier := _names([p for p in lacking if p not in snapshot.parts and p not in restored]):
         warn(f"Only earlier versions need the rows of {listed(earlier)}, which are not here.")
     if restored and not dry_run:
-        keep_up(history)
+        update_cache(snapshot)
     return Restoration(_names(restored), missing, dry_run)
 
 
@@ -72,9 +78,13 @@ def _attempts(
 
 
 def _readmit(
-    history: History, version: int, sources: Sequence[Source], wanted: Sequence[Part], dry_run: bool
+    snapshot: Snapshot,
+    version: int,
+    sources: Sequence[Source],
+    wanted: Sequence[Part],
+    dry_run: bool,
 ) -> list[Part]:
-    then, before = history.at(version), replace(history.at(version - 1), is_partial=True)
+    then, before = snapshot.at(version), snapshot.at(version - 1)
     commit, found = then.head, []
     settings = commit.settings
     sources = [
@@ -85,25 +95,25 @@ def _readmit(
         )
         for source in sources
     ]
-    with open_engine(before) as engine:
-        headers = [(source.name, engine.load(source)) for source in sources]
-        layout = lay_out(headers, settings, then, update=bool(commit.corrected))
+    with open_backend(before, is_partial=True) as backend:
+        loaded = load(backend, sources)
+        layout = lay_out(loaded.headers, settings, then, update=bool(commit.corrected))
         layout = replace(layout, folders=tuple(source.folder for source in sources))
-        arrival = engine.readmit(layout, append=bool(commit.batch and commit.batch.appended))
-        if not arrival.pieces:
+        batch = readmit(loaded, layout, append=bool(commit.batch and commit.batch.appended))
+        if not batch.pieces:
             return []
-        read_traits(engine, layout, settings, commit.salt, "")
+        keyed, _ = read_keys(batch, settings, commit.salt)
         if PICTURE in settings.near.values():
             from freshsplit._operations.near import tie_near
 
-            tie_near(engine, layout, settings, sources)
-        for number, piece in enumerate(arrival.pieces):
-            digest = engine.digest(number, piece.columns, commit.local_columns)
+            keyed, _ = tie_near(keyed, settings)
+        for piece in batch.pieces:
+            digest = keyed.digest(piece, commit.local_columns)
             for part in (part for part in wanted if part.values.digest == digest):
                 found.append(part)
                 if not dry_run:
-                    with values.restoring(history.path_of(part)) as path:
-                        engine.write_values(number, path)
+                    write = partial(keyed.write_values, piece)
+                    values.restore(snapshot.storage, part.values.file, write)
     return found
 
 

@@ -12,35 +12,35 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Seal
-from freshsplit._engines.protocol import Engine
 from freshsplit._inputs import hugging_face
-from freshsplit._model.commit import History
-from freshsplit._model.runner import EMBEDDED
+from freshsplit._keys.index import Index
 from freshsplit._model.settings import COMPANIONS, MULTILABEL, PATH, REGRESSION
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted_list
 from freshsplit._rules.spelling import Labels, flags_class
 from freshsplit._store import files
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values import stand_ins
+from freshsplit._values.output import Seal
 
 _FEWEST_AMOUNTS, _FILES_TRIED = 10, 20
 
 
-def seal_of(history: History, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
+def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
     """For some places whose label is kept back. A `spared` column is not dropped."""
-    if not set(places) & set(history.hidden) or not history.has_values or not history.parts:
+    snapshot = index.snapshot
+    if not set(places) & set(snapshot.hidden) or not snapshot.has_values or not snapshot.parts:
         return Seal(places)
-    settings, runner = history.head.settings, replace(history.runner, engine=EMBEDDED, master=None)
-    with open_engine(replace(history, runner=runner)) as engine:
-        sample = engine.label_sample().to_pandas()
+    settings, sample = index.settings, stand_ins.sample(index).to_pandas()
     columns = {
         name: sample[f"t{at}"]
-        for at, name in enumerate(history.head.columns)
+        for at, name in enumerate(snapshot.head.columns)
         if name not in settings.labels
     }
     stored = {
-        (history.head.columns[each.index], each) for part in history.parts for each in part.columns
+        (snapshot.head.columns[each.index], each)
+        for part in snapshot.parts
+        for each in part.columns
     }
     texts = {name for name, each in stored if each.kind in ("text", "nested")}
     paths = {name for name, each in stored if each.has_path}
@@ -50,7 +50,7 @@ def seal_of(history: History, places: Sequence[str], spared: Collection[str] = (
         telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
         telling = [name for name in telling if name not in settings.id]
     else:
-        telling = _naming_classes(history, sample["label"], columns, texts, paths)
+        telling = _naming_classes(snapshot, sample["label"], columns, texts, paths)
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
     if settings.files and COMPANIONS in columns:  # annotations are labels too
@@ -58,10 +58,10 @@ def seal_of(history: History, places: Sequence[str], spared: Collection[str] = (
     return Seal(places, dropped, sorted(renamed | own))
 
 
-def warn_of(seal: Seal, history: History) -> None:
+def warn_of(seal: Seal, snapshot: Snapshot) -> None:
     where, ids = (
         listed(seal.places),
-        [name for name in seal.renamed if name in history.head.settings.id],
+        [name for name in seal.renamed if name in snapshot.head.settings.id],
     )
     if seal.dropped:
         warn(
@@ -75,11 +75,9 @@ def warn_of(seal: Seal, history: History) -> None:
         )
 
 
-def files_to_copy(engine: Engine, seal: Seal, history: History) -> dict[str, Path]:
+def files_to_copy(index: Index, seal: Seal) -> dict[str, Path]:
     """By their new names, the files that the renamed cells point to."""
-    if history.runner.engine != EMBEDDED:
-        return {}
-    pairs = (pair for name in seal.renamed for pair in engine.stand_ins(name, seal.places))
+    pairs = (pair for name in seal.renamed for pair in stand_ins.files(index, name, seal.places))
     return {name: Path(path) for path, name in pairs if _is_file(path)}
 
 
@@ -93,11 +91,11 @@ def copy_files(named: Mapping[str, Path], folder: Path) -> None:
                     shutil.copyfile(path, draft)
 
 
-def with_files_at_hand(engine: Engine, seal: Seal, history: History) -> Seal:
+def with_files_at_hand(index: Index, seal: Seal) -> Seal:
     """For rows that stay in this process: the copies last as long as it does."""
-    if not (named := files_to_copy(engine, seal, history)):
+    if not (named := files_to_copy(index, seal)):
         return seal
-    copy_files(named, folder := _scratch(history.head.salt, max(history.written)))
+    copy_files(named, folder := _scratch(index.snapshot.head.salt, max(index.snapshot.written)))
     return replace(seal, folder=f"{folder}/")
 
 
@@ -109,16 +107,16 @@ def _scratch(salt: str, edition: int) -> Path:
 
 
 def _naming_classes(
-    history: History,
+    snapshot: Snapshot,
     cells: pd.Series,
     columns: Mapping[str, pd.Series],
     texts: Collection[str],
     paths: Collection[str],
 ) -> list[str]:
-    settings = history.head.settings
+    settings = snapshot.head.settings
     is_several = settings.task == MULTILABEL
     codes, classes = pd.factorize(cells.map("|".join) if is_several else cells)
-    feature = hugging_face.merged(history.features).get(fold(str(settings.label)), {})
+    feature = hugging_face.merged(snapshot.features).get(fold(str(settings.label)), {})
     labels = Labels(codes, [*classes, *hugging_face.class_names(feature)], max(len(columns), 1))
     found, flags = [], {}
     for name, column in columns.items():

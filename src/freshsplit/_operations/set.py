@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from freshsplit._model.arguments import updated
-from freshsplit._model.commit import History
 from freshsplit._model.keywords import ChangeableArguments
 from freshsplit._model.results import Change
 from freshsplit._model.settings import flag
 from freshsplit._model.splits import ASIDE, RESERVE, parse_splits
-from freshsplit._operations.caching import keep_up
+from freshsplit._operations.caching import update_cache
 from freshsplit._operations.changes import blank_commit, describe, nothing_to_do
 from freshsplit._rules.sizes import check_room
 from freshsplit._store.draft import drafting
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
 
-def set_settings(history: History, given: Mapping[str, Any], dry_run: bool) -> Change:
-    before, sizes = history.head.settings, history.head.sizes
+def set_settings(snapshot: Snapshot, given: Mapping[str, Any], dry_run: bool) -> Change:
+    before, sizes = snapshot.head.settings, snapshot.head.sizes
     if all(value is None for value in given.values()):
         flags = ", ".join(map(flag, ChangeableArguments.__annotations__))
         raise UsageError("No setting was given.", f"These can change: {flags}.")
@@ -28,15 +28,15 @@ def set_settings(history: History, given: Mapping[str, Any], dry_run: bool) -> C
                 f"The splits are {', '.join(before.splits.names)}; only their sizes can change.",
                 "Give a size for each of them, in that order.",
             )
-        sampled = sum(batch.rows for batch in history.batches.values() if batch.kind == "sample")
+        sampled = sum(batch.rows for batch in snapshot.batches.values() if batch.kind == "sample")
         in_splits = sum(sizes[name] for name in splits.names)
         check_room(splits, min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits))
     settings = updated(before, given, ChangeableArguments)
     if not settings.changes_from(before):
-        return nothing_to_do(history, "set", dry_run)
-    commit = blank_commit(history, "set", settings)
+        return nothing_to_do(snapshot, "set", dry_run)
+    commit = blank_commit(snapshot, "set", settings)
     if not dry_run:
-        with drafting(history) as draft:
+        with drafting(snapshot) as draft:
             made = draft.commit(commit)
-        keep_up(made)
-    return describe(commit, history.commits, dry_run)
+        update_cache(made)
+    return describe(commit, snapshot.commits, dry_run)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from freshsplit._engines.protocol import Engine
+from freshsplit._batch.admitted import Admitted
 from freshsplit._model.settings import CLASSIFICATION, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted, quoted_list
@@ -15,11 +15,11 @@ _TRIMMINGS = re.compile(r"""^["']+|["'.,;:]+$|\s|(?<=[^\W\d])[-_](?=[^\W\d])""")
 _CURE = "Write them as before. If they really are new classes, add --force."
 
 
-def check(engine: Engine, settings: Settings, source: str, is_strict: bool) -> None:
+def check(batch: Admitted, settings: Settings, is_strict: bool) -> None:
     """Where it `is_strict`, a new spelling of a stored class is refused."""
     if settings.label is None or settings.task == REGRESSION or settings.vector:
         return
-    classes = engine.spellings(settings)
+    classes, source = batch.spellings(settings), batch.loaded.name
     known = [name for name, is_stored in classes if is_stored]
     new = [name for name, is_stored in classes if not is_stored]
     alike: dict[str, list[str]] = defaultdict(list)
@@ -43,7 +43,7 @@ def check(engine: Engine, settings: Settings, source: str, is_strict: bool) -> N
             f"{listed([*map(_either, sets)], most=3)}. "
             f"Each counts as a class; to join them, correct {source} and use `add --update`."
         )
-    if settings.task == CLASSIFICATION and (padded := engine.padded_classes()):
+    if settings.task == CLASSIFICATION and (padded := batch.tally(*batch.layout.labels).padded()):
         warn(
             f"In {source}, classes differ only by the spaces around them, such as "
             f"{_either(padded)}. They count as one, and come out as they were written."

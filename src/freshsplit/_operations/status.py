@@ -3,8 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from freshsplit._engines import open_engine
-from freshsplit._model.commit import History
 from freshsplit._model.plan import Summary
 from freshsplit._model.results import BatchStatus, SplitStatus, Status
 from freshsplit._model.settings import Settings
@@ -15,17 +13,21 @@ from freshsplit._rules.sizes import rows_to_replace, target_sizes
 from freshsplit._rules.strata import Part, parts, show_value
 from freshsplit._store.cache import read_summary
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.tags import own_tags
 
 
-def status(history: History) -> Status:
-    settings, sizes = history.head.settings, history.head.sizes
+def status(snapshot: Snapshot) -> Status:
+    settings, sizes = snapshot.head.settings, snapshot.head.sizes
     names = settings.splits.names
-    is_purged = any(commit.purged for commit in history.later)
-    by_class = bool(settings.balanced) and history.has_values and not is_purged
-    if not (summary := None if is_purged else read_summary(history)):
-        with open_engine(history) as engine:
-            summary = engine.summarise(strata=by_class)
+    is_purged = any(commit.purged for commit in snapshot.later)
+    by_class = bool(settings.balanced) and snapshot.has_values and not is_purged
+    if not (summary := None if is_purged else read_summary(snapshot)):
+        from freshsplit._keys.counts import summarise
+        from freshsplit._keys.index import open_index
+
+        with open_index(snapshot) as index:
+            summary = summarise(index, strata=by_class)
     entries = {(place, since): rows for place, since, rows in summary.entries}
     places: dict[int, Counter[str]] = defaultdict(Counter)
     for batch, place, rows in summary.batches:
@@ -35,13 +37,13 @@ def status(history: History) -> Status:
         sample[place] += rows
     targets = target_sizes(settings.splits, sum(sample[name] for name in names))
     by_calendar = settings.cycle or settings.splits.has_durations
-    mixes = _mixes(summary, settings, history.hidden) if by_class else {}
-    looks = read_looks(history)
-    worn = {name: freshness(history, entries, looks, name) for name in settings.held_out}
+    mixes = _mixes(summary, settings, snapshot.hidden) if by_class else {}
+    looks = read_looks(snapshot)
+    worn = {name: freshness(snapshot, entries, looks, name) for name in settings.held_out}
     groups, top = dict(zip(settings.group, summary.groups, strict=True)), sample[names[-1]]
     return Status(
-        version=history.version,
-        digest=str(history.digest),
+        version=snapshot.version,
+        digest=str(snapshot.digest),
         rows=sum(sizes.values()),
         splits={
             name: SplitStatus(
@@ -60,7 +62,7 @@ def status(history: History) -> Status:
         reserve=sizes[RESERVE],
         aside=sizes[ASIDE],
         aside_reasons=dict(summary.aside),
-        starts=starts(history.head),
+        starts=starts(snapshot.head),
         refresh_rows=min(max(each.owed for each in worn.values()), top)
         or rows_to_replace(top, settings.tolerance),
         batches=tuple(
@@ -71,11 +73,11 @@ def status(history: History) -> Status:
                 places[version].total(),
                 {place: places[version][place] for place in sizes},
             )
-            for version, batch in history.batches.items()
+            for version, batch in snapshot.batches.items()
             if version in places
         ),
         settings=settings.plain(),
-        tags=own_tags(history),
+        tags=own_tags(snapshot),
     )
 
 

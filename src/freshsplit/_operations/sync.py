@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from freshsplit._engines.facts import Arrival
-from freshsplit._engines.protocol import Placer
+from freshsplit._batch.admitted import Admitted
 from freshsplit._inputs.formats import PACKINGS
 from freshsplit._inputs.sources import Source
 from freshsplit._model.words import counted
@@ -13,9 +12,9 @@ _MOST_LACKING, _MOST_WITH_NOTHING_NEW, _FEW_ROWS = 0.25, 0.1, 10
 _CURE = "Check the export. If it is whole, add --force; --dry-run shows what would change."
 
 
-def refuse_truncated(placer: Placer, arrival: Arrival, last: Source, called: str) -> None:
+def refuse_truncated(batch: Admitted, lacking: int, kept: int) -> None:
     """New rows tend to come last, so a file that lacks rows and brings none is the more suspect."""
-    lacking, kept = placer.count_leaving()
+    arrival, last, called = batch.arrival, batch.loaded.sources[-1], batch.loaded.name
     most = _MOST_LACKING if sum(arrival.new) or lacking < _FEW_ROWS else _MOST_WITH_NOTHING_NEW
     if lacking > most * (lacking + kept):
         raise InputError(

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from freshsplit._engines.facts import Traits
-from freshsplit._engines.protocol import Engine
+from freshsplit._batch.admitted import Admitted
+from freshsplit._batch.keyed import Keyed
+from freshsplit._batch.row_keys import with_keys
 from freshsplit._inputs import hugging_face
-from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
@@ -14,65 +14,60 @@ from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, S
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.content import Choice, settle_duplicates
-from freshsplit._operations.timing import find_clock
+from freshsplit._operations.timing import find_parser
 from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
+from freshsplit._values.tally import Tally
 from freshsplit.errors import InputError
 
 
-def read_traits(
-    engine: Engine,
-    layout: Layout,
-    settings: Settings,
-    salt: str | None,
-    source: str,
-    choice: Choice | None = None,
-) -> Settings:
-    """Returns the settings, with what was left to the data filled in. Only init has a choice."""
+def read_keys(
+    batch: Admitted, settings: Settings, salt: str | None, choice: Choice | None = None
+) -> tuple[Keyed, Settings]:
+    """Also returns the settings, with what was left to the data. Only init has a choice."""
+    layout, source = batch.layout, batch.loaded.name
     given = settings = layout.spelled(settings)
     is_first = choice is not None
     for name in settings.label_columns:
-        _refuse_all_but_flags(engine.survey(layout.index(name)), name, source)
+        _refuse_all_but_flags(batch.tally(layout.index(name)).survey(), name, source)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
         if is_first or name in settings.bins or settings.is_multilabel(name):
-            settings = _read_column(engine, layout.index(name), name, settings, source, is_first)
-    clock = None
+            settings = _read_column(
+                batch.tally(layout.index(name)), name, settings, source, is_first
+            )
+    parser = None
     if settings.time:
         where = f"column {quoted(settings.time)} of {source}"
-        clock = find_clock(engine, layout.index(settings.time), settings.time_format, where)
-        settings = replace(settings, time_format=clock.format)
+        parser = find_parser(batch.tally(layout.index(settings.time)), settings.time_format, where)
+        settings = replace(settings, time_format=parser.format)
         refuse_conflicts(settings, given)
         if settings.duplicates is None and not settings.content:
             settings = replace(settings, duplicates="ignore")
     settings = choice.applied(settings) if choice else settings
-    traits = engine.describe(layout, settings, clock, salt)
-    _refuse_faults(traits, settings, source)
-    if traits.unread:
+    keyed = with_keys(batch, settings, parser, salt)
+    _refuse_faults(keyed, settings, source)
+    if settings.by_file and (unread := keyed.unread()).rows:
         warn(
-            f"{source} names {counted(len(traits.unread), 'file')} that cannot be found, such as "
-            f"{quoted(traits.unread[0])}. Those are compared by their paths, so a copy under "
+            f"{source} names {counted(unread.rows, 'file')} that cannot be found, such as "
+            f"{quoted(unread.example)}. Those are compared by their paths, so a copy under "
             "another name would not show."
         )
-    if not choice:
-        return settings
-    return settle_duplicates(traits, settings, choice, bool(given.content), source)
+    return keyed, settle_duplicates(keyed, choice, bool(given.content)) if choice else settings
 
 
-def with_no_label(
-    engine: Engine, layout: Layout, settings: Settings, features: DatasetFeatures
-) -> Settings:
+def with_no_label(batch: Admitted, settings: Settings, features: DatasetFeatures) -> Settings:
     """From the first batch whose `ClassLabel` has the number that stands for none."""
     if settings.no_label or not hugging_face.is_coded(settings.label, features):
         return settings
-    has_it = engine.survey(layout.labels[0]).least == float(hugging_face.NO_LABEL)
+    has_it = batch.tally(batch.layout.labels[0]).survey().least == float(hugging_face.NO_LABEL)
     if not has_it:
         return settings
     return replace(settings, no_label=hugging_face.NO_LABEL, task=settings.task or CLASSIFICATION)
 
 
 def _read_column(
-    engine: Engine, column: int, name: str, settings: Settings, source: str, is_first: bool
+    tally: Tally, name: str, settings: Settings, source: str, is_first: bool
 ) -> Settings:
-    survey = engine.survey(column)
+    survey = tally.survey()
     task = infer_task(survey) if is_first else REGRESSION
     if name == settings.label:
         asked = settings.task or (MULTILABEL if settings.label_separator else None)
@@ -95,7 +90,7 @@ def _read_column(
     if name in settings.balanced and not (name == settings.label and settings.label_columns):
         _refuse_misfits(survey, task, name, settings, source)
         if is_first and task == REGRESSION:
-            gaps = engine.gaps_at(column, bin_ranks(survey.numbers))
+            gaps = tally.gaps_at(bin_ranks(survey.numbers))
             edges = tuple(edge_between(*gap) for gap in gaps)
             settings = replace(settings, bins={**settings.bins, name: edges})
     return settings
@@ -127,24 +122,28 @@ def _refuse_misfits(survey: Survey, task: str, name: str, settings: Settings, so
         )
 
 
-def _refuse_faults(traits: Traits, settings: Settings, source: str) -> None:
-    for name, found in zip(settings.group, traits.without_group, strict=True):
-        if found.rows and settings.missing_group == "refuse":
+def _refuse_faults(keyed: Keyed, settings: Settings, source: str) -> None:
+    for at, name in enumerate(settings.group):
+        if settings.missing_group == "refuse" and (found := keyed.lacking(f"g{at}")).rows:
             raise InputError(
                 f"In {source}, the group column {quoted(name)} is empty in {counted(found.rows)}"
                 f"{_first(found.example, settings)}.",
                 "Fill it in, or make each such row a group of its own with --missing-group own.",
             )
-    if (found := traits.without_time).rows and settings.missing_time == "refuse":
+    if keyed.parser and settings.missing_time == "refuse" and (found := keyed.lacking("time")).rows:
         raise InputError(
             f"In {source}, the time column {quoted(settings.time)} is empty in "
             f"{counted(found.rows)}{_first(found.example, settings)}.",
             "Fill it in, or keep such rows out of every split with --missing-time aside. "
             "If they are older than all others, --missing-time train will do.",
         )
-    if traits.strata > MOST_CLASSES and settings.task != MULTILABEL:
+    if (
+        settings.task != MULTILABEL
+        and keyed.strata.rows > MOST_CLASSES
+        and (strata := keyed.count_strata()) > MOST_CLASSES
+    ):
         raise InputError(
-            f"{source} has {traits.strata:,} classes; at most {MOST_CLASSES:,} can be balanced.",
+            f"{source} has {strata:,} classes; at most {MOST_CLASSES:,} can be balanced.",
             "Start the ledger with --no-stratify, or with fewer --stratify columns.",
         )
 

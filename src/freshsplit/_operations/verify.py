@@ -1,22 +1,21 @@
 """Check a ledger's files, its history and the guarantees."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Checks
-from freshsplit._inputs.folders import sha256
+from freshsplit._keys.checks import Checks, check
+from freshsplit._keys.index import open_index
 from freshsplit._model import progress
-from freshsplit._model.commit import History
+from freshsplit._model.commit import File
 from freshsplit._model.results import Problem, Verification
 from freshsplit._model.runner import Runner
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.repair import SPLIT_AFRESH, leaves_enough, why_not_mendable
-from freshsplit._store import forks, format, parts, receipts, values
-from freshsplit._store.history import BrokenChainError, read_chain
+from freshsplit._store import forks, format, receipts, values
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import Storage
 from freshsplit._store.tags import read_tags
+from freshsplit._store.versions import BrokenChainError, read_chain
 from freshsplit.errors import LedgerError
 
 _FROM_GIT = "Bring it back from git or a backup."
@@ -24,34 +23,34 @@ _REPAIR = "`freshsplit verify --repair`"
 _TOO_MANY = f"Moving them down would leave too few. {SPLIT_AFRESH}"
 
 
-def verify(folder: Path, runner: Runner) -> Verification:
+def verify(storage: Storage, runner: Runner) -> Verification:
     try:
-        history = read_chain(folder)
+        snapshot = read_chain(storage, runner)
     except BrokenChainError as error:
-        return Verification(False, None, 0, (_broken_chain(folder, error),), ())
+        return Verification(False, None, 0, (_broken_chain(storage, error),), ())
     notes: list[str] = []
     progress.report("Checking files", 0)
-    found = list(_files(history, notes))
+    found = list(_files(snapshot, notes))
     problems = [problem for problem in found if problem]
     if not problems:
         progress.report("Checking the guarantees", 0.2)
-        with open_engine(history := replace(history, runner=runner)) as engine:
-            checks = engine.check()
-        problems += _guarantees(history, checks, notes)
-    problems += _looks_and_tags(history)
-    files = history.version + len(found)
-    return Verification(not problems, history.version, files, tuple(problems), tuple(notes))
+        with open_index(snapshot) as index:
+            checks = check(index)
+        problems += _guarantees(snapshot, checks, notes)
+    problems += _looks_and_tags(snapshot)
+    files = snapshot.version + len(found)
+    return Verification(not problems, snapshot.version, files, tuple(problems), tuple(notes))
 
 
-def check_files(history: History) -> None:
-    if problem := next(filter(None, _files(history, [])), None):
+def check_files(snapshot: Snapshot) -> None:
+    if problem := next(filter(None, _files(snapshot, [])), None):
         raise LedgerError(problem.message, problem.cure)
 
 
-def _broken_chain(folder: Path, error: LedgerError) -> Problem:
+def _broken_chain(storage: Storage, error: LedgerError) -> Problem:
     cause = str(error).partition("\n")[0]
     try:
-        found = forks.histories(folder)
+        found = forks.histories(storage)
     except LedgerError as lost:
         return Problem("history", *str(lost).split("\n", 1))
     if len(found) < 2:
@@ -70,46 +69,43 @@ def _broken_chain(folder: Path, error: LedgerError) -> Problem:
     )
 
 
-def _files(history: History, notes: list[str]) -> Iterator[Problem | None]:
+def _files(snapshot: Snapshot, notes: list[str]) -> Iterator[Problem | None]:
     """None for each file that is whole."""
-    folder = history.folder
+    storage = snapshot.storage
 
-    def fault(path: Path, is_whole: bool, size: int, cure: str) -> Problem | None:
-        if is_whole:
+    def fault(file: File, cure: str) -> Problem | None:
+        if values.is_whole(storage, file):
             return None
-        name = path.relative_to(folder).as_posix()
-        if not path.exists():
-            return Problem("missing", f"{name} is missing.", cure)
-        how = "is cut off" if parts.size(path) < size else "has been changed"
-        return Problem("changed", f"{name} {how}.", cure)
+        if (size := storage.size(file.path)) is None:
+            return Problem("missing", f"{file.path} is missing.", cure)
+        how = "is cut off" if size < file.size else "has been changed"
+        return Problem("changed", f"{file.path} {how}.", cure)
 
-    for digest, path in receipts.paths(folder).items():
-        yield fault(path, sha256(path) == digest, 0, _FROM_GIT)
-    for file in history.moves_files + history.ended_files:
-        yield fault(folder / file.path, values.is_whole(folder, file), file.size, _FROM_GIT)
-    if not (folder / format.VALUES).is_dir():
+    copies = [File(name, 0, digest) for digest, name in receipts.names(storage).items()]
+    for file in copies + snapshot.moves_files + snapshot.ended_files:
+        yield fault(file, _FROM_GIT)
+    if format.VALUES not in storage.list(""):
         notes.append("This copy has no values, so those were not checked.")
         return
-    if left := values.purged_but_present(history):
+    if left := values.purged_but_present(snapshot):
         notes.append(
             f"Purged values are still in {listed(left, most=3)}. `freshsplit restore` erases them."
         )
-    for part in history.all_parts:
-        file, path = part.values.file, history.path_of(part)
-        if part in history.parts or path.exists():
+    for part in snapshot.all_parts:
+        if part in snapshot.parts or snapshot.has_file(part):
             cure = f"`freshsplit restore FILE` brings it back from {part.source}."
-            yield fault(path, values.is_whole(folder, file), file.size, cure)
+            yield fault(part.values.file, cure)
 
 
-def _guarantees(history: History, checks: Checks, notes: list[str]) -> Iterator[Problem]:
+def _guarantees(snapshot: Snapshot, checks: Checks, notes: list[str]) -> Iterator[Problem]:
     if (adopted := checks.adopted_leaks).rows:
         notes.append(
             f"The split was adopted with leaks: {counted(adopted.rows)}, such as id "
             f"{adopted.example}, share a group or content with lower rows. "
-            + (f"{_REPAIR} cures that." if leaves_enough(history) else _TOO_MANY)
+            + (f"{_REPAIR} cures that." if leaves_enough(snapshot) else _TOO_MANY)
         )
     back = "Go back to a copy of the ledger that passes."
-    if checks.sizes != {place: rows for place, rows in history.head.sizes.items() if rows}:
+    if checks.sizes != {place: rows for place, rows in snapshot.head.sizes.items() if rows}:
         yield Problem("guarantee", "The moves do not add up to the sizes on record.", back)
     for found, fault, cure in (
         (checks.twice, "In two places", back),
@@ -124,11 +120,11 @@ def _guarantees(history: History, checks: Checks, notes: list[str]) -> Iterator[
             yield Problem("guarantee", message, cure if cure == back else f"Run {cure}.")
 
 
-def _looks_and_tags(history: History) -> Iterator[Problem]:
+def _looks_and_tags(snapshot: Snapshot) -> Iterator[Problem]:
     try:
-        read_looks(history)
-        tags = read_tags(history.folder)
-        for name in sorted(name for name, tag in tags.items() if not tag.is_in(history)):
+        read_looks(snapshot)
+        tags = read_tags(snapshot.storage)
+        for name in sorted(name for name, tag in tags.items() if not tag.is_in(snapshot)):
             yield Problem(
                 "tag",
                 f"The tag {name} names a version of another history.",

@@ -3,14 +3,14 @@
 import json
 from contextlib import suppress
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Trace
-from freshsplit._model.commit import History
+from freshsplit._keys.index import open_index
+from freshsplit._keys.moves import Trace, trace
 from freshsplit._model.contest import SERVE
 from freshsplit._model.plan import ADOPTED, BRIDGE, FELL, GAP, JOINED, RETURNED, SEEN, UNDATED
 from freshsplit._model.results import Step, Why
 from freshsplit._model.splits import REMOVED, RESERVE
 from freshsplit._model.words import quoted
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import LedgerError, UsageError
 
 _REASONS = {
@@ -25,16 +25,16 @@ _REASONS = {
 }
 
 
-def why(history: History, id: object) -> Why:
-    with open_engine(history) as engine:
-        key, moves = engine.trace(id_values(id, history.head.settings.id))
+def why(snapshot: Snapshot, id: object) -> Why:
+    with open_index(snapshot) as index:
+        key, moves = trace(index, id_values(id, snapshot.head.settings.id))
     if not moves:
         raise LedgerError(
-            f"No row has the id {quoted(key)} at version {history.version}.",
+            f"No row has the id {quoted(key)} at version {snapshot.version}.",
             "`freshsplit assignments` lists the ids.",
         )
-    batch = history.batches[moves[-1].batch]
-    steps = tuple(Step(move.version, move.place, _reason(history, move)) for move in moves)
+    batch = snapshot.batches[moves[-1].batch]
+    steps = tuple(Step(move.version, move.place, _reason(snapshot, move)) for move in moves)
     return Why(key, batch.name, steps[-1].split, steps)
 
 
@@ -52,8 +52,8 @@ def id_values(id: object, columns: tuple[str, ...]) -> list[object]:
     return values
 
 
-def _reason(history: History, move: Trace) -> str:
-    commit, batch = history.commits[move.version - 1], history.batches[move.batch]
+def _reason(snapshot: Snapshot, move: Trace) -> str:
+    commit, batch = snapshot.commits[move.version - 1], snapshot.batches[move.batch]
     arrived, place = move.version == move.batch, move.place
     if place == REMOVED:
         return "a full export lacked it" if commit.operation == "add" else "removed by name"

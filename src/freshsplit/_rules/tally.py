@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from freshsplit._model.plan import Cell, Census, Transfer
+from freshsplit._model.plan import Cell, Counts, Transfer
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import NEW
 from freshsplit._rules.apportion import Priority, by_lot
@@ -22,7 +22,7 @@ class Tally:
     """Rows by stratum, cohort and level. Levels are the splits, the reserve, and new rows."""
 
     def __init__(
-        self, census: Census, settings: Settings, version: int, owed: Mapping[str, int]
+        self, census: Counts, settings: Settings, version: int, owed: Mapping[str, int]
     ) -> None:
         self.settings, self.version = settings, version
         self.places = (*settings.places, NEW)

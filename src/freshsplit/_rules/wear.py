@@ -7,11 +7,11 @@ from decimal import Decimal
 
 from freshsplit._model.commit import Commit
 from freshsplit._model.looks import Look
-from freshsplit._model.plan import Wear
+from freshsplit._model.plan import LookDebt
 from freshsplit._model.settings import Settings
 
 
-def wear(commits: Sequence[Commit], looks: Sequence[Look]) -> Wear:
+def wear(commits: Sequence[Commit], looks: Sequence[Look]) -> LookDebt:
     """A look adds to a split's debt, up to its size, and each row that leaves pays for one."""
     owed, seen = {}, {}
     for split in {look.split for look in looks}:
@@ -26,7 +26,7 @@ def wear(commits: Sequence[Commit], looks: Sequence[Look]) -> Wear:
             for look in at.get(commit.version, ()):
                 debt, left = min(debt + look.owes, look.rows), left - look.times
         owed[split] = debt
-    return Wear(owed, seen)
+    return LookDebt(owed, seen)
 
 
 def looks_allowed(size: int, tolerance: Decimal) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import accumulate
 
-from freshsplit._model.plan import BatchKind, Carry, Census, Plan, of_kind, rows_in
+from freshsplit._model.plan import BatchKind, Carry, Counts, Plan, of_kind, rows_in
 from freshsplit._model.settings import Settings
 from freshsplit._rules import dump, waterfall
 from freshsplit._rules.apportion import apportion
@@ -14,7 +14,7 @@ from freshsplit._rules.tally import Tally
 
 
 def plan_batch(
-    census: Census,
+    census: Counts,
     kinds: Mapping[int, BatchKind],
     settings: Settings,
     carry: Carry,
@@ -40,7 +40,7 @@ def plan_batch(
     return _hybrid(tally, kept, carry, grain)
 
 
-def plan_refresh(sample: Census, settings: Settings, version: int, rows: int) -> Plan:
+def plan_refresh(sample: Counts, settings: Settings, version: int, rows: int) -> Plan:
     """Replace so many rows of the highest split from the reserve, the most worn first."""
     tally = Tally(sample, settings, version, dict.fromkeys(settings.held_out, rows))
     waterfall.replace(tally, rows)

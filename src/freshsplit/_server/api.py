@@ -88,7 +88,7 @@ def add(visit: Visiting, batch: Annotated[Batch, _MULTIPART]) -> Change:
     """For the keeper: add a batch."""
     access.require_keeper(visit.holder, "add rows")
     given = {key: value for key, value in batch if value and key != "files"}
-    with transfers.saved(batch.files) as files, server_folder.in_turn(visit.contest.folder):
+    with transfers.saved(batch.files) as files, server_folder.write_lock(visit.contest.folder):
         return freshsplit.open(visit.contest.folder).add(files, **given)
 
 

@@ -3,82 +3,96 @@
 It holds labels, so it lies among the values.
 """
 
+import fnmatch
 import json
-import shutil
 import uuid
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from freshsplit._model.commit import Cache, History
 from freshsplit._model.plan import Summary
-from freshsplit._store import files, format
+from freshsplit._store import format
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import Storage
 
-_LAYOUT = 1
-
-
-def folder_of(history: History) -> Path:
-    return history.folder / format.VALUES / f"cache{_LAYOUT}"
+FOLDER = f"{format.VALUES}/cache2"
 
 
-def new_file(history: History) -> Path:
-    folder_of(history).mkdir(exist_ok=True)
-    return folder_of(history) / f"{uuid.uuid4().hex[:12]}.parquet"
+@dataclass(frozen=True)
+class Cache:
+    """The names of the files that spare a change the reading of the versions up to one."""
+
+    version: int = 0
+    segments: Mapping[str, int] = field(default_factory=dict)
+    """With the lines of each, the oldest first."""
+    counts: str | None = None
+    """Of the rows that never move."""
+    sample: str | None = None
+    """The stored rows that a batch is compared with, for drift."""
+    sample_rows: int = 0
+    """The most that it would hold."""
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.segments, *filter(None, [self.counts, self.sample])]
 
 
-def read_cache(history: History) -> Cache:
+def write_file(storage: Storage, writer: Callable[[Path], int]) -> tuple[str, int]:
+    """Returns its name, and what the writer does."""
+    with storage.upload(name := f"{FOLDER}/{uuid.uuid4().hex[:12]}.parquet") as path:
+        return name, writer(path)
+
+
+def read_cache(snapshot: Snapshot) -> Cache:
     """An empty one, unless there is a whole one of this history, with no purge since."""
-    folder = folder_of(history)
-    for path in sorted(folder.glob("rows-*.json"), reverse=True):
+    storage = snapshot.storage
+    for name in reversed(fnmatch.filter(_names(storage), f"{FOLDER}/rows-*.json")):
         with suppress(OSError, IndexError, *format.DAMAGE):
-            record = json.loads(path.read_bytes())
-            version, sizes = record["version"], record["sizes"].items()
+            record = json.loads(storage.read(name))
+            sizes, cache = record.pop("sizes"), Cache(**record)
             if (
-                version <= history.version
-                and path == _path(history.at(version), "rows")
-                and all((folder / name).stat().st_size == size for name, size in sizes)
-                and not any(commit.purged for commit in history.commits[version:])
+                cache.version <= snapshot.version
+                and name == _name(snapshot.at(cache.version), "rows")
+                and set(cache.files) <= set(_names(storage))
+                and sizes == [*map(storage.size, cache.files)]
+                and not any(commit.purged for commit in snapshot.commits[cache.version :])
             ):
-                segments = {folder / name: lines for name, lines in record["segments"].items()}
-                return Cache(version, segments, folder / record["sample"], record["sample_rows"])
+                return cache
     return Cache()
 
 
-def write_cache(history: History, cache: Cache) -> None:
+def write_cache(snapshot: Snapshot, cache: Cache) -> None:
     """Record it, and delete the files of any other."""
-    assert cache.sample
-    paths = cache.files
-    for path in paths:
-        files.flush(path)
-    record = {
-        "version": cache.version,
-        "segments": {path.name: lines for path, lines in cache.segments.items()},
-        "sample": cache.sample.name,
-        "sample_rows": cache.sample_rows,
-        "sizes": {path.name: path.stat().st_size for path in paths},
-    }
-    _path(history, "rows").write_text(json.dumps(record))
-    for path in set(folder_of(history).iterdir()) - {*paths, _path(history, "rows")}:
-        path.unlink(missing_ok=True)
+    storage = snapshot.storage
+    for name in set(_names(storage)) - set(cache.files):
+        storage.delete(name)
+    record = {**asdict(cache), "sizes": [*map(storage.size, cache.files)]}
+    storage.create(_name(snapshot, "rows"), json.dumps(record).encode())
 
 
-def read_summary(history: History) -> Summary | None:
+def read_summary(snapshot: Snapshot) -> Summary | None:
     with suppress(OSError, *format.DAMAGE):
-        return Summary(**json.loads(_path(history, "counts").read_bytes()))
+        return Summary(**json.loads(snapshot.storage.read(_name(snapshot, "counts"))))
     return None
 
 
-def write_summary(history: History, summary: Summary) -> None:
-    folder_of(history).mkdir(exist_ok=True)
-    for path in folder_of(history).glob("counts-*.json"):
-        path.unlink(missing_ok=True)
-    _path(history, "counts").write_text(json.dumps(summary._asdict()))
+def write_summary(snapshot: Snapshot, summary: Summary) -> None:
+    storage = snapshot.storage
+    for name in fnmatch.filter(_names(storage), f"{FOLDER}/counts-*.json"):
+        storage.delete(name)
+    storage.create(_name(snapshot, "counts"), json.dumps(summary._asdict()).encode())
 
 
-def clear(history: History) -> None:
+def clear(storage: Storage) -> None:
     """Those of other releases too."""
-    for folder in (history.folder / format.VALUES).glob("cache*"):
-        shutil.rmtree(folder)
+    for name in fnmatch.filter(storage.list(format.VALUES), "cache*"):
+        storage.delete(f"{format.VALUES}/{name}")
 
 
-def _path(history: History, kind: str) -> Path:
-    return folder_of(history) / f"{kind}-{history.version:06}-{history.digest}.json"
+def _names(storage: Storage) -> list[str]:
+    return [f"{FOLDER}/{name}" for name in storage.list(FOLDER)]
+
+
+def _name(snapshot: Snapshot, kind: str) -> str:
+    return f"{FOLDER}/{kind}-{snapshot.version:06}-{snapshot.digest}.json"

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 from freshsplit._inputs.folders import EXPORT_MANIFEST, sha256
-from freshsplit._model.commit import History
 from freshsplit._store import files, format, parts
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import LedgerError
 
 _LINK = "link to "
@@ -18,23 +18,26 @@ _CURE = "Move or delete it, or export to another folder."
 
 @contextmanager
 def replacing_export(
-    folder: Path, names: Sequence[str], history: History | None, **terms: object
+    folder: Path, names: Sequence[str], snapshot: Snapshot | None, **terms: object
 ) -> Iterator[Path]:
     """Yield a place to write the named files, and then swap them for the earlier export's.
 
     The manifest records the `terms` too. The files may come with one of their own.
     """
-    if history and folder.resolve().is_relative_to(history.folder.resolve()):
+    if snapshot and folder.resolve().is_relative_to(snapshot.folder.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
     with files.writing_to(folder):
         earlier = check_replaceable(folder, names)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".freshsplit-", dir=folder) as scratch:
             staging = Path(scratch).absolute()
+            staging.chmod(0o711)  # Spark's executors may run as another user
             yield staging
             if not (manifest := staging / EXPORT_MANIFEST).exists():
                 digests = {name: _digest(staging / name) for name in names}
-                origin = {"version": history.version, "digest": history.digest} if history else {}
+                origin = (
+                    {"version": snapshot.version, "digest": snapshot.digest} if snapshot else {}
+                )
                 manifest.write_bytes(format.to_json({**origin, **terms, "files": digests}))
             # The old go first: a crash must not leave an old test set beside a new training set.
             for name in earlier:

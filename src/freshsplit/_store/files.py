@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from freshsplit._inputs.folders import parts_of
+from freshsplit._store import parts
 from freshsplit.errors import LedgerError
 
 _CURES: dict[int | None, str] = {
@@ -34,16 +36,19 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         if draft.exists():
-            flush(draft)
+            for written in dict.fromkeys([*parts_of(draft), draft]):
+                flush(written)
+            if draft.is_dir() or path.is_dir():  # a rename cannot replace a folder, or with one
+                parts.delete(path)
             draft.replace(path)
             flush(path.parent)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            parts.delete(draft)
 
 
 @contextmanager
-def in_turn(folder: Path) -> Iterator[None]:
+def write_lock(folder: Path) -> Iterator[None]:
     """Wait for other writers. Where a folder cannot be locked, the commit still parts them."""
     with ExitStack() as stack:
         with suppress(ImportError, OSError):

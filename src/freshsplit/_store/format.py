@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import os
 import re
 from dataclasses import asdict
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from freshsplit._model.arguments import restored
@@ -15,6 +13,7 @@ from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
 from freshsplit._model.settings import Settings
 from freshsplit._rules import RULES_VERSION
+from freshsplit._store.storage import Storage
 from freshsplit.errors import LedgerError, UsageError
 
 FORMAT = 2
@@ -31,21 +30,16 @@ GIT_FILES = {
 }
 
 
-def version_path(folder: Path, version: int) -> Path:
-    return folder / f"{VERSIONS}/{version:06}.json"
+def version_name(version: int) -> str:
+    return f"{VERSIONS}/{version:06}.json"
 
 
-def version_files(folder: Path) -> list[Path]:
-    return [folder / VERSIONS / name for name in version_names(folder)]
+def version_numbers(storage: Storage) -> list[int]:
+    return [int(name[:-5]) for name in storage.list(VERSIONS) if re.fullmatch(r"\d+\.json", name)]
 
 
-def version_names(folder: Path) -> list[str]:
-    return [name for name in names_in(folder / VERSIONS) if re.fullmatch(r"\d+\.json", name)]
-
-
-def names_in(folder: Path) -> list[str]:
-    """Making a path of each takes longer than reading it, which tells in a long history."""
-    return os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+def json_names(storage: Storage, folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in storage.list(folder) if name.endswith(".json")]
 
 
 def encode(commit: Commit) -> bytes:

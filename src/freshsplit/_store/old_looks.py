@@ -5,21 +5,21 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 from typing import Any
 
-from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
 from freshsplit._rules.wear import looks_allowed
 from freshsplit._scoring import allowance
+from freshsplit._store.snapshot import Snapshot
 
 _LATER_FIELDS = ("sampling_interval", "earlier_looks", "allowance", "sure", "notes")
 _SHARES = ("accuracy", "error", "balanced_accuracy", "f1", "precision", "recall", "roc_auc")
 
 
-def from_format_1(look: Look, history: History, before: Iterable[Look]) -> Look:
+def from_format_1(look: Look, snapshot: Snapshot, before: Iterable[Look]) -> Look:
     """With the allowance for the looks that its rows had had, which `looks_left` tells."""
     if not (score := look.score):
         return look
     score = replace(score, sampling_interval=score.interval)
-    settings = (history.commits + history.later)[look.version - 1].settings
+    settings = (snapshot.commits + snapshot.later)[look.version - 1].settings
     earlier = looks_allowed(look.rows, settings.tolerance) - score.looks_left - 1
     if not score.looks_left:  # a stale split may have had any number
         earlier = max(earlier, sum(each.times for each in before if each.split == look.split))
@@ -35,7 +35,7 @@ def from_format_1(look: Look, history: History, before: Iterable[Look]) -> Look:
     return replace(look, score=score)
 
 
-def as_format_1(look: Look, history: History) -> dict[str, Any] | None:
+def as_format_1(look: Look, snapshot: Snapshot) -> dict[str, Any] | None:
     """Its record, if reading that would give it back whole."""
     record = {"format": 1, **asdict(look)}
     if record.pop("slices"):
@@ -43,7 +43,7 @@ def as_format_1(look: Look, history: History) -> dict[str, Any] | None:
     if score := look.score:
         if score.earlier_looks or score.sure or score.notes or not score.looks_left:
             return None
-        if from_format_1(look, history, ()) != look:
+        if from_format_1(look, snapshot, ()) != look:
             return None
         record["score"] = {k: each for k, each in record["score"].items() if k not in _LATER_FIELDS}
     return record

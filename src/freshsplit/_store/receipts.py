@@ -6,29 +6,19 @@ Their receipts do not collide, so a merge keeps both and the fork shows.
 
 import fnmatch
 from contextlib import suppress
-from pathlib import Path
 
-from freshsplit._store import files, format
+from freshsplit._store import format
+from freshsplit._store.storage import Storage
 
 
-def write(folder: Path, version: int, content: bytes) -> None:
-    path = folder / format.RECEIPTS / f"{version:06}-{format.digest(content)}.json"
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
+def write(storage: Storage, version: int, content: bytes) -> None:
+    name = f"{format.RECEIPTS}/{version:06}-{format.digest(content)}.json"
+    if storage.size(name) is None:
         with suppress(FileExistsError):
-            files.create(path, content)
-        files.flush(path.parent)
+            storage.create(name, content)
 
 
-def paths(folder: Path) -> dict[str, Path]:
+def names(storage: Storage) -> dict[str, str]:
     """By the digest in the name."""
-    return {digest: folder / format.RECEIPTS / name for digest, name in _names(folder).items()}
-
-
-def digests(folder: Path) -> set[str | None]:
-    return set(_names(folder))
-
-
-def _names(folder: Path) -> dict[str, str]:
-    found = fnmatch.filter(format.names_in(folder / format.RECEIPTS), "[0-9]*-*.json")
-    return {name.partition("-")[2][:64]: name for name in sorted(found)}
+    found = fnmatch.filter(storage.list(format.RECEIPTS), "[0-9]*-*.json")
+    return {name.partition("-")[2][:64]: f"{format.RECEIPTS}/{name}" for name in found}

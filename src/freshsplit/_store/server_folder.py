@@ -20,7 +20,7 @@ def beside(ledger: Path) -> Path:
 
 
 @contextmanager
-def in_turn(ledger: Path) -> Iterator[None]:
+def write_lock(ledger: Path) -> Iterator[None]:
     """Make the folder, and wait for whoever else changes it, or takes a look through it."""
     folder = beside(ledger)
     with _THREADS:
@@ -29,7 +29,7 @@ def in_turn(ledger: Path) -> Iterator[None]:
             if not (ignore := folder / ".gitignore").exists():
                 with files.replacing(ignore) as draft:
                     draft.write_text("*\n")
-        with files.in_turn(folder):
+        with files.write_lock(folder):
             yield
 
 

@@ -1,11 +1,12 @@
 """Names for versions: a file each, written once."""
 
 import json
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from freshsplit._model.commit import History
 from freshsplit._store import files, format
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import Storage
 from freshsplit.errors import LedgerError
 
 
@@ -13,33 +14,33 @@ class Tagged(NamedTuple):
     version: int
     digest: str
 
-    def is_in(self, history: History) -> bool:
+    def is_in(self, snapshot: Snapshot) -> bool:
         """A fork may have given the tag to a version of its own."""
-        is_there = 1 <= self.version <= history.version
-        return is_there and history.at(self.version).digest == self.digest
+        is_there = 1 <= self.version <= snapshot.version
+        return is_there and snapshot.at(self.version).digest == self.digest
 
 
-def read_tags(folder: Path) -> dict[str, Tagged]:
-    return {path.stem: _read(path) for path in sorted((folder / format.TAGS).glob("*.json"))}
+def read_tags(storage: Storage) -> dict[str, Tagged]:
+    names = format.json_names(storage, format.TAGS)
+    return {PurePosixPath(name).stem: _read(storage, name) for name in names}
 
 
-def own_tags(history: History) -> dict[str, int]:
-    tags = read_tags(history.folder)
-    return {name: tag.version for name, tag in tags.items() if tag.is_in(history)}
+def own_tags(snapshot: Snapshot) -> dict[str, int]:
+    tags = read_tags(snapshot.storage)
+    return {name: tag.version for name, tag in tags.items() if tag.is_in(snapshot)}
 
 
-def _read(path: Path) -> Tagged:
+def _read(storage: Storage, name: str) -> Tagged:
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(storage.read(name))
         return Tagged(int(record["version"]), record["digest"])
     except (OSError, *format.DAMAGE) as error:
-        raise LedgerError(f"{path} is damaged.", "Delete it and tag again.") from error
+        raise LedgerError(
+            f"{storage.location / name} is damaged.", "Delete it and tag again."
+        ) from error
 
 
-def write_tag(history: History, name: str) -> None:
-    folder = history.folder / format.TAGS
-    record = format.to_json({"version": history.version, "digest": history.digest})
-    with files.writing_to(folder):
-        folder.mkdir(exist_ok=True)
-        files.create(folder / f"{name}.json", record)
-        files.flush(folder)
+def write_tag(snapshot: Snapshot, name: str) -> None:
+    record = format.to_json({"version": snapshot.version, "digest": snapshot.digest})
+    with files.writing_to(snapshot.folder / format.TAGS):
+        snapshot.storage.create(f"{format.TAGS}/{name}.json", record)

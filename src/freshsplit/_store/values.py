@@ -1,66 +1,57 @@
 """The values folder, which is each copy's own: files come back to it, and purges clear it."""
 
-import glob
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import fnmatch
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
-from freshsplit._inputs.folders import sha256
-from freshsplit._model.commit import File, History
+from freshsplit._model.commit import File
 from freshsplit._store import cache, files, format, parts, receipts
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import Storage
 
 
-@contextmanager
-def restoring(path: Path) -> Iterator[Path]:
-    """Yield where to write a values file anew. If nothing is written, nothing changes.
+def restore(storage: Storage, file: File, writer: Callable[[Path], object]) -> None:
+    """Write a values file anew.
 
     Its bytes may differ from the first writer's, so an empty file beside it names its digest.
     """
-    with files.writing_to(path.parent):
-        path.parent.mkdir(exist_ok=True)
-        with files.replacing(path) as draft:
-            yield draft
-            if draft.exists():
-                _mark(path, sha256(draft)).touch()
-                if path.is_dir():
-                    parts.delete(path)
-                files.flush(path.parent)
+    with files.writing_to(storage.location / format.VALUES), storage.upload(file.path) as path:
+        writer(path)
+        with suppress(FileExistsError):
+            storage.create(f"{file.path}.{parts.digest(path, reads_parts=False)}", b"")
 
 
-def was_restored(path: Path) -> bool:
-    return path.exists() and any(path.parent.glob(f"{glob.escape(path.name)}.*"))
+def was_restored(storage: Storage, file: File) -> bool:
+    names = [f"{format.VALUES}/{name}" for name in storage.list(format.VALUES)]
+    return file.path in names and any(name.startswith(f"{file.path}.") for name in names)
 
 
-def is_whole(folder: Path, file: File) -> bool:
-    path = folder / file.path
-    return path.exists() and (
-        (found := parts.digest(path)) == file.sha256 or _mark(path, found).exists()
+def is_whole(storage: Storage, file: File) -> bool:
+    return storage.size(file.path) is not None and (
+        (found := parts.digest(storage.local_path(file.path))) == file.sha256
+        or storage.size(f"{file.path}.{found}") is not None
     )
 
 
-def purged_but_present(history: History) -> list[str]:
-    paths = (path for commit in history.commits for path in commit.replaced)
-    return [path for path in paths if (history.folder / path).exists()]
+def purged_but_present(snapshot: Snapshot) -> list[str]:
+    names = (name for commit in snapshot.commits for name in commit.replaced)
+    return [name for name in names if snapshot.storage.size(name) is not None]
 
 
-def sweep(history: History) -> None:
+def sweep(snapshot: Snapshot) -> None:
     """Delete what may hold purged rows: the cache, and values files that are not this history's.
 
     Only those of a writer who may yet make the next version stay.
     """
-    own = {history.path_of(part).name for part in history.all_parts}
-    made = max((int(path.name[:6]) for path in receipts.paths(history.folder).values()), default=0)
-    folder = history.folder / format.VALUES
-    with files.writing_to(folder):
-        cache.clear(history)
-        for path in (*folder.glob("[0-9]*-*.parquet*"), *folder.glob("*.tmp")):
-            name, number = ".".join(path.name.split(".")[:2]), path.name.partition("-")[0]
-            is_open = number.isdecimal() and int(number) > max(history.version, made)
-            if name not in own and not is_open:
-                parts.delete(path)
-        if folder.is_dir():
-            files.flush(folder)
-
-
-def _mark(path: Path, digest: str) -> Path:
-    return path.with_name(f"{path.name}.{digest}")
+    storage = snapshot.storage
+    own = {PurePosixPath(part.values.file.path).name for part in snapshot.all_parts}
+    made = [int(PurePosixPath(name).name[:6]) for name in receipts.names(storage).values()]
+    with files.writing_to(storage.location / format.VALUES):
+        cache.clear(storage)
+        names = storage.list(format.VALUES)
+        for name in fnmatch.filter(names, "[0-9]*-*.parquet*") + fnmatch.filter(names, "*.tmp"):
+            file, number = ".".join(name.split(".")[:2]), name.partition("-")[0]
+            is_open = number.isdecimal() and int(number) > max([snapshot.version, *made])
+            if file not in own and not is_open:
+                storage.delete(f"{format.VALUES}/{name}")

@@ -3,19 +3,18 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from freshsplit._engines import open_engine
+from freshsplit._backends import open_backend
+from freshsplit._batch.loaded import load
 from freshsplit._inputs import frames
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, resolve_sources
 from freshsplit._model.arguments import updated
-from freshsplit._model.commit import History
 from freshsplit._model.keywords import ReplayArguments
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import parse_reading
@@ -23,8 +22,10 @@ from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted, suggestion
-from freshsplit._operations.intake import Request, place
+from freshsplit._operations.intake import place_first
 from freshsplit._operations.profile import Profile
+from freshsplit._operations.request import Request
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitWarning, InputError, UsageError
 
 _FEWEST_ROWS, _FEWEST_PER_BATCH = 50, 5
@@ -51,7 +52,7 @@ class Table:
 
 
 def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> Table:
-    settings, history = updated(Settings(), given, ReplayArguments), History(Path())
+    settings = updated(Settings(), given, ReplayArguments)
     if settings.label is None:
         raise UsageError("A replay fits models, so it needs a label.", "Name it with --label.")
     sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
@@ -60,11 +61,11 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
             "One file is one batch, so there is nothing to replay.",
             "Name the column that tells batches apart with --batch-by, or give a file for each.",
         )
-    with open_engine(history) as engine:
-        arrival, placed = place(engine, history, sources, Request(settings))
-        assert placed, "a first batch has new rows, or is refused"
-        settings = placed.commit.settings
-        rows = frames.from_arrow(engine.rows([*settings.places, ASIDE]), "pandas")
+    with open_backend(Snapshot()) as backend:
+        placed = place_first(backend, sources, Request(settings))
+        settings, arrival = placed.commit.settings, placed.keyed.batch.arrival
+        kept = np.logical_or.reduce([*map(placed.placement.is_in, (*settings.places, ASIDE))])
+        rows = placed.keyed.rows(kept).frame("pandas")
     if settings.task == MULTILABEL:
         raise UsageError(
             "A replay cannot fit models for several labels a row.", "Give one of them as --label."
@@ -102,10 +103,11 @@ def column_named(name: str, rows: pd.DataFrame, role: str) -> str:
 
 def _numbers(sources: Sequence[Source], rows: pd.DataFrame) -> dict[str, dict[str, float]]:
     found = {}
-    with open_engine(History(Path())) as engine, warnings.catch_warnings():
+    with open_backend(Snapshot()) as backend, warnings.catch_warnings():
         warnings.simplefilter("ignore", FreshsplitWarning)  # the first reading gave them
-        layout = lay_over([(source.name, engine.load(source)) for source in sources], Settings())
-        profile = Profile(engine, layout, Settings(), sources, asks_near=False)
+        loaded = load(backend, sources)
+        layout = lay_over(loaded.headers, Settings())
+        profile = Profile(loaded.cells(layout), layout, Settings(), sources, asks_near=False)
         for name in rows.select_dtypes(["string", "object"]).columns:
             if (numbers := profile.columns[name].numbers) is not None:
                 cells = (_bare(cell) for cell in profile.written(name).to_pylist())

@@ -3,23 +3,24 @@
 import tempfile
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from freshsplit._engines import open_engine
 from freshsplit._inputs.sources import Hints, resolve_sources
-from freshsplit._model.commit import History
+from freshsplit._keys.index import open_index
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import Runner
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
-from freshsplit._operations.intake import Request, take_in
+from freshsplit._operations.intake import take_in
 from freshsplit._operations.refresh import refresh
-from freshsplit._store.history import read_history
+from freshsplit._operations.request import Request
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import FreshsplitWarning
 
 NOWHERE = -1
@@ -34,24 +35,24 @@ def walk(batches: Sequence[pd.DataFrame], settings: Settings, rows: int) -> Ints
         tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch,
         warnings.catch_warnings(action="ignore", category=FreshsplitWarning),
     ):
-        history = History(Path(scratch), runner=Runner(caches=False))
+        snapshot = Snapshot(storage=storage_at(Path(scratch)), runner=Runner(caches=False))
         for batch in batches:
             take_in(
-                history,
+                snapshot,
                 resolve_sources(batch, Reading(), Hints()),
                 Request(settings, tells_drift=False),
                 dry_run=False,
             )
-            history = replace(read_history(history.folder), runner=history.runner)
-            settings = history.head.settings
-        while history.head.sizes[RESERVE] and refresh(history, None, dry_run=False).moves:
-            history = replace(read_history(history.folder), runner=history.runner)
-        with open_engine(history) as engine:
-            moves = engine.all_moves().to_pandas()
-    levels = np.full((history.version, rows), NOWHERE, dtype=np.int8)
+            snapshot = read_snapshot(snapshot.storage, None, snapshot.runner)
+            settings = snapshot.head.settings
+        while snapshot.head.sizes[RESERVE] and refresh(snapshot, None, dry_run=False).moves:
+            snapshot = read_snapshot(snapshot.storage, None, snapshot.runner)
+        with open_index(snapshot) as index:
+            moves = index.db.sql(f"SELECT id, version, place FROM {index.moves}").df()
+    levels = np.full((snapshot.version, rows), NOWHERE, dtype=np.int8)
     level = pd.Index(settings.places).get_indexer(moves["place"])
     ids = moves["id"].astype(int).to_numpy()
-    for step in range(history.version):
+    for step in range(snapshot.version):
         made = moves["version"].to_numpy() == step + 1
         levels[step:, ids[made]] = level[made]
     return levels  # type: ignore[return-value]

@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from freshsplit._engines import open_engine
+from freshsplit._backends import open_backend
+from freshsplit._batch.loaded import load
 from freshsplit._inputs.catalogue import LABEL, SPLIT
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.formats import LINKS
 from freshsplit._inputs.splits import Given, by_column, named_sources, too_few
+from freshsplit._keys.index import open_index
 from freshsplit._model.arguments import parse_margin, updated
-from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.commit import ROW_ID
 from freshsplit._model.findings import LEAK, Audit, Finding
 from freshsplit._model.keywords import AuditArguments, ColumnArguments
 from freshsplit._model.reading import parse_reading
@@ -23,6 +25,8 @@ from freshsplit._operations.audit.matching import match_columns
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError
 from freshsplit._operations.profile import Profile, asks_near
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values.cells import of_splits
 from freshsplit.errors import InputError, UsageError
 
 
@@ -39,8 +43,9 @@ def audit_files(
     names, sources, paths = named_sources(
         splits, parse_reading(given), hints_for(settings), is_marked=column is not None
     )
-    with open_engine(History(Path())) as engine:
-        headers = [(source.name, engine.load(source)) for source in sources]
+    with open_backend(Snapshot()) as backend:
+        loaded = load(backend, sources)
+        headers = loaded.headers
         if column is None and len(sources) < 2:
             if SPLIT not in map(fold, headers[0][1]):
                 raise too_few()
@@ -51,14 +56,14 @@ def audit_files(
                 settings = replace(settings, label=LABEL, task=CLASSIFICATION)
         if not settings.id and all(ROW_ID in map(fold, header) for _, header in headers):
             settings = replace(settings, id=(ROW_ID,))
-        renamed = match_columns(engine, headers, settings)
+        renamed = match_columns(loaded, settings)
         common = [{own: name for name, own in each.items()} for each in renamed]
         matched = [
             (source, [its.get(name.strip(), name) for name in header])
             for (source, header), its in zip(headers, common, strict=True)
         ]
         layout = lay_over(matched, settings, column)
-        profile = Profile(engine, layout, settings, sources, asks_near(given))
+        profile = Profile(loaded.cells(layout), layout, settings, sources, asks_near(given))
         level, files = profile.part, paths or [source.name for source in sources]
         by_split = dict(zip(names, files, strict=True))
         if column is not None:
@@ -74,30 +79,30 @@ def audit_files(
 
 
 def audit_ledger(
-    history: History, given: Mapping[str, Any], margin: object, listing: Path | None = None
+    snapshot: Snapshot, given: Mapping[str, Any], margin: object, listing: Path | None = None
 ) -> Audit:
-    kept = history.head.settings
+    kept = snapshot.head.settings
     for name in ColumnArguments.__annotations__:
         if name not in AuditArguments.__annotations__ and given.get(name) is not None:
             raise UsageError(f"The ledger has its own {name}.", "Leave it out, or audit files.")
     settings, wanted = _settings(kept, given), _margin(margin)
-    if empty := [name for name in kept.splits.names if not history.head.sizes[name]]:
+    if empty := [name for name in kept.splits.names if not snapshot.head.sizes[name]]:
         raise InputError(
             f"No row is in {listed(empty)}, so there is nothing to compare.",
             "Add rows to fill it, or audit an earlier version with --at.",
         )
     if listing:
         hits.check_replaceable(listing)
-    with open_engine(history) as engine:
-        columns = history.head.columns
+    with open_index(snapshot) as index:
+        columns = snapshot.head.columns
         marks = kept.split_column if fold(kept.split_column or "") in map(fold, columns) else None
         layout = lay_over([("The ledger", columns)], settings, marks)
-        profile = Profile(engine, layout, settings, (), asks_near(given))
-        subject = Subject(profile, kept.splits.names, profile.part, given, wanted, history)
+        profile = Profile(of_splits(index), layout, settings, (), asks_near(given))
+        subject = Subject(profile, kept.splits.names, profile.part, given, wanted, snapshot)
         faults = find_faults(subject)
         if listing:
             hits.write(listing, subject, faults, ())
-        return _report(subject, faults, cures.for_ledger(subject, history))
+        return _report(subject, faults, cures.for_ledger(subject, snapshot))
 
 
 def _settings(before: Settings, given: Mapping[str, Any]) -> Settings:

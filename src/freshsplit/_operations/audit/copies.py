@@ -23,7 +23,7 @@ _RARE = 0.001
 
 def shared_ids(subject: Subject) -> Iterator[Fault]:
     profile = subject.profile
-    if subject.history:
+    if subject.snapshot:
         return
     ids = [profile.columns[name] for name in profile.settings.id]
     for columns in [ids] if ids else [[each] for each in profile.ids]:
@@ -108,7 +108,7 @@ def _is_allowed(subject: Subject) -> bool:
     """
     if subject.profile.settings.time:
         return True
-    is_ignored = subject.history and subject.history.head.settings.duplicates == "ignore"
+    is_ignored = subject.snapshot and subject.snapshot.head.settings.duplicates == "ignore"
     return bool(is_ignored) and 2 * len(np.unique(subject.sets)) >= len(subject.sets)
 
 

@@ -11,12 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from freshsplit._engines import open_engine
 from freshsplit._inputs.formats import LINKS
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.splits import Given
+from freshsplit._keys.index import open_index
 from freshsplit._model import calls
-from freshsplit._model.commit import History
 from freshsplit._model.keywords import Arguments
 from freshsplit._model.reading import file_arguments
 from freshsplit._model.settings import Settings
@@ -26,6 +25,7 @@ from freshsplit._operations import unsplit
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError, Trials
 from freshsplit._operations.profile import equal
+from freshsplit._store.snapshot import Snapshot
 
 Writer = Callable[[Sequence[Fault]], str]
 """It raises `NoCureError` if the rows have no split without those faults."""
@@ -54,15 +54,15 @@ def for_files(subject: Subject, given: Given) -> Writer:
     return write
 
 
-def for_ledger(subject: Subject, history: History) -> Writer:
+def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
     """A ledger never moves a row up, so the cure is a new one."""
-    kept = history.head.settings
-    trials = cache(lambda: _of_ledger(subject, history))
+    kept = snapshot.head.settings
+    trials = cache(lambda: _of_ledger(subject, snapshot))
 
     def write(faults: Sequence[Fault]) -> str:
         settings = trials()[0].cure(faults)
         new, rows = (
-            _vacant(f"{os.path.normpath(history.folder)}-{end}") for end in ("new", "rows")
+            _vacant(f"{os.path.normpath(snapshot.folder)}-{end}") for end in ("new", "rows")
         )
         note = (
             "A command starts a new ledger from all the rows, and opens this one's sealed labels. "
@@ -72,9 +72,9 @@ def for_ledger(subject: Subject, history: History) -> Writer:
         export: dict[str, Any] = {
             "unsplit": True,
             "unseal": True,
-            "at": history.version if history.later else [],
+            "at": snapshot.version if snapshot.later else [],
         }
-        steps = [calls.shell("export", [str(rows)], export | {"ledger": str(history.folder)})]
+        steps = [calls.shell("export", [str(rows)], export | {"ledger": str(snapshot.folder)})]
         for kind in trials()[1]:
             flags = settings
             if kind != "sample":
@@ -107,9 +107,9 @@ def _of_files(subject: Subject) -> dict[str, Any]:
     return settings | {"splits": "/".join(map(str, shares))}
 
 
-def _of_ledger(subject: Subject, history: History) -> tuple[Trials, list[str]]:
+def _of_ledger(subject: Subject, snapshot: Snapshot) -> tuple[Trials, list[str]]:
     """Also returns the kinds of its batches. Sealed labels play no part in the trials."""
-    kept, audited = history.head.settings, subject.profile.settings
+    kept, audited = snapshot.head.settings, subject.profile.settings
     settings = _as_flags(kept, [*kept.changes_from(Settings())])
     settings |= {
         "cuts": ",".join(map(str, kept.cuts)) or [],
@@ -117,9 +117,9 @@ def _of_ledger(subject: Subject, history: History) -> tuple[Trials, list[str]]:
     }
     if audited.content != kept.content or kept.placeholders:  # only the default choice has those
         settings["content"] = list(audited.content) * (audited.content != kept.content)
-    with open_engine(history) as engine:
-        rows, places, kinds = unsplit.all_rows(engine, history)
-    is_hidden = pa.array(np.isin(places, history.hidden))
+    with open_index(snapshot) as index:
+        rows, places, kinds = unsplit.all_rows(index)
+    is_hidden = pa.array(np.isin(places, snapshot.hidden))
     for name in kept.labels:
         cells = pc.if_else(is_hidden, None, rows[name])
         rows = rows.set_column(rows.column_names.index(name), name, cells)

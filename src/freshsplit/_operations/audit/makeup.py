@@ -29,7 +29,7 @@ def classes(subject: Subject) -> Iterator[Fault]:
     has_label = (label.codes >= 0) & (subject.level >= 0)
     labelled = np.bincount(subject.level[has_label], minlength=len(subject.names))
     if blind := [name for name, rows in zip(subject.names, labelled, strict=True) if not rows]:
-        cause = "are sealed" if subject.history and subject.history.hidden else "are not there"
+        cause = "are sealed" if subject.snapshot and subject.snapshot.hidden else "are not there"
         subject.notes.append(f"The labels of {listed(blind)} {cause}, so they were not checked.")
     if settings.task == REGRESSION or not labelled[0]:
         return
@@ -48,7 +48,7 @@ def classes(subject: Subject) -> Iterator[Fault]:
 
     tallies = {subject.names[level]: tally(level) for level in np.flatnonzero(labelled).tolist()}
     everything = sum(tallies.values(), Counter[str]())
-    stratify = None if settings.time or settings.group or subject.history else dict[str, str]()
+    stratify = None if settings.time or settings.group or subject.snapshot else dict[str, str]()
     for split, found in tallies.items():
         if missing := sorted(everything.keys() - found.keys()):
             rows, is_rare = (

@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from freshsplit._engines.protocol import Engine
+from freshsplit._batch.loaded import Loaded
+from freshsplit._batch.samples import sample
 from freshsplit._inputs.columns import lay_over
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold
@@ -14,22 +15,20 @@ from freshsplit._operations.content import as_sampled, sample_size
 from freshsplit._rules.profile import content, names
 from freshsplit._rules.profile.sampled import Sampled
 
-_Header = tuple[str, Sequence[str]]
 _MOST_PAIRS = 250_000
 _TOO_FAR = 0.5
 # Beside 1 for the values that two columns share.
 _NAME, _SHAPE, _POSITION = 0.4, 0.3, 0.2
 
 
-def match_columns(
-    engine: Engine, headers: Sequence[_Header], settings: Settings
-) -> list[dict[str, str]]:
+def match_columns(loaded: Loaded, settings: Settings) -> list[dict[str, str]]:
     """For each source, its own name of each column that it has under another than the first."""
+    headers = loaded.headers
     folded = [set(map(fold, header)) - set(map(fold, settings.labels)) for _, header in headers]
     if not any(own - folded[0] and folded[0] - own for own in folded):
         return [{} for _ in headers]
-    layout, sizes = lay_over(headers, Settings()), engine.count_loaded()
-    drawn = engine.sample(layout, [sample_size(len(layout.names)) / size for size in sizes])
+    layout, sizes = lay_over(headers, Settings()), loaded.sizes
+    drawn = sample(loaded, layout, [sample_size(len(layout.names)) / size for size in sizes])
     samples = []
     for rows, size, own, indexes in zip(drawn, sizes, folded, layout.sources, strict=True):
         columns = as_sampled(layout.names, rows, size)

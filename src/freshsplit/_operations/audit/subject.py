@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from freshsplit._model.commit import History
 from freshsplit._model.findings import Row
 from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.settings import PATH
@@ -16,6 +15,7 @@ from freshsplit._model.words import counted
 from freshsplit._operations.profile import Profile
 from freshsplit._rules.near.kinds import holds_file
 from freshsplit._rules.near.matches import Matches, lowest
+from freshsplit._store.snapshot import Snapshot
 
 EXAMPLES = 3
 _SHOWN_COLUMNS, _LONGEST_TEXT = 4, 200
@@ -46,7 +46,7 @@ class Subject:
     """-1 for a row that a cure under trial leaves out."""
     given: Mapping[str, Any]
     margin: float | None
-    history: History | None = None
+    snapshot: Snapshot | None = None
     renamed: Sequence[Mapping[str, str]] = ()
     """For each source, its own names of the columns that were matched by what they hold."""
     notes: list[str] = field(default_factory=list)
@@ -103,7 +103,7 @@ class Subject:
 
     @cached_property
     def _ids(self) -> list[Any]:
-        if self.history:
+        if self.snapshot:
             return [self.profile.cells.mark("id")]
         names = [PATH] if self.profile.settings.files else self.profile.settings.id
         return list(map(self.profile.written, names))

@@ -3,15 +3,13 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from freshsplit._engines import open_engine
+from freshsplit._backends import open_backend
 from freshsplit._inputs.sources import Source
 from freshsplit._model.arguments import updated
-from freshsplit._model.commit import History
 from freshsplit._model.conflicts import IDLE_WITH_TIME
 from freshsplit._model.findings import LEAK
 from freshsplit._model.plan import Ints
@@ -22,7 +20,9 @@ from freshsplit._operations.audit import makeup, structure
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.folders import settings_for
-from freshsplit._operations.intake import Request, place
+from freshsplit._operations.intake import place_first
+from freshsplit._operations.request import Request
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitError, FreshsplitWarning
 
 _ROUNDS, _LEAST_KEPT = 3, 0.2
@@ -79,19 +79,17 @@ class Trials:
         return found
 
     def _split(self, given: Mapping[str, Any]) -> Ints:
-        history = History(Path())
         try:
             with (
                 warnings.catch_warnings(action="ignore", category=FreshsplitWarning),
-                open_engine(history) as engine,
+                open_backend(Snapshot()) as backend,
             ):
                 settings, given = settings_for(self._sources, updated(Settings(), given), given)
                 request = Request(settings, given, is_stored=False)
-                _, placed = place(engine, history, self._sources, request)
-                assert placed, "a first batch has new rows, or is refused"
-                levels = np.full(sum(engine.count_loaded()) + 1, -1)
+                placed = place_first(backend, self._sources, request)
+                levels = np.full(placed.placement.lines + 1, -1)
                 for level, name in enumerate(settings.splits.names):
-                    levels[np.flatnonzero(placed.placer.is_in(name))] = level
+                    levels[np.flatnonzero(placed.placement.is_in(name))] = level
         except FreshsplitError as error:
             cause = str(error).splitlines()[0].rstrip(".")
             raise NoCureError(f"the split that was tried was refused ({cause})") from error

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from freshsplit._inputs.formats import COPIES, LINKS
-from freshsplit._model.commit import History
 from freshsplit._model.contest import SERVE, Contest, Holder, Standing
 from freshsplit._model.refusals import ForbiddenError, RefusedError
 from freshsplit._model.results import Export, Status
@@ -19,8 +18,10 @@ from freshsplit._operations.contest import quotas
 from freshsplit._operations.evaluate import leaderboard as boards
 from freshsplit._store import server_folder
 from freshsplit._store.entries import read_closing, read_entry
-from freshsplit._store.history import At, read_history
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import At, read_snapshot
 from freshsplit.errors import UsageError
 
 
@@ -29,50 +30,50 @@ def require_keeper(holder: Holder, deed: str) -> None:
         raise ForbiddenError(f"Only the keeper may {deed}.", "This token is a modeller's.")
 
 
-def history_for(contest: Contest, holder: Holder, at: At = None) -> History:
-    history = read_history(contest.folder, at)
-    is_unready = history.latest_settings.moves_tell_labels
-    if is_unready and not holder.is_keeper and not read_closing(history):
+def snapshot_for(contest: Contest, holder: Holder, at: At = None) -> Snapshot:
+    snapshot = read_snapshot(storage_at(contest.folder), at)
+    is_unready = snapshot.latest_settings.moves_tell_labels
+    if is_unready and not holder.is_keeper and not read_closing(snapshot):
         raise RefusedError(
             "The ledger has been replaced, and is not yet safe to serve.",
             "Ask the keeper to restart the server.",
         )
-    for commit in reversed(history.later):
+    for commit in reversed(snapshot.later):
         if commit.removed or commit.operation == SERVE:
             deed = "removed rows" if commit.removed else "made the ledger safe to serve"
             require_keeper(holder, f"read a version before {commit.version}, which {deed}")
-    return history
+    return snapshot
 
 
-def scored_splits(contest: Contest, history: History) -> Sequence[str]:
-    held_out = history.head.settings.held_out
+def scored_splits(contest: Contest, snapshot: Snapshot) -> Sequence[str]:
+    held_out = snapshot.head.settings.held_out
     return held_out[: held_out.index(contest.scored) + 1]
 
 
 def may_score(contest: Contest, holder: Holder) -> Sequence[str]:
-    history = read_history(contest.folder)
-    return history.head.settings.held_out if holder.is_keeper else scored_splits(contest, history)
+    snapshot = read_snapshot(storage_at(contest.folder))
+    return snapshot.head.settings.held_out if holder.is_keeper else scored_splits(contest, snapshot)
 
 
 def standing(contest: Contest, holder: Holder) -> Standing:
-    history = read_history(contest.folder)
-    entry = read_entry(history, holder.name)
+    snapshot = read_snapshot(storage_at(contest.folder))
+    entry = read_entry(snapshot, holder.name)
     return Standing(
         name=holder.name,
         role=holder.role,
         quota=holder.quota,
-        quota_left=quotas.left(holder, read_looks(history)),
+        quota_left=quotas.left(holder, read_looks(snapshot)),
         scored=contest.scored,
         final=contest.final,
-        closed=read_closing(history) is not None,
+        closed=read_closing(snapshot) is not None,
         entry=entry.model if entry else None,
-        entry_is_outdated=bool(entry and max(history.batches) > entry.version),
+        entry_is_outdated=bool(entry and max(snapshot.batches) > entry.version),
     )
 
 
 def status(contest: Contest, holder: Holder, at: At = None) -> Status:
     """With the seed, the draws of the versions before serving would hint at labels."""
-    found = statuses.status(history_for(contest, holder, at))
+    found = statuses.status(snapshot_for(contest, holder, at))
     return found if holder.is_keeper else replace(found, settings=found.settings | {"seed": None})
 
 
@@ -80,10 +81,12 @@ def leaderboard(
     contest: Contest, holder: Holder, split: str | None = None, at: At = None
 ) -> list[Leaderboard]:
     """Once the contest is closed, the final ranking comes first."""
-    history = history_for(contest, holder, at)
-    found = boards.leaderboard(history, split)
-    closing = None if history.later else read_closing(history)
-    shown = history.head.settings.held_out if holder.is_keeper else scored_splits(contest, history)
+    snapshot = snapshot_for(contest, holder, at)
+    found = boards.leaderboard(snapshot, split)
+    closing = None if snapshot.later else read_closing(snapshot)
+    shown = (
+        snapshot.head.settings.held_out if holder.is_keeper else scored_splits(contest, snapshot)
+    )
     if closing and closing.ranking and split in (None, closing.split):
         return [
             closing.ranking,
@@ -96,10 +99,10 @@ def leaderboard(
 
 def rows(contest: Contest, holder: Holder, splits: Sequence[str], at: At, unseal: bool) -> Any:
     with _turn(contest, holder, unseal):
-        history = history_for(contest, holder, at)
-        if history.head.settings.files:
+        snapshot = snapshot_for(contest, holder, at)
+        if snapshot.head.settings.files:
             require_keeper(holder, "read the files' paths, which tell labels; use export")
-        return read.read(history, splits, "arrow", unseal, is_local=False)
+        return read.read(snapshot, splits, "arrow", unseal, is_local=False)
 
 
 def export(
@@ -112,12 +115,12 @@ def export(
     with_reserve: bool = False,
 ) -> Export:
     with _turn(contest, holder, unseal):
-        history = history_for(contest, holder, at)
-        if history.head.settings.files and (format or LINKS).strip().lower() in (LINKS, COPIES):
+        snapshot = snapshot_for(contest, holder, at)
+        if snapshot.head.settings.files and (format or LINKS).strip().lower() in (LINKS, COPIES):
             format = COPIES
-        elif history.head.settings.files:
+        elif snapshot.head.settings.files:
             raise UsageError("The server gives files as copies only.", "Leave out --format.")
-        return exports.export(history, folder, format, unseal, with_reserve, is_local=False)
+        return exports.export(snapshot, folder, format, unseal, with_reserve, is_local=False)
 
 
 def _turn(contest: Contest, holder: Holder, unseal: bool) -> AbstractContextManager[None]:
@@ -125,4 +128,4 @@ def _turn(contest: Contest, holder: Holder, unseal: bool) -> AbstractContextMana
     if not unseal:
         return nullcontext()
     require_keeper(holder, "unseal labels")
-    return server_folder.in_turn(contest.folder)
+    return server_folder.write_lock(contest.folder)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from freshsplit._engines import open_engine
-from freshsplit._model.commit import History
+from freshsplit._backends import open_backend
 from freshsplit._model.contest import Closing
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Leaderboard
@@ -20,19 +19,21 @@ from freshsplit._operations.evaluate.request import Request, ledger_metric
 from freshsplit._operations.evaluate.score import score
 from freshsplit._store import entries, server_folder
 from freshsplit._store.entries import Entry
-from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import InputError
 
 
 def close(folder: Path, force: bool, dry_run: bool) -> Closing:
     """Closing again gives the same ranking, and counts no look."""
-    with server_folder.in_turn(folder):
-        history = read_history(folder)
-        if closed := entries.read_closing(history):
+    with server_folder.write_lock(folder):
+        snapshot = read_snapshot(storage_at(folder))
+        if closed := entries.read_closing(snapshot):
             return closed
-        split, found = history.head.settings.held_out[-1], _entries(history)
-        faults = {entry.model: _fault(history, entry, split) for entry in found}
+        split, found = snapshot.head.settings.held_out[-1], _entries(snapshot)
+        faults = {entry.model: _fault(snapshot, entry, split) for entry in found}
         unranked = {model: fault for model, fault in faults.items() if fault}
         fit = [entry for entry in found if entry.model not in unranked]
         closing = Closing(split, tuple(entry.model for entry in fit), unranked, None, dry_run)
@@ -44,26 +45,26 @@ def close(folder: Path, force: bool, dry_run: bool) -> Closing:
                 f"changed: {listed(list(unranked))}.",
                 "Let them submit again" + (", or close without them by --force." if fit else "."),
             )
-        closing = replace(closing, ranking=_rank(_on_final_terms(history), fit, split))
-        entries.write_closing(history, closing)
+        closing = replace(closing, ranking=_rank(_on_final_terms(snapshot), fit, split))
+        entries.write_closing(snapshot, closing)
     return closing
 
 
-def check_covers(history: History, file: Path, request: Request, places: Sequence[str]) -> None:
+def check_covers(snapshot: Snapshot, file: Path, request: Request, places: Sequence[str]) -> None:
     """Make the checks that cost no look. The score that follows gives their warnings."""
-    history = with_label_forms(history)
-    with open_engine(history) as engine, collected_warnings():
-        classes = classes_of(engine, history.head.settings, request.open_classes)
-        metric = ledger_metric(history.head.settings, classes)
-        for place in filter(history.head.sizes.get, places):
-            reader = PredictionReader(engine, history, place, classes, metric, request.reading)
+    snapshot = with_label_forms(snapshot)
+    with open_backend(snapshot) as backend, collected_warnings():
+        classes = classes_of(backend.index, request.open_classes)
+        metric = ledger_metric(snapshot.head.settings, classes)
+        for place in filter(snapshot.head.sizes.get, places):
+            reader = PredictionReader(backend, place, classes, metric, request.reading)
             reader.read(file, None)
 
 
-def _entries(history: History) -> list[Entry]:
+def _entries(snapshot: Snapshot) -> list[Entry]:
     """Those of tokens that are still good, the earliest first."""
-    names = [holder.name for holder in holders(history.folder) if not holder.revoked]
-    if not (found := [each for name in names if (each := entries.read_entry(history, name))]):
+    names = [holder.name for holder in holders(snapshot.folder) if not holder.revoked]
+    if not (found := [each for name in names if (each := entries.read_entry(snapshot, name))]):
         raise RefusedError(
             "There is no entry to rank.",
             "An entry is a modeller's latest submission, where a split lies above the scored one.",
@@ -71,35 +72,37 @@ def _entries(history: History) -> list[Entry]:
     return sorted(found, key=lambda entry: entry.time)
 
 
-def _fault(history: History, entry: Entry, split: str) -> str | None:
+def _fault(snapshot: Snapshot, entry: Entry, split: str) -> str | None:
     request = Request(split, reading=entry.reading)
     try:
-        check_covers(history, entries.file_of(history, entry), request, [split])
+        check_covers(snapshot, entries.file_of(snapshot, entry), request, [split])
     except InputError as error:
         return str(error).partition("\n")[0]
     return None
 
 
-def _on_final_terms(history: History) -> History:
+def _on_final_terms(snapshot: Snapshot) -> Snapshot:
     """All entries meet the same rows, and each is told its score, whatever gate it has failed."""
     terms = replace(
-        history.head.settings, feedback=EXACT, pass_mark=None, strict=False, refresh_on_look=False
+        snapshot.head.settings, feedback=EXACT, pass_mark=None, strict=False, refresh_on_look=False
     )
-    return replace(history, commits=(*history.commits[:-1], replace(history.head, settings=terms)))
+    return replace(
+        snapshot, commits=(*snapshot.commits[:-1], replace(snapshot.head, settings=terms))
+    )
 
 
-def _rank(history: History, fit: Sequence[Entry], split: str) -> Leaderboard:
+def _rank(snapshot: Snapshot, fit: Sequence[Entry], split: str) -> Leaderboard:
     """By the scores before rounding. In a tie, the earlier entry wins."""
     exact, rivals = {}, [entry.model for entry in fit]
     for entry in fit:
-        given = {entry.model: entries.file_of(history, entry)}
+        given = {entry.model: entries.file_of(snapshot, entry)}
         with collected_warnings():  # each entry had them when it was submitted
             ((_, evaluation),) = score(
-                history, given, Request(split, reading=entry.reading, rivals=rivals)
+                snapshot, given, Request(split, reading=entry.reading, rivals=rivals)
             )
         sign = 1 if evaluation.metric.lower_is_better else -1
         exact[evaluation.fingerprint] = sign * evaluation.metric(evaluation.sample)
-    looks = [look for look in read_looks(history) if look.split == split]
+    looks = [look for look in read_looks(snapshot) if look.split == split]
     taken = {look.fingerprint: look for look in looks}
     board = board_of([taken[each] for each in sorted(exact, key=exact.__getitem__)], looks)
     # No entry was shaped by the looks of the others, so those make none of them stale.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from freshsplit._model.commit import History
+from freshsplit._keys.index import open_index
 from freshsplit._model.contest import Contest
 from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL
@@ -16,8 +16,9 @@ from freshsplit._operations.look import held_out
 from freshsplit._operations.sealing import seal_of
 from freshsplit._operations.set import set_settings
 from freshsplit._store.entries import read_closing
-from freshsplit._store.files import in_turn
-from freshsplit._store.history import read_history
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import LedgerError
 
 
@@ -25,43 +26,44 @@ def open_contest(
     folder: Path, split: str | None, strict: bool, refresh_on_look: bool, force: bool = False
 ) -> tuple[Contest, Change | None]:
     """The two switches are set in the ledger, so that its log tells the terms of every look."""
-    with in_turn(folder):
-        history = read_history(folder)
-        settings = history.head.settings
-        _refuse_unfit(history)
-        scored, highest = held_out(history, split or history.hidden[0]), settings.held_out[-1]
+    with (storage := storage_at(folder)).lock():
+        snapshot = read_snapshot(storage)
+        settings = snapshot.head.settings
+        _refuse_unfit(snapshot)
+        scored, highest = held_out(snapshot, split or snapshot.hidden[0]), settings.held_out[-1]
         if settings.feedback_of(scored) == PASS_FAIL and settings.mark_of(scored) is None:
             raise LedgerError(
                 f"The feedback is pass-fail, but {scored} has no pass mark.",
                 "Give one with `freshsplit set --pass-mark`.",
             )
         change = None
-        if not read_closing(history):
+        if not read_closing(snapshot):
             if settings.moves_tell_labels:
                 terms = replace(settings, strict=strict, refresh_on_look=refresh_on_look)
-                change = blind(history, terms, force)
+                change = blind(snapshot, terms, force)
             else:
                 switches = {"strict": strict, "refresh_on_look": refresh_on_look}
-                change = set_settings(history, switches, dry_run=False)
-            _note_weak_points(read_history(folder), refresh_on_look)
+                change = set_settings(snapshot, switches, dry_run=False)
+            _note_weak_points(read_snapshot(storage), refresh_on_look)
     contest = Contest(folder, scored, None if scored == highest else highest)
     return contest, change if change and change.changed else None
 
 
-def _refuse_unfit(history: History) -> None:
-    if history.head.settings.label is None:
+def _refuse_unfit(snapshot: Snapshot) -> None:
+    if snapshot.head.settings.label is None:
         raise LedgerError("This ledger has no label to score against.", "Start one with --label.")
-    if not history.hidden:
+    if not snapshot.hidden:
         raise LedgerError(
             "No split is sealed, so the server would hand out every label.",
-            f"Seal one with `freshsplit set --sealed {history.head.settings.held_out[-1]}`.",
+            f"Seal one with `freshsplit set --sealed {snapshot.head.settings.held_out[-1]}`.",
         )
-    if not history.has_values:
+    if not snapshot.has_values:
         raise LedgerError(
             "This copy of the ledger lacks its rows.",
             "Bring them back with `freshsplit restore FILE...`.",
         )
-    seal, settings = seal_of(history, history.hidden), history.head.settings
+    with open_index(snapshot) as index:
+        seal, settings = seal_of(index, snapshot.hidden), index.settings
     for setting, names in (("--id", settings.id), ("--stratify", settings.stratify)):
         for name in {*names} & {*seal.dropped, *seal.renamed}:
             raise LedgerError(
@@ -71,11 +73,11 @@ def _refuse_unfit(history: History) -> None:
             )
 
 
-def _note_weak_points(history: History, refresh_on_look: bool) -> None:
-    if refresh_on_look and not history.head.sizes[RESERVE]:
+def _note_weak_points(snapshot: Snapshot, refresh_on_look: bool) -> None:
+    if refresh_on_look and not snapshot.head.sizes[RESERVE]:
         warn(
             "The reserve is empty, so looks cannot be paid for, and the sealed rows will go stale. "
             "To fill it, run `freshsplit set --reserve 20%` and add a batch."
         )
-    if all(holder.revoked for holder in holders(history.folder)):
+    if all(holder.revoked for holder in holders(snapshot.folder)):
         warn("Nobody has a token yet. Make one with `freshsplit token issue NAME`.")

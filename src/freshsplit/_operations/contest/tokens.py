@@ -17,7 +17,7 @@ def issue(ledger: Path, name: str, keeper: bool, quota: str | None) -> tuple[str
     if keeper and quota is not None:
         raise UsageError("A keeper has no quota.", "Leave out --quota or --keeper.")
     limit = None if keeper else parse_quota(USUAL_QUOTA if quota is None else quota)
-    with server_folder.in_turn(ledger):
+    with server_folder.write_lock(ledger):
         namesakes = [each for each in holders(ledger) if fold(each.name) == fold(name)]
         if not all(each.revoked for each in namesakes):
             raise LedgerError(
@@ -33,7 +33,7 @@ def issue(ledger: Path, name: str, keeper: bool, quota: str | None) -> tuple[str
 
 
 def revoke(ledger: Path, name: str) -> Holder:
-    with server_folder.in_turn(ledger):
+    with server_folder.write_lock(ledger):
         found = read_holders(ledger)
         for digest, holder in reversed(found.items()):
             if fold(holder.name) == fold(name):

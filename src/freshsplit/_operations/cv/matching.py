@@ -7,16 +7,18 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from freshsplit._engines import open_engine
-from freshsplit._engines.facts import Seal
 from freshsplit._inputs.arrays import among, as_table, as_texts, comparable, count_rows
-from freshsplit._model.commit import ROW_ID, History
+from freshsplit._inputs.frames import from_arrow
+from freshsplit._keys.index import open_index
+from freshsplit._model.commit import ROW_ID
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._operations.cv.recoding import is_recoding
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values.output import Output, Seal
 from freshsplit.errors import InputError
 
 _MOST_UNNAMED = 20
@@ -26,9 +28,9 @@ _FEW_VALUES = 20
 _REFIT = "A search is refitted on all that it is given, so it must see no sealed row."
 
 
-def positions(history: History, splits: Sequence[str], features: Any, target: Any) -> Ints:
+def positions(snapshot: Snapshot, splits: Sequence[str], features: Any, target: Any) -> Ints:
     """For each given row, its place among those of the splits."""
-    count, given, matcher = count_rows(features), as_table(features), _Matcher(history, splits)
+    count, given, matcher = count_rows(features), as_table(features), _Matcher(snapshot, splits)
     if all(name in given for name in matcher.ids):
         return matcher.by_id(given)
     return matcher.by_order(count, given, as_table(target, index=False))
@@ -37,8 +39,8 @@ def positions(history: History, splits: Sequence[str], features: Any, target: An
 class _Matcher:
     """Rows without a label may be missing, since no model can be fitted on them."""
 
-    def __init__(self, history: History, splits: Sequence[str]) -> None:
-        self.history, self.splits, self.settings = history, splits, history.head.settings
+    def __init__(self, snapshot: Snapshot, splits: Sequence[str]) -> None:
+        self.snapshot, self.splits, self.settings = snapshot, splits, snapshot.head.settings
         self.ids, self.rows = list(self.settings.id or [ROW_ID]), self._read(splits)
         self.labelled = np.flatnonzero(self.rows[self.settings.label or self.ids[0]].notna())
 
@@ -133,12 +135,12 @@ class _Matcher:
     def _read(self, places: Sequence[str]) -> pd.DataFrame:
         """With the labels of the open splits only."""
         sealed = [place for place in places if place not in self.splits]
-        with open_engine(self.history) as engine:
-            rows: pd.DataFrame = engine.frame(places, Seal(sealed), None)
+        with open_index(self.snapshot) as index:
+            rows: pd.DataFrame = from_arrow(Output(index, places, Seal(sealed)).read(), "pandas")
         return rows
 
     def _refuse(self, fault: str, advice: str = "") -> NoReturn:
-        version = self.history.version
+        version = self.snapshot.version
         raise InputError(
             f"The data does not match {' and '.join(self.splits)} of version {version}. {fault}",
             f"Give the rows of ledger.read({_list(self.splits)}, at={version}). {advice}".strip(),

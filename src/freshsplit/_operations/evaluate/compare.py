@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from freshsplit._model.commit import History
 from freshsplit._model.scores import Comparison
 from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._operations.evaluate.request import Request
@@ -11,17 +10,18 @@ from freshsplit._operations.evaluate.score import score
 from freshsplit._scoring import allowance
 from freshsplit._scoring.feedback import rounded
 from freshsplit._scoring.intervals import difference
+from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
 
-def compare(history: History, given: Mapping[str, object], request: Request) -> Comparison:
-    feedback = history.head.settings.feedback_of(request.split)
+def compare(snapshot: Snapshot, given: Mapping[str, object], request: Request) -> Comparison:
+    feedback = snapshot.head.settings.feedback_of(request.split)
     if feedback in (PASS_FAIL, LADDER):
         raise UsageError(
             f"The feedback on {request.split} is {feedback}, and a comparison would tell more.",
             "Compare on an open split, or score each model by itself.",
         )
-    (first, one), (second, other) = score(history, given, request)
+    (first, one), (second, other) = score(snapshot, given, request)
     if request.dry_run:
         return Comparison(first, second, None, None, None, "Both sets of predictions fit.")
     metric, found = one.metric, difference(one.metric, one.sample, other.sample)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from freshsplit._engines import open_engine
-from freshsplit._model.commit import History
+from freshsplit._keys.index import open_index
+from freshsplit._keys.moves import assignments
 from freshsplit._model.scores import Mistake, Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.warnings import warn
@@ -15,17 +15,18 @@ from freshsplit._operations.evaluate.evaluation import Evaluation
 from freshsplit._operations.evaluate.request import Request
 from freshsplit._scoring import slices
 from freshsplit._scoring.rows import LabelsAndPredictions
-from freshsplit._store.history import read_history
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.versions import read_snapshot
 
 
 def with_slices(score: Score, evaluation: Evaluation, request: Request) -> Score:
-    whole, sample, metric, history = (
+    whole, sample, metric, snapshot = (
         evaluation.whole,
         evaluation.sample,
         evaluation.metric,
-        evaluation.history,
+        evaluation.snapshot,
     )
-    sealed, batches = score.split in history.hidden, history.batches
+    sealed, batches = score.split in snapshot.hidden, snapshot.batches
     if score.feedback in (EXACT, MISTAKES):
         parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}
         score = replace(score, targeted=slices.sliced("targeted", parts, whole, metric, sealed))
@@ -43,29 +44,29 @@ def with_slices(score: Score, evaluation: Evaluation, request: Request) -> Score
     return score
 
 
-def further_figures(score: Score, history: History) -> tuple[str, ...]:
+def further_figures(score: Score, snapshot: Snapshot) -> tuple[str, ...]:
     """A key for each slice of a sealed split, but for the first of a kind, which the rest imply."""
-    if score.split not in history.hidden:
+    if score.split not in snapshot.hidden:
         return ()
     kinds = Counter(part.by for part in score.slices)
     keys = [f"{kind} {number}" for kind, count in kinds.items() for number in range(1, count)]
     return (*keys, score.later.name) if score.later else tuple(keys)
 
 
-def with_retired(score: Score, rows: LabelsAndPredictions, history: History) -> Score:
+def with_retired(score: Score, rows: LabelsAndPredictions, snapshot: Snapshot) -> Score:
     """What the look's own refresh took out of the split, and the mistakes that it laid open."""
-    if not history.commits[score.version - 1].settings.pays_at_once(score.split):
+    if not snapshot.commits[score.version - 1].settings.pays_at_once(score.split):
         return score
     score = replace(score, mistakes=() if score.feedback == MISTAKES else None)
-    following = read_history(history.folder, score.version).later[:1]
+    following = read_snapshot(snapshot.storage, score.version, snapshot.runner).later[:1]
     if not following or following[0].operation != "refresh":
         return score
     left = sum(move.rows for move in following[0].moves if move.source == score.split)
     if score.feedback != MISTAKES:
         return replace(score, refreshed=left)
-    after = read_history(history.folder, score.version + 1)
-    with open_engine(after) as engine:
-        places = engine.assignments("arrow")
+    after = read_snapshot(snapshot.storage, score.version + 1, snapshot.runner)
+    with open_index(after) as index:
+        places = index.db.sql(assignments(index)).to_arrow_table()
     is_open = [name for name in after.head.settings.splits.names if name not in after.hidden]
     shown = set(places.filter(pc.field("split").isin(is_open))["id"].to_pylist())
     wrong = rows.only(rows.wrong & np.array([id in shown for id in rows.ids], dtype=bool))

@@ -19,12 +19,14 @@ def new_trials(score: Score, evaluation: Evaluation, trained_at: int | None) -> 
     """A batch is untrained if it came after the model, or has no row below the split yet."""
     if score.feedback != EXACT:
         return ()
-    places = evaluation.history.head.settings.places
-    below, last = places[: places.index(score.split)], trained_at or evaluation.history.version
+    places = evaluation.snapshot.head.settings.places
+    below, last = places[: places.index(score.split)], trained_at or evaluation.snapshot.version
     trained = {
-        cell.batch for cell in evaluation.census if cell.place in below and cell.batch <= last
+        cell.batch for cell in evaluation.cells if cell.place in below and cell.batch <= last
     }
-    return trials(evaluation.metric, evaluation.sample, evaluation.history.batches.keys() - trained)
+    return trials(
+        evaluation.metric, evaluation.sample, evaluation.snapshot.batches.keys() - trained
+    )
 
 
 def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) -> Score:
@@ -32,9 +34,9 @@ def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) 
     if score.feedback != EXACT:
         return score
     held: Counter[tuple[int, str]] = Counter()
-    for cell, rows in evaluation.census.items():
+    for cell, rows in evaluation.cells.items():
         held[cell.batch, cell.stratum] += rows * (cell.place != ASIDE)
-    settings, everything, notes = evaluation.history.head.settings, None, score.notes
+    settings, everything, notes = evaluation.snapshot.head.settings, None, score.notes
     if (not settings.time or settings.cycle) and not evaluation.metric.is_own:
         everything = all_data(evaluation.metric, evaluation.sample, held)
         if everything is None:

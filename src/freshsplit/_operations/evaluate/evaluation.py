@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from freshsplit._engines import open_engine
-from freshsplit._model.commit import History
+from freshsplit._backends import open_backend
+from freshsplit._keys import counts
+from freshsplit._keys.moves import last_written
 from freshsplit._model.looks import Look
-from freshsplit._model.plan import Census, of_kind
+from freshsplit._model.plan import Counts, of_kind
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
@@ -19,14 +20,15 @@ from freshsplit._operations.evaluate.request import Request, check_gates, metric
 from freshsplit._operations.freshness import Entries
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
+from freshsplit._store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class Evaluation:
     name: str
-    history: History
+    snapshot: Snapshot
     entries: Entries
-    census: Census
+    cells: Counts
     """Of the sample batches."""
     metric: Metric
     mark: float | None
@@ -38,18 +40,19 @@ class Evaluation:
 
 
 def evaluate(
-    history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
+    snapshot: Snapshot, given: Mapping[str, object], request: Request, looks: Sequence[Look]
 ) -> list[Evaluation]:
-    settings, split = history.latest_settings, request.split
-    samples = [batch for batch, kind in history.kinds.items() if kind == "sample"]
-    labelled, found = with_label_forms(history), []
-    with open_engine(labelled) as engine:
-        classes = classes_of(engine, labelled.head.settings, request.open_classes)
-        entries = engine.count_entries()
-        census = of_kind(engine.census(strata=True), history.kinds, "sample")
+    settings, split = snapshot.latest_settings, request.split
+    samples = [batch for batch, kind in snapshot.kinds.items() if kind == "sample"]
+    labelled, found = with_label_forms(snapshot), []
+    with open_backend(labelled) as backend:
+        index = backend.index
+        classes = classes_of(index, request.open_classes)
+        entries = counts.entries(index)
+        cells = of_kind(counts.by_cell(index, strata=True), snapshot.kinds, "sample")
         metric, mark = metric_and_threshold(settings, request, classes)
-        edition = engine.last_written(split)  # a correction makes other rows of the same ids
-        reader = PredictionReader(engine, labelled, split, classes, metric, request.reading)
+        edition = last_written(index, split)  # a correction makes other rows of the same ids
+        reader = PredictionReader(backend, split, classes, metric, request.reading)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
             whole = reader.read(predictions, request.features, request.earlier(looks))
@@ -63,7 +66,7 @@ def evaluate(
             if request.sure and feedback in (PASS_FAIL, LADDER):
                 asked += ["sure", mark]
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
-            about = name, history, entries, census, metric, mark
+            about = name, snapshot, entries, cells, metric, mark
             rows_digest = _digest(sample.ids.tolist(), edition)
             found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest))
     return found

@@ -4,25 +4,25 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
 from freshsplit._model.scores import Entry, Leaderboard, Score
 from freshsplit._operations.freshness import short, told_error
 from freshsplit._operations.look import held_out
 from freshsplit._rules.wear import luck
 from freshsplit._store.looks import read_looks
+from freshsplit._store.snapshot import Snapshot
 
 
-def leaderboard(history: History, split: str | None) -> list[Leaderboard]:
-    splits = history.head.settings.held_out if split is None else [held_out(history, split)]
-    looks, boards = read_looks(history), []
+def leaderboard(snapshot: Snapshot, split: str | None) -> list[Leaderboard]:
+    splits = snapshot.head.settings.held_out if split is None else [held_out(snapshot, split)]
+    looks, boards = read_looks(snapshot), []
     for name in reversed(splits):
         here = [look for look in looks if look.split == name]
         by_metric: dict[object, list[Look]] = defaultdict(list)
         for look in here:
             if score := look.score:
                 by_metric[score.metric, score.positive].append(look)
-        changes = _changes(history, name)
+        changes = _changes(snapshot, name)
         boards += [board_of(scored, here, changes) for scored in by_metric.values()]
     return boards
 
@@ -64,7 +64,7 @@ def board_of(
     return Leaderboard(best.split, best.metric, best.positive, entries, tried, lead, by_luck)
 
 
-def _changes(history: History, split: str) -> list[int]:
+def _changes(snapshot: Snapshot, split: str) -> list[int]:
     """The versions that changed the split's rows.
 
     Where every look pays with a refresh, no two scores share their rows. A refresh keeps the mix,
@@ -72,7 +72,7 @@ def _changes(history: History, split: str) -> list[int]:
     """
     return [
         commit.version
-        for commit in history.commits
+        for commit in snapshot.commits
         if commit.corrected or any(split in (move.source, move.target) for move in commit.moves)
         if not (commit.operation == "refresh" and commit.settings.pays_at_once(split))
     ]

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from freshsplit._engines.protocol import Engine
+from freshsplit._backends.protocol import Backend
+from freshsplit._batch.predictions import predictions
 from freshsplit._inputs import hugging_face, models
 from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.models import Features
 from freshsplit._inputs.sources import Hints, one_source
-from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.commit import ROW_ID
 from freshsplit._model.looks import Look
 from freshsplit._model.plan import Floats, Ints
 from freshsplit._model.reading import Reading
@@ -28,6 +30,9 @@ from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.tasks import task_named
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._values import answers
+from freshsplit._values.output import Output
 from freshsplit.errors import InputError, UsageError
 
 
@@ -39,35 +44,42 @@ class LackingRowsError(InputError):
 class PredictionReader:
     """Reads predictions for one split of one version."""
 
-    engine: Engine
-    history: History
+    backend: Backend
     split: str
     classes: Classes
     metric: Metric
     reading: Reading
 
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.backend.index.snapshot
+
+    @cached_property
+    def _answers(self) -> pa.Table:
+        return answers.of_split(self.backend.index, self.split)
+
     def read(
         self, given: object, features: Features, looks: Sequence[Look] = ()
     ) -> LabelsAndPredictions:
         """`looks` are the earlier ones at the split."""
-        answers, settings = self.engine.answers(self.split), self.history.head.settings
+        known, settings = self._answers, self.snapshot.head.settings
         ids, batch, unit, stratum, time, since = (
-            answers[name].to_numpy() for name in ("id", "batch", "unit", "stratum", "time", "since")
+            known[name].to_numpy() for name in ("id", "batch", "unit", "stratum", "time", "since")
         )
         found = self._load(given, features)
         found = replace(found, table=self._for_ids(found.table, ids, found.source))
-        labels = answers["label"].to_pandas()
+        labels = known["label"].to_pandas()
         decoded = task_named(settings.task).decode(labels, found, self.classes, self.metric)
         return LabelsAndPredictions(
             *(self.classes.names, ids, batch, unit),
             **decoded._asdict(),
             stratum=stratum,
             time=time if settings.time else None,
-            looks=_figures_since(since, looks) if self.split in self.history.hidden else None,
+            looks=_figures_since(since, looks) if self.split in self.snapshot.hidden else None,
         )
 
     def _load(self, given: object, features: Features) -> Predictions:
-        settings, is_model = self.history.head.settings, models.is_model(given)
+        settings, is_model = self.snapshot.head.settings, models.is_model(given)
         ids, several = settings.id or (ROW_ID,), settings.task == MULTILABEL
         if self.split in models.refitted_on(given):
             raise UsageError(
@@ -79,8 +91,9 @@ class PredictionReader:
         hints = Hints((*ids, PREDICTION), (*ids, PREDICTION) if several else ids)
         source = one_source(given, self.reading, hints)
         told = {str(settings.label): source.features.get(PREDICTION, {})}
-        hugging_face.merged([*self.history.features, told])
-        names, called = self.engine.load(source), "the model" if is_model else source.name
+        hugging_face.merged([*self.snapshot.features, told])
+        loaded, called = self.backend.load(source), "the model" if is_model else source.name
+        names = [field.name for field in loaded.fields]
         index = {fold(name): number for number, name in enumerate(names)}
         has_classes = task_named(settings.task).HAS_CLASSES
         columns = {
@@ -103,17 +116,17 @@ class PredictionReader:
                 "If the file has no header, name its columns with --columns.",
             )
         key = [index[fold(name)] for name in ids]
-        table = self.engine.predictions(key, index.get(PREDICTION), list(columns)).to_pandas()
-        return Predictions(table, list(columns.values()), called)
+        table = predictions(self.backend, loaded, key, index.get(PREDICTION), list(columns))
+        return Predictions(table.to_pandas(), list(columns.values()), called)
 
     def _unlabelled(self, features: Features) -> Any:
         """A column that seems to spell out the label is given to a model only by name."""
         named = (
             [features] if isinstance(features, str) else [*(() if features is None else features)]
         )
-        seal = sealing.seal_of(self.history, [self.split], named)
-        seal = sealing.with_files_at_hand(self.engine, seal, self.history)
-        return from_arrow(self.engine.rows([self.split], seal), "pandas")
+        seal = sealing.seal_of(index := self.backend.index, [self.split], named)
+        seal = sealing.with_files_at_hand(index, seal)
+        return from_arrow(Output(index, [self.split], seal).read(), "pandas")
 
     def _for_ids(self, rows: pd.DataFrame, ids: NDArray[Any], source: str) -> pd.DataFrame:
         """Rows for other splits are welcome, so that one file serves them all."""
@@ -136,7 +149,7 @@ class PredictionReader:
         if (
             len(ids)
             and (found < 0).all()
-            and (others := places & {*self.history.head.settings.held_out})
+            and (others := places & {*self.snapshot.head.settings.held_out})
         ):
             raise LackingRowsError(
                 f"The predictions of {source} lack all {counted(len(ids))} of {self.split}.",
@@ -151,7 +164,7 @@ class PredictionReader:
                 "Check --split. If rows have moved since the export, export again; "
                 "--with-reserve makes predictions outlast refreshes.",
             )
-        if len(unknown) and not self.history.later:
+        if len(unknown) and not self.snapshot.later:
             warn(f"{strange} They were left out.")
         return rows.take(found)
 

@@ -16,7 +16,7 @@ def past_of(evaluation: Evaluation, split: str, looks: Sequence[Look]) -> Past:
     """`looks` are those at the split."""
     oldest = min(since for place, since in evaluation.entries if place == split)
     answers = [_answer(look) for look in looks if look.version >= oldest]
-    is_ladder = evaluation.history.head.settings.feedback_of(split) == LADDER
+    is_ladder = evaluation.snapshot.head.settings.feedback_of(split) == LADDER
     return Past(
         None if None in answers else [answer for answer in answers if answer],
         _best(evaluation, looks) if is_ladder else None,
@@ -40,4 +40,4 @@ def _best(evaluation: Evaluation, looks: Sequence[Look]) -> Best | None:
     if not values:
         return None
     best = (min if metric.lower_is_better else max)(values, key=values.__getitem__)
-    return Best(values[best], ladder.kept(evaluation.history, best))
+    return Best(values[best], ladder.kept(evaluation.snapshot, best))

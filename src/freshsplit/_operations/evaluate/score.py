@@ -8,7 +8,6 @@ from pathlib import Path
 
 from freshsplit._inputs.frames import in_memory
 from freshsplit._inputs.sources import Hints, resolve_sources
-from freshsplit._model.commit import History
 from freshsplit._model.looks import Look
 from freshsplit._model.reading import Reading
 from freshsplit._model.refusals import RefusedError
@@ -25,24 +24,25 @@ from freshsplit._operations.freshness import freshness
 from freshsplit._scoring.feedback import reported
 from freshsplit._scoring.ladder import to_keep
 from freshsplit._store import ladder
-from freshsplit._store.history import read_history
 from freshsplit._store.looks import read_looks, write_looks
+from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import InputError, UsageError
 
 
 def score(
-    history: History, given: Mapping[str, object], request: Request
+    snapshot: Snapshot, given: Mapping[str, object], request: Request
 ) -> list[tuple[Score, Evaluation]]:
     """Score each model by name. Nothing is told until its look is on record."""
-    if history.head.settings.label is None:
+    if snapshot.head.settings.label is None:
         raise UsageError("This ledger has no label to score against.", "Start one with --label.")
-    split, looks = request.split, read_looks(history)
+    split, looks = request.split, read_looks(snapshot)
     given = {name: in_memory(each) for name, each in given.items()}
     if request.reading.flags():
         _refuse_idle_flags(list(given.values()), request.reading)
-    models = _retried(history, given, request, looks) or evaluate(history, given, request, looks)
-    entries = models[0].entries if models[0].history is history else look.count_entries(history)
-    before = freshness(history, entries, looks, split)
+    models = _retried(snapshot, given, request, looks) or evaluate(snapshot, given, request, looks)
+    entries = models[0].entries if models[0].snapshot is snapshot else look.count_entries(snapshot)
+    before = freshness(snapshot, entries, looks, split)
     stored = {each.fingerprint: each for each in looks}
     scores, taken, to_write = list[Score](), list[Look](), list[Look]()
     for model in models:
@@ -57,7 +57,7 @@ def score(
             continue
         found = details.with_slices(found, model, request)
         trials = estimates.new_trials(found, model, request.trained_at)
-        slices = details.further_figures(found, history)
+        slices = details.further_figures(found, snapshot)
         # A repeat that tells something more is written again, and counts once.
         if its in taken or {*trials, *slices} - {*its.trials, *its.slices}:
             to_write.append(replace(its, trials=trials, slices=slices))
@@ -65,14 +65,14 @@ def score(
     if request.dry_run:
         return list(zip(scores, models, strict=True))
 
-    write_looks(history, to_write)
-    if taken and look.pay(history, [split]):
-        after = look.current(history, split)
+    write_looks(snapshot, to_write)
+    if taken and look.pay(snapshot, [split]):
+        after = look.current(snapshot, split)
     else:
-        after = freshness(history, entries, looks + taken, split)
+        after = freshness(snapshot, entries, looks + taken, split)
     _warn(scores[0], before)
     return [
-        (details.with_retired(replace(one, looks_left=after.looks_left), its.whole, history), its)
+        (details.with_retired(replace(one, looks_left=after.looks_left), its.whole, snapshot), its)
         for one, its in zip(scores, models, strict=True)
     ]
 
@@ -87,10 +87,10 @@ def _refuse_idle_flags(given: Sequence[object], reading: Reading) -> None:
 
 
 def _retried(
-    history: History, given: Mapping[str, object], request: Request, looks: Sequence[Look]
+    snapshot: Snapshot, given: Mapping[str, object], request: Request, looks: Sequence[Look]
 ) -> list[Evaluation] | None:
     """A retry is no new look, even though the first try has refreshed the rows."""
-    last = next(commit for commit in reversed(history.commits) if commit.moves)
+    last = next(commit for commit in reversed(snapshot.commits) if commit.moves)
     if last.operation != "refresh" or not last.settings.pays_at_once(request.split):
         return None
     then = [
@@ -98,7 +98,12 @@ def _retried(
     ]
     if any(each.score and each.score.name in given for each in then):
         with suppress(InputError):
-            models = evaluate(read_history(history.folder, last.version - 1), given, request, looks)
+            models = evaluate(
+                read_snapshot(snapshot.storage, last.version - 1, snapshot.runner),
+                given,
+                request,
+                looks,
+            )
             if {model.fingerprint for model in models} <= {each.fingerprint for each in looks}:
                 return models
     return None
@@ -107,7 +112,7 @@ def _retried(
 def _repeated(stored: Look, model: Evaluation, request: Request) -> Score:
     assert stored.score
     mark, sure = model.mark, request.sure
-    is_doubted = stored.split in model.history.hidden and (
+    is_doubted = stored.split in model.snapshot.hidden and (
         stored.score.stale or bool(stored.score.untracked)
     )
     passed = None if mark is None else has_met(stored.score, mark, model.metric, sure, is_doubted)
@@ -118,20 +123,20 @@ def _take(
     model: Evaluation, request: Request, looks: Sequence[Look], beside: Sequence[Look]
 ) -> Look:
     """The looks `beside` it wear the split too, but come too late to have shaped this model."""
-    history, metric, split = model.history, model.metric, request.split
-    settings, every = history.head.settings, [*looks, *beside]
-    before = freshness(history, model.entries, every, split)
+    snapshot, metric, split = model.snapshot, model.metric, request.split
+    settings, every = snapshot.head.settings, [*looks, *beside]
+    before = freshness(snapshot, model.entries, every, split)
     if before.stale and before.sealed and settings.strict:
         raise RefusedError(
-            f"{_staleness(before)}, and the ledger is strict.", _cures(before, history)
+            f"{_staleness(before)}, and the ledger is strict.", _cures(before, snapshot)
         )
     if request.before_look:
         request.before_look(every)
-    new = look.new_look(history, model.entries, "score", split)
+    new = look.new_look(snapshot, model.entries, "score", split)
     blank = Score(
         name=model.name,
         split=split,
-        version=history.version,
+        version=snapshot.version,
         time=new.time,
         rows=len(model.sample),
         feedback=settings.feedback_of(split),
@@ -142,7 +147,7 @@ def _take(
         trained_at=request.trained_at,
         stale=before.stale,
         untracked=before.untracked,
-        looks_left=freshness(history, model.entries, [*every, new], split).looks_left,
+        looks_left=freshness(snapshot, model.entries, [*every, new], split).looks_left,
         sure=request.sure,
     )
     if request.dry_run:
@@ -155,13 +160,13 @@ def _take(
         )
     new = replace(new, score=found, rows_digest=model.rows_digest, fingerprint=model.fingerprint)
     if found.feedback == LADDER and found.value is not None:
-        ladder.keep(history, new, to_keep(metric, model.sample))
+        ladder.keep(snapshot, new, to_keep(metric, model.sample))
     return new
 
 
-def _cures(found: Freshness, history: History) -> str:
+def _cures(found: Freshness, snapshot: Snapshot) -> str:
     """The best first."""
-    open_splits = [name for name in history.head.settings.held_out if name not in history.hidden]
+    open_splits = [name for name in snapshot.head.settings.held_out if name not in snapshot.hidden]
     cures = [f"Bring in fresh rows. {found.cure}"]
     if open_splits:
         cures.append(f"Meanwhile, try models on {open_splits[-1]}, with --split {open_splits[-1]}.")

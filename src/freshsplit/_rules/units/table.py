@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from freshsplit._model.plan import Cell, Census, Flags, Ints, Transfer, Units
+from freshsplit._model.plan import Cell, Counts, Flags, Ints, Transfer, Units
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import NEW
 from freshsplit._rules.strata import Part, has_parts, parts
@@ -67,7 +67,7 @@ class Table:
         size = len(self.count), len(cells)
         return cells, sparse.csr_array((by_class.data, home, by_class.indptr), shape=size)
 
-    def census(self) -> Census:
+    def census(self) -> Counts:
         cells, by_home = self.homes
         return dict(zip(cells, (self.count @ by_home).tolist(), strict=True))
 

@@ -4,27 +4,29 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
-from freshsplit._engines import open_engine
+from freshsplit._backends import open_backend
+from freshsplit._batch.loaded import load
 from freshsplit._inputs import frames
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, paths_of, resolve_sources
 from freshsplit._model import calls
 from freshsplit._model.arguments import check_counts, parse_choice, parse_margin, updated
-from freshsplit._model.commit import Commit, History
+from freshsplit._model.commit import Commit
 from freshsplit._model.findings import FUTURE, GOALS, NEW_GROUPS, NEW_ROWS, Advice
 from freshsplit._model.keywords import ColumnArguments
 from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
-from freshsplit._operations.intake import Request, place
+from freshsplit._operations.intake import place_first
 from freshsplit._operations.profile import Profile, asks_near
+from freshsplit._operations.request import Request
 from freshsplit._rules import odds
 from freshsplit._rules.profile.names import LABEL
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._rules.wear import luck
+from freshsplit._store.snapshot import Snapshot
 from freshsplit._studies.advice import seasons
 from freshsplit._studies.advice.strategy import Strategy
 from freshsplit.errors import FreshsplitWarning, InputError
@@ -47,10 +49,10 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
     needed = None if question.margin is None else odds.rows_for(parse_margin(question.margin))
     settings = updated(Settings(), given, ColumnArguments)
     sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
-    with open_engine(History(Path())) as engine:
-        headers = [(source.name, engine.load(source)) for source in sources]
-        layout = lay_over(headers, settings)
-        profile = Profile(engine, layout, settings, sources, asks_near(given))
+    with open_backend(Snapshot()) as backend:
+        loaded = load(backend, sources)
+        layout = lay_over(loaded.headers, settings)
+        profile = Profile(loaded.cells(layout), layout, settings, sources, asks_near(given))
         names = {fold(name): name for name in layout.names}
         if not settings.label and (label := next(filter(names.__contains__, LABEL), None)):
             profile.take_as_label(names[label])
@@ -84,11 +86,9 @@ def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
 
 
 def _place(settings: Mapping[str, Any], sources: list[Source]) -> tuple[Commit, list[str]]:
-    history = History(Path())
-    with warnings.catch_warnings(record=True) as told, open_engine(history) as engine:
+    with warnings.catch_warnings(record=True) as told, open_backend(Snapshot()) as backend:
         warnings.simplefilter("always", FreshsplitWarning)
-        _, placed = place(engine, history, sources, Request(updated(Settings(), settings)))
-    assert placed, "a first batch has new rows, or is refused"
+        placed = place_first(backend, sources, Request(updated(Settings(), settings)))
     return placed.commit, [str(each.message) for each in told if each.category is FreshsplitWarning]
 
 

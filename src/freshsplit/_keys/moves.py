@@ -1,0 +1,57 @@
+"""Where rows are, and where they have been."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from freshsplit._keys.index import Index
+from freshsplit._model.results import Move
+from freshsplit._model.splits import ASIDE, NEW, REMOVED
+from freshsplit._sql import sql
+from freshsplit._sql.forms import as_id
+from freshsplit._store.snapshot import Snapshot
+
+
+class Trace(NamedTuple):
+    version: int
+    batch: int
+    edition: int
+    place: str
+    reason: str | None
+
+
+def assignments(index: Index) -> str:
+    """A query for the `id`, `split` and `batch` of every row, and any `reason` to be aside."""
+    batches = index.snapshot.batches
+    names = pa.table({"batch": list(batches), "name": [batch.name for batch in batches.values()]})
+    return f"""
+        SELECT id, place AS split, name AS batch, if(place = '{ASIDE}', reason, NULL) AS reason
+        FROM {index.positions} AS placed JOIN {sql.view(index.db, names)} USING (batch)
+        ORDER BY placed.batch, strlen(id), id"""
+
+
+def trace(index: Index, values: Sequence[object]) -> tuple[str, list[Trace]]:
+    """The id that these values make, and its moves."""
+    texts = [f"${number}::VARCHAR" for number in range(1, len(values) + 1)]
+    ((key,),) = index.db.execute(f"SELECT {as_id(texts)}", list(map(str, values))).fetchall()
+    query = f"""
+        SELECT version, batch, edition, place, reason FROM {index.moves}
+        WHERE id = ? ORDER BY version"""
+    return key or "", [Trace(*move) for move in index.db.execute(query, [key]).fetchall()]
+
+
+def since(index: Index, earlier: Snapshot) -> list[Move]:
+    """Count the rows by where they were then and where they are now."""
+    query = f"""
+        SELECT coalesce(was.place, '{NEW}'), coalesce(now.place, '{REMOVED}'), count(*)
+        FROM {index.positions} AS now
+        FULL JOIN {Index(index.db, earlier).positions} AS was USING (id)
+        WHERE was.place IS DISTINCT FROM now.place GROUP BY ALL"""
+    return [Move(*move) for move in index.db.execute(query).fetchall()]
+
+
+def last_written(index: Index, split: str) -> int:
+    """The latest version that wrote values of a split's rows."""
+    rows = f"{index.positions} WHERE place = {sql.literal(split)}"
+    return int(sql.one_row(index.db, f"SELECT coalesce(max(edition), 0) FROM {rows}")[0])

@@ -1,0 +1,103 @@
+"""From sources to the key table of their new rows, and the version that will hold them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from freshsplit._batch.admission import Matching, admit
+from freshsplit._batch.admitted import Admitted
+from freshsplit._batch.keyed import Keyed
+from freshsplit._batch.loaded import Loaded
+from freshsplit._inputs import hugging_face
+from freshsplit._inputs.columns import lay_out
+from freshsplit._inputs.sources import Source
+from freshsplit._model import progress
+from freshsplit._model.commit import Batch, Commit, DatasetFeatures
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import quoted
+from freshsplit._operations import arrivals, content, spellings
+from freshsplit._operations.adoption import read_marks
+from freshsplit._operations.changes import blank_commit
+from freshsplit._operations.request import Request
+from freshsplit._operations.traits import read_keys, with_no_label
+from freshsplit._placement.adoption import Adoption
+from freshsplit._store.snapshot import Snapshot
+from freshsplit.errors import UsageError
+
+
+class Prepared(NamedTuple):
+    keyed: Keyed
+    commit: Commit
+    """As yet without moves."""
+    adoption: Adoption | None
+
+
+def match(loaded: Loaded, request: Request) -> tuple[Admitted, content.Choice | None]:
+    """Only a first batch has a choice of content."""
+    snapshot, choice = loaded.backend.index.snapshot, None
+    features = _features(loaded)
+    layout = lay_out(loaded.headers, request.settings, snapshot, request.update)
+    layout = replace(layout, folders=tuple(source.folder for source in loaded.sources))
+    if not snapshot.commits:
+        choice = content.choose(loaded, layout, request.settings, request.is_stored)
+        layout = choice.layout
+    progress.report("Checking ids", 0.05)
+    twins = [at for at, batch in snapshot.batches.items() if request.name in (None, batch.name)]
+    matching = Matching(request.append, twins, request.update, request.with_purged)
+    batch = admit(loaded, layout, matching)
+    arrivals.refuse_class_names(batch, features)
+    arrivals.note_oddities(batch, request.append, request.update)
+    return batch, choice
+
+
+def prepare(batch: Admitted, request: Request, choice: content.Choice | None) -> Prepared:
+    snapshot, layout, arrival = batch.index.snapshot, batch.layout, batch.arrival
+    settings, adoption, rows = request.settings, None, sum(arrival.new)
+    if settings.split_column and not snapshot.commits:
+        adoption, settings = read_marks(batch, settings, request.given)
+    elif rows and any(layout.split in indexes for indexes in layout.sources):
+        column = quoted(settings.split_column)
+        warn(f"Only init adopts a split: {column} places no row of {batch.loaded.name}.")
+    blank = blank_commit(snapshot, "add" if snapshot.commits else "init", settings)
+    name = _name(snapshot, request.name, batch.loaded.sources) if rows else None
+
+    progress.report("Looking at labels and content", 0.15)
+    settings = with_no_label(batch, settings, _features(batch.loaded))
+    keyed, settings = read_keys(batch, settings, blank.salt if request.is_stored else None, choice)
+    spellings.check(
+        batch, settings, bool(snapshot.commits) and not (request.force or arrival.corrected)
+    )
+    if settings.duplicates == "near":
+        from freshsplit._operations.near import tie_near
+
+        keyed, settings = tie_near(keyed, settings, choice.others if choice else ())
+    commit = replace(
+        blank,
+        settings=settings,
+        columns=layout.names,
+        batch=Batch(name, request.kind, rows, request.append) if name else None,
+        skipped=arrival.known,
+        corrected=arrival.corrected,
+    )
+    return Prepared(keyed, commit, adoption)
+
+
+def _features(loaded: Loaded) -> DatasetFeatures:
+    stored = loaded.backend.index.snapshot.features
+    return hugging_face.merged([*stored, *(source.features for source in loaded.sources)])
+
+
+def _name(snapshot: Snapshot, name: str | None, sources: Sequence[Source]) -> str:
+    taken = {batch.name for batch in snapshot.batches.values()}
+    if name is not None:
+        if not str(name).strip() or str(name) in taken:
+            problem = "is taken" if str(name) in taken else "is empty"
+            raise UsageError(
+                f"The batch name {quoted(str(name))} {problem}.", "Give another --name."
+            )
+        return str(name)
+    version = snapshot.version + 1
+    name = sources[0].stem or f"batch-{version}"
+    while name in taken:  # the same export, fetched again with more rows
+        name = f"{name}-v{version}"
+    return name

@@ -1,0 +1,107 @@
+"""Tell the rows that a change has to work on one by one from those that it need only count.
+
+Counting will do if a row's first key alone says which unit it is in, and no row comes to join or
+leave that unit. That holds in a first batch too, whose rows have no unit to join.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from freshsplit._keys.index import Index
+from freshsplit._keys.table import KeyTable
+from freshsplit._sql import sql
+from freshsplit._sql.repeats import find_repeats
+
+
+class Share(NamedTuple):
+    rows: str
+    is_working: str
+    unit: str = "NULL::BIGINT"
+    """Of those that are counted, unless they are alone."""
+
+
+def beside_settled(index: Index, new: KeyTable | None) -> tuple[str, str]:
+    """The stored rows that a change could touch, and counts of the others.
+
+    The counts are the cache's, and then the touched rows again with `rows` of -1. No `unit` in
+    them is that of other rows.
+    """
+    db, settings, unit = index.db, index.settings, "NULL::BIGINT"
+    rows, touched = sql.keep(db, "unsettled", f"FROM {index.unsettled}"), []
+    if new and new.corrected:
+        query = f"SELECT * EXCLUDE (version) FROM {index.with_ids(new.corrected)} WHERE is_settled"
+        touched.append(f"FROM {sql.keep(db, 'corrected', query)}")
+    if settings.ties_duplicates:
+        lowest, unit = sql.literal(settings.places[0]), "content"
+        others = [
+            f"FROM {rows} WHERE place = {lowest}",
+            *touched,
+            *([f"FROM {new.rows}"] if new else []),
+        ]
+        keys = sql.union(f"SELECT content {each}" for each in others)
+        touched.append(f"FROM {index.settled} WHERE content IN ({keys})")
+    if not touched:
+        return rows, str(index.settled_counts)
+    with sql.joins_as_written(db):
+        found = sql.keep(db, "touched", " UNION ".join(touched))
+    query = f"""
+        SELECT batch, stratum, rows,
+            if(unit IS NULL, NULL, {-(2**62)} + dense_rank() OVER (ORDER BY rows < 0, unit)) AS unit
+        FROM (
+            SELECT batch, stratum, unit, rows FROM {index.settled_counts}
+            UNION ALL SELECT batch, stratum, {unit}, -1 FROM {found})"""
+    return f"(FROM {rows} UNION ALL FROM {found})", sql.keep(db, "settled", query)
+
+
+def part(index: Index, rows: str, keys: Sequence[str], new: KeyTable | None) -> list[Share]:
+    """`rows` are the stored and the new ones. A corrected row has its old keys there."""
+    db, snapshot = index.db, index.snapshot
+    joining = new if snapshot.commits else None
+    is_changed = f"edition > {snapshot.version}" if joining else "false"
+    every = f"(SELECT {', '.join(keys)} FROM {rows})"
+    if new and new.corrected:
+        is_changed += f" OR id IN (SELECT id FROM {new.corrected})"
+        again = f"SELECT {', '.join(keys)} FROM {new.rows} SEMI JOIN {new.corrected} USING (id)"
+        every = f"({every} UNION ALL {again})"
+    if not keys:
+        return [Share(rows, is_changed)]
+    first, *others = keys
+    tied, lone = f"(FROM {rows} WHERE {first} IS NOT NULL)", f"(FROM {rows} WHERE {first} IS NULL)"
+    sharing = {key: f"{every} WHERE {key} IS NOT NULL" for key in others}
+    if "content" in keys:
+        repeats = new.repeated_content if new and not snapshot.commits else None
+        if repeats is None:
+            stored = sum(snapshot.head.sizes.values()) + (new.size if new else 0)
+            size = rows.rows if isinstance(rows, sql.TempTable) else stored
+            repeats = find_repeats(db, f"SELECT content FROM {every}", size).table
+        sharing["content"] = f"{every} SEMI JOIN {repeats} ON content = key"
+        if not repeats.rows:
+            if first == "content":
+                return [Share(rows, is_changed)]
+            others.remove("content")
+        elif first == "content":
+            tied = sql.keep(db, "copies", f"FROM {rows} SEMI JOIN {repeats} ON content = key")
+            lone = f"(FROM {rows} ANTI JOIN {repeats} ON content = key)"
+
+    found = {key: _crossing(db, sharing[key], key, first) for key in others}
+    crossing = [_among(key, table) for key, table in found.items() if table.rows]
+    touched = [f"SELECT {first} FROM {joining.rows}"] if joining else []
+    if causes := crossing + [is_changed] * bool(new and new.corrected):
+        touched.append(f"SELECT {first} FROM {rows} WHERE {' OR '.join(causes)}")
+    is_touched = "false"
+    if touched:
+        query = f"SELECT DISTINCT {first} FROM ({sql.union(touched)}) WHERE {first} IS NOT NULL"
+        is_touched = _among(first, sql.keep(db, "touched_keys", query))
+    return [Share(tied, is_touched, first), Share(lone, " OR ".join([is_changed, *crossing]))]
+
+
+def _crossing(db: sql.Connection, rows: str, key: str, first: str) -> sql.TempTable:
+    """The values of a further key that tie rows which the first key does not."""
+    query = f"""
+        SELECT {key} FROM {rows} GROUP BY {key}
+        HAVING count(*) > 1 AND (count({first}) < count(*) OR min({first}) < max({first}))"""
+    return sql.keep(db, "crossing", query)
+
+
+def _among(key: str, table: str) -> str:
+    return f"coalesce({key} IN (FROM {table}), false)"

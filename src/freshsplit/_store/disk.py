@@ -1,0 +1,62 @@
+"""A ledger in a folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from freshsplit._store import files, parts
+
+
+class Disk:
+    """It reads by plain strings: in a long history, making a Path of each file takes longer."""
+
+    def __init__(self, location: Path) -> None:
+        self.location = location
+        self._made: list[Path] = []
+
+    def read(self, name: str) -> bytes:
+        with open(f"{self.location}/{name}", "rb") as file:  # noqa: PTH123
+            return file.read()
+
+    def list(self, folder: str) -> list[str]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return sorted(os.listdir(f"{self.location}/{folder}"))  # noqa: PTH208
+        return []
+
+    def size(self, name: str) -> int | None:
+        with suppress(OSError):
+            return parts.size(f"{self.location}/{name}")
+        return None
+
+    def create(self, name: str, content: bytes) -> None:
+        files.create(path := self._with_folders(name), content)
+        files.flush(path.parent)
+
+    @contextmanager
+    def upload(self, name: str) -> Iterator[Path]:
+        with files.replacing(self._with_folders(name)) as draft:
+            yield draft
+
+    def local_path(self, name: str) -> Path:
+        return self.location / name
+
+    def delete(self, name: str) -> None:
+        """Empty folders that were made here go too, so that a failed `init` leaves nothing."""
+        if (path := self.location / name).exists():
+            parts.delete(path)
+            files.flush(path.parent)
+        for folder in reversed(self._made):
+            with suppress(OSError):
+                folder.rmdir()
+
+    def lock(self) -> AbstractContextManager[None]:
+        return files.write_lock(self.location)
+
+    def _with_folders(self, name: str) -> Path:
+        path = self.location / name
+        for folder in reversed([each for each in path.parents if not each.is_dir()]):
+            folder.mkdir(exist_ok=True)
+            self._made.append(folder)
+            files.flush(folder.parent)
+        return path

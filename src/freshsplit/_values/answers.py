@@ -1,0 +1,60 @@
+"""The stored labels, in the form in which they are scored."""
+
+import pyarrow as pa
+
+from freshsplit._keys.components import components
+from freshsplit._keys.index import Index
+from freshsplit._keys.table import key_columns, pools
+from freshsplit._model.settings import MULTILABEL
+from freshsplit._sql import labels, sql
+from freshsplit._values.tally import vector_width
+
+
+def of_split(index: Index, split: str) -> pa.Table:
+    """The `id`, `batch`, `label`, `stratum`, `time`, `since` and `unit` of the labelled rows.
+
+    They come by id. A unit is named by its lowest draw.
+    """
+    query = f"""
+        SELECT row_number() OVER () AS row, * FROM {_labelled(index)}
+        WHERE place = {sql.literal(split)} AND label IS NOT NULL"""
+    rows, settings = sql.keep(index.db, "labelled", query), index.settings
+    units = components(index.db, pools(settings, key_columns(settings)), rows)
+    return index.db.sql(f"""
+        SELECT id, batch, label, stratum, time, since,
+            min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
+        FROM {rows} LEFT JOIN {units} USING (row) ORDER BY id""").to_arrow_table()
+
+
+def classes(index: Index) -> dict[str, bool]:
+    """The ledger's classes in order, and whether each is in an open split."""
+    name = "unnest(label)" if index.settings.task == MULTILABEL else "label"
+    query = f"""
+        SELECT name, bool_or(NOT {sql.is_among("place", index.snapshot.hidden)})
+        FROM (SELECT {name} AS name, place FROM {_labelled(index)})
+        WHERE name IS NOT NULL GROUP BY name ORDER BY name"""
+    return dict(index.db.execute(query).fetchall())
+
+
+def label_width(index: Index) -> int:
+    """If every stored label is a vector of 0 and 1 of one length, that length; else 0."""
+    texts = f"(SELECT DISTINCT cell AS text FROM ({_cells(index)}) WHERE class_form(cell) NOT NULL)"
+    return vector_width(index.db, texts)
+
+
+def _labelled(index: Index) -> str:
+    """The positions, with each row's draw, stratum and time, and its label unless that is empty."""
+    label = f"if(class_form(cell) IS NULL, NULL, {labels.for_scoring('cell', index.settings)})"
+    return f"""(
+        FROM (SELECT id, draw, stratum, time, {label} AS label FROM ({_cells(index)}))
+        JOIN {index.positions} USING (id))"""
+
+
+def _cells(index: Index) -> str:
+    settings, indexes = index.settings, index.snapshot.label_indexes
+    return sql.union(
+        f"""SELECT id, draw, stratum, time,
+            {labels.label_text(group.columns.values(), indexes, settings)} AS cell
+        FROM {group.table}"""
+        for group in index.values()
+    )

@@ -1,0 +1,97 @@
+"""The stored rows on their way out, without what a seal keeps back."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from freshsplit._keys.index import Index
+from freshsplit._model.commit import ROW_ID, Column
+from freshsplit._model.plan import Ints
+from freshsplit._model.splits import ASIDE
+from freshsplit._sql import sql
+from freshsplit._values import stand_ins
+from freshsplit._values.conversion import unify
+
+
+@dataclass(frozen=True)
+class Seal:
+    """What is kept back of the rows in some places, beside the label and the order of arrival."""
+
+    places: Sequence[str] = ()
+    dropped: Sequence[str] = ()
+    renamed: Sequence[str] = ()
+    """Ids and paths, for which each row gets a name that tells nothing."""
+    folder: str = ""
+    """What those names begin with."""
+
+
+UNSEALED = Seal()
+
+
+class Output:
+    """The rows of some places, in order of arrival. Sealed ones come by time and id instead."""
+
+    def __init__(
+        self, index: Index, places: Sequence[str], seal: Seal = UNSEALED, typed: bool = True
+    ) -> None:
+        self.index, self.places, self.seal, self._typed = index, places, seal, typed
+        self._groups, settings = index.values(), index.settings
+        columns = index.snapshot.head.columns
+        self._conversion = unify(index.db, self._groups, columns, settings.id, typed)
+        self._has_sealed = bool(settings.labels and {*seal.places} & {*places})
+        self.names = list(self.cells("false"))
+
+    def read(self) -> pa.Table:
+        return self.index.db.sql(self.query()).to_arrow_table()
+
+    def query(self, further: str = "") -> str:
+        is_sealed = sql.is_among("place", self.seal.places)
+        values = sql.union(self.values(each.columns.values(), each.table) for each in self._groups)
+        return f"""
+            SELECT {sql.named(self.cells(is_sealed))}{further} FROM (
+                FROM ({values}) JOIN ({self.positions(self.places)}) USING (id, edition)
+                ORDER BY {", ".join(self.order(is_sealed))}) AS kept"""
+
+    def positions(self, places: Sequence[str]) -> str:
+        is_chosen = sql.is_among("place", places)
+        return f"SELECT id, edition, place FROM {self.index.positions} WHERE {is_chosen}"
+
+    def values(self, columns: Iterable[Column], table: str) -> str:
+        """A query that gives some stored rows what `cells` and `order` read."""
+        cells = self._conversion.select(columns)
+        return f"SELECT id, edition, batch, line, time, {cells} FROM {table}"
+
+    def cells(self, is_sealed: str) -> dict[str, str]:
+        """By the name of each column."""
+        index, seal, settings = self.index, self.seal, self.index.settings
+        cells = ({} if settings.id else {ROW_ID: "kept.id"}) | self._conversion.cells
+        if not self._has_sealed:
+            return cells
+        for name in cells.keys() & {*settings.labels, *seal.dropped}:
+            cells[name] = f"if({is_sealed}, NULL, {cells[name]})"
+            if {*self.places} <= {*seal.places}:
+                del cells[name]
+        for name in cells.keys() & {*seal.renamed}:
+            at = index.snapshot.head.columns.index(name)
+            columns = (group.columns[at] for group in self._groups if at in group.columns)
+            new = stand_ins.renamed(cells[name], columns, self._typed, index, seal.folder)
+            cells[name] = f"if({is_sealed}, {new}, {cells[name]})"
+        return cells
+
+    def order(self, is_sealed: str) -> list[str]:
+        """A file is often sorted by its label, so the order of arrival would give that away."""
+        if not self._has_sealed:
+            return ["batch", "line"]
+        is_renamed = {*self.seal.renamed} & {*self.index.settings.id}
+        name = stand_ins.name_of_row(self.index) if is_renamed else "id"
+        time, line = f"if({is_sealed}, time, NULL)", f"if({is_sealed}, NULL, line)"
+        return [time, "batch", line, f"strlen({name})", name]
+
+
+def unsplit(index: Index) -> tuple[pa.Table, list[str], Ints]:
+    """Every stored row with its label, in order of arrival; and each one's place and batch."""
+    query = Output(index, (*index.settings.places, ASIDE)).query(", kept.place, kept.batch")
+    rows = index.db.sql(query).to_arrow_table()
+    own = range(0 if index.settings.id else 1, rows.num_columns - 2)
+    return rows.select(own), rows.column(-2).to_pylist(), rows.column(-1).to_numpy()

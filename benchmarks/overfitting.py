@@ -15,7 +15,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.keepers import InMemory, OnDisk
-from freshsplit._rules.wear import looks_allowed
+from freshsplit._rules.look_debt import looks_allowed
 
 SIZES, RUNS, REAL_RUNS = (200, 2500), 2000, 3
 MODELS = {

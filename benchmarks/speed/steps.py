@@ -12,7 +12,7 @@ import table
 import xlsxwriter
 
 import freshsplit
-from freshsplit._operations import sizing
+from freshsplit._operations.ingest import sizing
 
 
 def write(path: str, rows: str, first: str) -> None:

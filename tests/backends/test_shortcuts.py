@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import freshsplit
 from freshsplit._keys import index
 from freshsplit._model.commit import Column
-from freshsplit._operations import traits
+from freshsplit._operations.ingest import row_keys
 from freshsplit._placement import counted_rows
 from freshsplit._sql import connection, forms
 from freshsplit._store.cache import read_cache
@@ -28,7 +28,7 @@ CACHE = Path("splits/values/cache2")
 
 
 def as_if_large(patch):
-    patch.setattr("freshsplit._operations.caching.FEW_ROWS", 0)
+    patch.setattr("freshsplit._operations.maintain.caching.FEW_ROWS", 0)
     patch.setattr("freshsplit._backends.duckdb.parquet.LARGE", 0)
     patch.setattr("freshsplit._sql.repeats.MOST_SORTED", 100)
     patch.setattr("freshsplit._batch.comparison.MANY", 0)
@@ -151,13 +151,13 @@ def test_a_purge_leaves_nothing_in_the_cache(large):
 
 
 def test_a_file_that_changes_while_it_is_read_is_refused(large, monkeypatch):
-    with_keys = traits.with_keys
+    with_keys = row_keys.with_keys
 
     def meanwhile(*arguments):
         save(rows(a=30, b=30)[::-1], "1.parquet")
         return with_keys(*arguments)
 
-    monkeypatch.setattr(traits, "with_keys", meanwhile)
+    monkeypatch.setattr(row_keys, "with_keys", meanwhile)
     save(rows(a=30, b=30), "1.parquet")
     with pytest.raises(freshsplit.InputError, match="changed while it was being read"):
         start("1.parquet")

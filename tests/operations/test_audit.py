@@ -470,7 +470,7 @@ def test_case_66_a_folder_with_a_file_for_each_split_is_audited():
 
 @quiet
 def test_the_audit_of_a_ledger_sees_what_its_stored_content_hides(monkeypatch):
-    from freshsplit._operations import content
+    from freshsplit._operations.ingest import content
 
     data = pd.DataFrame({"text": sentences(100) * 2, "Unnamed: 0": range(200)})
     with monkeypatch.context() as first_release:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import freshsplit
-from freshsplit._operations.evidence import gather
+from freshsplit._operations.inspect.evidence import gather
 from freshsplit._report import makeup, ribbons
 from tests.helpers import (
     contents,

@@ -11,24 +11,24 @@ from freshsplit._rules.workflows import plan_batch, plan_refresh
 class Counts:
     def __init__(self, first, **settings):
         self.settings = updated(Settings(), settings)
-        self.census, self.kinds, self.carry, self.version = Counter(), {}, {}, 0
+        self.by_cell, self.kinds, self.carry, self.version = Counter(), {}, {}, 0
         self.add(first)
 
     def add(self, classes, kind="sample"):
         self.version += 1
         self.kinds[self.version] = kind
-        self.census += Counter({Cell(self.version, c, "new"): n for c, n in classes.items()})
+        self.by_cell += Counter({Cell(self.version, c, "new"): n for c, n in classes.items()})
         return self._apply(
-            plan_batch(self.census, self.kinds, self.settings, self.carry, self.version, {})
+            plan_batch(self.by_cell, self.kinds, self.settings, self.carry, self.version, {})
         )
 
     def refresh(self, rows):
         self.version += 1
-        sample = of_kind(self.census, self.kinds, "sample")
+        sample = of_kind(self.by_cell, self.kinds, "sample")
         return self._apply(plan_refresh(sample, self.settings, self.version, rows))
 
     def count(self, kind="sample", **where):
-        cells = of_kind(self.census, self.kinds, kind).items()
+        cells = of_kind(self.by_cell, self.kinds, kind).items()
         return sum(rows for cell, rows in cells if where.items() <= cell._asdict().items())
 
     def sizes(self, **where):
@@ -39,13 +39,13 @@ class Counts:
 
     def _apply(self, plan):
         level = (*self.settings.places, "new").index
-        before = self.census.copy()
+        before = self.by_cell.copy()
         for cell, rows, target in plan.transfers:
             assert 0 < rows <= before[cell]
             assert level(target) < level(cell.place)
-            self.census[cell] -= rows
-            self.census[cell._replace(place=target)] += rows
-        self.census = +self.census
+            self.by_cell[cell] -= rows
+            self.by_cell[cell._replace(place=target)] += rows
+        self.by_cell = +self.by_cell
         self.carry = {**self.carry, **plan.carry}
         assert not self.count(place="new")
         return plan

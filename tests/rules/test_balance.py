@@ -74,7 +74,7 @@ def test_no_table_costs_less_than_the_one_found(data, splits):
 def test_many_classes_do_not_pile_their_remainders_into_one_split():
     counts = Counts({str(name): 15 for name in range(200)}, splits="70/15/15")
     assert counts.sizes() == [2100, 450, 450]
-    assert {rows for cell, rows in counts.census.items() if cell.place == "test"} == {2, 3}
+    assert {rows for cell, rows in counts.by_cell.items() if cell.place == "test"} == {2, 3}
 
 
 def test_rare_classes_are_made_room_for_by_the_others_in_proportion():

@@ -20,7 +20,7 @@ from sklearn.svm import SVC
 from freshsplit import InputError
 from freshsplit._model.scoring import METRICS
 from freshsplit._operations.evaluate.evaluation import evaluate
-from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import read_snapshot
 from tests.helpers import contents, examples, ids, quiet, sealed
@@ -50,7 +50,7 @@ def points(names, seed=0, apart=1.0, width="float64", count=120):
 
 def exactly(ledger, model, metric, positive=None):
     """Before rounding."""
-    request = Request("test", metric, positive)
+    request = ScoreRequest("test", metric, positive)
     (found,) = evaluate(read_snapshot(storage_at(ledger.path)), {"m": model}, request, [])
     return found.metric(found.sample)
 

@@ -24,7 +24,7 @@ def processes():
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
         context = multiprocessing.get_context("forkserver")
         late = [
-            "_operations.intake",
+            "_operations.ingest.intake",
             "_operations.evaluate.score",
             "_rules.units.plans",
             "_rules.drift",

@@ -67,7 +67,7 @@ def init(
 
     With `dry_run` nothing is written, and the result is the `Change` that would be made.
     """
-    from freshsplit._operations.init import init
+    from freshsplit._operations.ingest.init import init
 
     running, given = part_running(settings, data)
     parse_switch(dry_run, "dry_run")
@@ -102,7 +102,7 @@ def split(
     >>> [part["patient"].nunique() for part in split(visits, group="patient")]
     [4, 2, 2]
     """
-    from freshsplit._operations.split import split
+    from freshsplit._operations.ingest.split import split
 
     running, given = part_running(settings, data)
     folder = None if out is None else Path(out).expanduser()

@@ -99,7 +99,7 @@ class Ledger:
         `with_purged` asks for them.
         `missing_group`, `time_format` and `missing_time` change those settings, from this batch on.
         """
-        from freshsplit._operations import add
+        from freshsplit._operations.ingest import add
 
         flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged)
         with self._storage.lock():
@@ -123,9 +123,9 @@ class Ledger:
         `group` column (a dict, if there are several), or by `batch`. Earlier versions keep them,
         unless `purge` erases their values there too.
         """
-        from freshsplit._operations import remove
+        from freshsplit._operations.edit import remove
 
-        request = remove.Request(
+        request = remove.RemoveRequest(
             ids, file, only_reading(files, Ledger.remove.__kwdefaults__), group, batch, purge
         )
         with self._storage.lock():
@@ -138,7 +138,7 @@ class Ledger:
 
         It also repeats here the purges that were made in another copy of the ledger.
         """
-        from freshsplit._operations.restore import restore
+        from freshsplit._operations.maintain.restore import restore
 
         with self._storage.lock():
             snapshot = read_chain(self._storage, self._runner)
@@ -150,8 +150,8 @@ class Ledger:
         `repair` first mends a history that forked, or else the leaks of an adopted split, by
         moving rows down.
         """
-        from freshsplit._operations.repair import repair as repair_ledger
-        from freshsplit._operations.verify import verify
+        from freshsplit._operations.maintain.repair import repair as repair_ledger
+        from freshsplit._operations.maintain.verify import verify
 
         with self._storage.lock():
             change = repair_ledger(self._storage, self._runner, dry_run) if repair else None
@@ -162,7 +162,7 @@ class Ledger:
 
         By default it replaces the rows that looks are owed, or else one look's worth.
         """
-        from freshsplit._operations import refresh
+        from freshsplit._operations.edit import refresh
 
         with self._storage.lock():
             return refresh.refresh(self._snapshot(), rows, dry_run)
@@ -173,7 +173,7 @@ class Ledger:
         These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
         `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring.
         """
-        from freshsplit._operations.set import set_settings
+        from freshsplit._operations.edit.set import set_settings
 
         with self._storage.lock():
             return set_settings(self._snapshot(), settings, dry_run)
@@ -206,13 +206,13 @@ class Ledger:
         feed the estimate for the next source. `dry_run` checks the predictions, and tells no score.
         """
         from freshsplit._inputs.names import named
-        from freshsplit._operations import look
-        from freshsplit._operations.evaluate.request import Request
+        from freshsplit._operations.evaluate import look
+        from freshsplit._operations.evaluate.request import ScoreRequest
         from freshsplit._operations.evaluate.score import score
 
         snapshot = self._snapshot()
         trained = None if trained_at is None else self._snapshot(trained_at).version
-        request = Request(
+        request = ScoreRequest(
             *(look.held_out(snapshot, split), metric, positive, lower_is_better, features),
             *(pass_mark, slices, trained, dry_run),
             reading=only_reading(files, Ledger.score.__kwdefaults__),
@@ -238,13 +238,13 @@ class Ledger:
     ) -> Comparison:
         """Score two models as `score` does, and say whether one is better on the same rows."""
         from freshsplit._inputs.names import named
-        from freshsplit._operations import look
+        from freshsplit._operations.evaluate import look
         from freshsplit._operations.evaluate.compare import compare
-        from freshsplit._operations.evaluate.request import Request
+        from freshsplit._operations.evaluate.request import ScoreRequest
 
         snapshot = self._snapshot()
         split = look.held_out(snapshot, split)
-        request = Request(
+        request = ScoreRequest(
             split,
             metric,
             positive,
@@ -257,7 +257,7 @@ class Ledger:
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
         """Declare uses of a held-out split that the ledger did not see, such as a grid search."""
-        from freshsplit._operations import look
+        from freshsplit._operations.evaluate import look
 
         return look.declare(self._snapshot(), split, times, dry_run)
 
@@ -269,31 +269,31 @@ class Ledger:
 
     def tag(self, name: str, *, at: At = None, dry_run: bool = False) -> Tag:
         """Give a version a name, for good."""
-        from freshsplit._operations import tag
+        from freshsplit._operations.edit import tag
 
         return tag.tag(self._snapshot(at), str(name), dry_run)
 
     def status(self, *, at: At = None) -> Status:
         """The splits' sizes, classes, freshness and batches, and the settings."""
-        from freshsplit._operations import status
+        from freshsplit._operations.inspect import status
 
         return status.status(self._snapshot(at))
 
     def log(self, *, at: At = None) -> list[Change]:
         """Every change, the oldest first."""
-        from freshsplit._operations import log
+        from freshsplit._operations.inspect import log
 
         return ShownList(log.log(self._snapshot(at)))
 
     def diff(self, start: int | str, end: At = None) -> Diff:
         """What came in and what moved between two versions."""
-        from freshsplit._operations import diff
+        from freshsplit._operations.inspect import diff
 
         return diff.diff(self._snapshot(start), self._snapshot(end))
 
     def why(self, id: object, *, at: At = None) -> Why:
         """Where a row is, and how it got there. A composite id is a tuple."""
-        from freshsplit._operations import why
+        from freshsplit._operations.inspect import why
 
         return why.why(self._snapshot(at), id)
 
@@ -303,7 +303,7 @@ class Ledger:
     def assignments(self, *, at: At = None, frame: str) -> Any: ...
     def assignments(self, *, at: At = None, frame: str | None = None) -> Any:
         """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
-        from freshsplit._operations import read
+        from freshsplit._operations.output import read
 
         return read.assignments(self._snapshot(at), frame)
 
@@ -334,7 +334,7 @@ class Ledger:
         label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
         always without. `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`.
         """
-        from freshsplit._operations import read
+        from freshsplit._operations.output import read
 
         return read.read(self._snapshot(at), split, frame, unseal)
 
@@ -364,11 +364,11 @@ class Ledger:
         `with_reserve` adds a file of the reserve's rows, never with their labels. `unsplit` writes
         all rows together instead, with every label, for a new ledger to start from.
         """
-        from freshsplit._operations import export
+        from freshsplit._operations.output import export
 
         snapshot, folder = self._snapshot(at), Path(folder).expanduser()
         if unsplit:
-            from freshsplit._operations import unsplit as together
+            from freshsplit._operations.output import unsplit as together
 
             if format or with_reserve:
                 raise UsageError("--unsplit takes no --format or --with-reserve.", "Leave it out.")

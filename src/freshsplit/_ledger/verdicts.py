@@ -11,8 +11,8 @@ from freshsplit._model.refusals import RefusedError
 from freshsplit._model.results import Verification
 from freshsplit._model.runner import Runner
 from freshsplit._operations.audit import audit_ledger
-from freshsplit._operations.verdict import judge, judge_damaged
-from freshsplit._operations.verify import check_files, verify
+from freshsplit._operations.inspect.verdict import judge, judge_damaged
+from freshsplit._operations.maintain.verify import check_files, verify
 from freshsplit._store.pages import page_at
 from freshsplit._store.storage import Storage
 from freshsplit._store.versions import At, read_snapshot
@@ -44,7 +44,7 @@ def audit(
 
 
 def report(storage: Storage, runner: Runner, at: At, audits: bool, out: PathLike) -> Report:
-    from freshsplit._operations.evidence import gather
+    from freshsplit._operations.inspect.evidence import gather
     from freshsplit._report.pages import write_report
 
     page, verification = page_at(out), verify(storage, runner)

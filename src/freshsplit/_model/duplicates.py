@@ -8,7 +8,7 @@ from freshsplit._model.words import quoted_list
 _FEW = 4
 
 
-def told(settings: Settings, columns: Sequence[str]) -> str:
+def summary(settings: Settings, columns: Sequence[str]) -> str:
     if not settings.ties_duplicates:
         return "Duplicates are not looked for."
     if settings.near:

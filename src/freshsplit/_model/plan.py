@@ -157,12 +157,12 @@ class Plan:
     warnings: tuple[str, ...] = ()
 
 
-def of_kind(census: Counts, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Counts:
-    return {cell: rows for cell, rows in census.items() if kinds[cell.batch] == kind}
+def of_kind(counts: Counts, kinds: Mapping[int, BatchKind], kind: BatchKind) -> Counts:
+    return {cell: rows for cell, rows in counts.items() if kinds[cell.batch] == kind}
 
 
-def rows_in(census: Counts, places: Collection[str]) -> int:
-    return sum(rows for cell, rows in census.items() if cell.place in places)
+def rows_in(counts: Counts, places: Collection[str]) -> int:
+    return sum(rows for cell, rows in counts.items() if cell.place in places)
 
 
 class Summary(NamedTuple):

@@ -1,1 +1,1 @@
-"""A verb a file."""
+"""A folder for each job, and in it a file for each verb."""

@@ -65,7 +65,7 @@ def write_moves(draft: Draft, commit: Commit, placement: "Placement") -> Commit:
     return replace(commit, ended_file=ended, spent=placement.spent())
 
 
-def describe(
+def as_change(
     commit: Commit, earlier: Sequence[Commit], dry_run: bool = False, tags: Iterable[str] = ()
 ) -> Change:
     return Change(
@@ -89,13 +89,13 @@ def describe(
         settings=commit.settings.changes_from(earlier[-1].settings if earlier else Settings()),
         tags=tuple(tags),
         dump_share=commit.batch.dump_share if commit.batch else None,
-        duplicates=None if earlier else duplicates.told(commit.settings, commit.columns),
+        duplicates=None if earlier else duplicates.summary(commit.settings, commit.columns),
     )
 
 
 def nothing_to_do(snapshot: Snapshot, operation: str, dry_run: bool, skipped: int = 0) -> Change:
     commit = blank_commit(snapshot, operation, snapshot.head.settings)
-    change = describe(commit, snapshot.commits, dry_run)
+    change = as_change(commit, snapshot.commits, dry_run)
     return replace(change, version=snapshot.version, changed=False, skipped=skipped)
 
 

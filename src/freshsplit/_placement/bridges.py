@@ -11,7 +11,7 @@ from freshsplit._model.splits import ASIDE, NEW
 from freshsplit._placement import units
 from freshsplit._placement.working_rows import WorkingRows
 from freshsplit._rules import crossing
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 from freshsplit._sql import sql
 
 _LIVE = f"(FROM working_rows WHERE place <> '{ASIDE}')"
@@ -21,17 +21,17 @@ def cut_crossed(rows: WorkingRows, settings: Settings, size: int) -> None:
     """Where keys cross, as users and items do, choosing the bridges also decides the sizes."""
     snapshot, is_dealt = rows.index.snapshot, not settings.split_column
     held = [0 if rows.is_first else snapshot.head.sizes[place] for place in settings.places]
-    lots = Lots(settings.seed, f"{rows.version}/links")
+    rng = SeededRng(settings.seed, f"{rows.version}/links")
     if is_dealt and rows.is_first:
         shares = crossing.place_shares(settings, size)
         fill = crossing.fill(units.largest(rows, len(shares)), size, shares)
         if fill < crossing.COLLAPSED:
             rows.load_all()
             links, linked = _links(rows, "true")
-            _cut(rows, linked, crossing.in_shares(links, held, settings, lots, uncut=fill))
+            _cut(rows, linked, crossing.in_shares(links, held, settings, rng, uncut=fill))
     elif is_dealt and snapshot.commits[0].sizes[ASIDE] and rows.kinds[rows.version] == "sample":
         links, linked = _links(rows, "true")
-        _cut(rows, linked, crossing.in_shares(links, held, settings, lots))
+        _cut(rows, linked, crossing.in_shares(links, held, settings, rng))
     else:
         is_contested = f"""row IN (
             SELECT row FROM {rows.units()} SEMI JOIN (

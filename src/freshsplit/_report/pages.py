@@ -10,7 +10,7 @@ from freshsplit._model.evidence import Evidence, Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.results import Verification
 from freshsplit._model.scores import Leaderboard
-from freshsplit._operations.verdict import grade_of
+from freshsplit._operations.inspect.verdict import grade_of
 from freshsplit._report import charts, colours, makeup
 from freshsplit._report.html import render
 from freshsplit._report.pictures import Picture, picture

@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise, permutations
 
 from freshsplit._rules.aims import ROW, Cost, class_cost, size_cost
 
-Table = Sequence[Sequence[int]]
+CountTable = Sequence[Sequence[int]]
 """A line for each stratum, with an entry for each split, low to high."""
 
 _Edge = tuple[int, int]
@@ -20,7 +20,11 @@ _STEP_FACTOR = 8
 
 
 def balance(
-    fixed: Table, movable: Table, asked: Table, sizes: Sequence[int], lean: Table | None = None
+    fixed: CountTable,
+    movable: CountTable,
+    asked: CountTable,
+    sizes: Sequence[int],
+    lean: CountTable | None = None,
 ) -> list[list[int]]:
     """Where the movable rows should end up, if each may stay or fall.
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from freshsplit._model.plan import Flags, Floats, Ints, Links
 from freshsplit._model.settings import Settings
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 from freshsplit._rules.sizes import reserve_size, target_sizes
 
 _WORTH_A_CUT = 1.25
@@ -57,7 +57,7 @@ def in_shares(
     links: Links,
     held: Sequence[int],
     settings: Settings,
-    lots: Lots,
+    rng: SeededRng,
     uncut: float | None = None,
 ) -> Flags:
     """The lines to keep so that the worst-off place, with the rows that it has `held`, gets most.
@@ -70,10 +70,10 @@ def in_shares(
     # A size given as a count is a larger share of the rows that a cut leaves.
     if not np.allclose(shares, place_shares(settings, rows // 3 + 1), rtol=_SAME_SHARE):
         for _ in range(_TRIALS):
-            left = int(cut.best([cut.start(0, lots)])[1].sum())
+            left = int(cut.best([cut.start(0, rng)])[1].sum())
             shares = place_shares(settings, max(left, rows // 3 + 1))
             cut = _Cut(links, np.array(held, dtype=float), np.array(shares))
-    kept, sizes = cut.best([cut.start(rounds, lots) for rounds in _SMOOTHINGS])
+    kept, sizes = cut.best([cut.start(rounds, rng) for rounds in _SMOOTHINGS])
     reached = min(size / share for size, share in zip(sizes[:-1], shares, strict=False) if share)
     if uncut is not None and reached <= _WORTH_A_CUT * uncut * links.rows.sum():
         return np.ones(len(kept), dtype=bool)
@@ -89,14 +89,14 @@ class _Cut:
         self.total = float(held.sum() + self.rows.sum())
         self.levels = list(range(len(held))) if shares is None else np.flatnonzero(shares).tolist()
 
-    def start(self, rounds: int, lots: Lots) -> Ints:
+    def start(self, rounds: int, rng: SeededRng) -> Ints:
         """Levels by lot; or, after rounds of averaging the lots over rows, by neighbourhood."""
         assert self.shares is not None
         line, column = np.nonzero(self.values != _NONE)
         value, count = self.values[line, column], len(self.fixed)
         mass = np.maximum(np.bincount(value, self.rows[line], count), 1)
         width = np.maximum(np.bincount(line, minlength=len(self.rows)), 1)
-        lot = lots.take(count)
+        lot = rng.take(count)
         for _ in range(rounds):
             by_line = np.bincount(line, lot[value], len(self.rows)) / width * self.rows
             lot = np.bincount(value, by_line[line], count) / mass

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from freshsplit._model.splits import Splits
 from freshsplit._rules.aims import ROW
-from freshsplit._rules.balance import Table, balance
+from freshsplit._rules.balance import CountTable, balance
 from freshsplit._rules.sizes import rest_split, target_sizes
 
 
@@ -19,7 +19,7 @@ def rows_to_dump(share: Fraction, before: int, new: int) -> int:
     return math.floor(share * (before + new)) - math.floor(share * before)
 
 
-def toward_targets(splits: Splits, fixed: Table, movable: Table) -> list[list[int]]:
+def toward_targets(splits: Splits, fixed: CountTable, movable: CountTable) -> list[list[int]]:
     """Place the movable rows so that each split has its target size and the mix of the whole."""
     totals = [sum(stay) + sum(fall) for stay, fall in zip(fixed, movable, strict=True)]
     sizes = _in_millionths(target_sizes(splits, sum(totals)))
@@ -27,7 +27,7 @@ def toward_targets(splits: Splits, fixed: Table, movable: Table) -> list[list[in
 
 
 def in_proportion(
-    held: Table, new: Sequence[int], shares: Sequence[Fraction], carry: Sequence[int]
+    held: CountTable, new: Sequence[int], shares: Sequence[Fraction], carry: Sequence[int]
 ) -> tuple[list[list[int]], tuple[int, ...]]:
     """Deal new rows in given shares, whatever sizes the splits have reached.
 
@@ -46,7 +46,7 @@ def in_proportion(
     return dealt, tuple(owed - ROW * rows for owed, rows in zip(due, _sums(dealt), strict=True))
 
 
-def dump_shares(splits: Splits, held: Table, new: int) -> list[Fraction]:
+def dump_shares(splits: Splits, held: CountTable, new: int) -> list[Fraction]:
     """The splits' proportions, except that a split of a fixed count takes only what it lacks."""
     sizes = _sums(held)
     shares = proportions(splits, sum(sizes) + new)
@@ -82,5 +82,5 @@ def _on_top(rows: Sequence[int], millionths: Sequence[int]) -> list[int]:
     return [ROW * whole + more for whole, more in zip(rows, millionths, strict=True)]
 
 
-def _sums(table: Table) -> list[int]:
+def _sums(table: CountTable) -> list[int]:
     return [sum(column) for column in zip(*table, strict=True)]

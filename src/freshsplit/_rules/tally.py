@@ -22,7 +22,7 @@ class Tally:
     """Rows by stratum, cohort and level. Levels are the splits, the reserve, and new rows."""
 
     def __init__(
-        self, census: Counts, settings: Settings, version: int, owed: Mapping[str, int]
+        self, counts: Counts, settings: Settings, version: int, owed: Mapping[str, int]
     ) -> None:
         self.settings, self.version = settings, version
         self.places = (*settings.places, NEW)
@@ -31,10 +31,10 @@ class Tally:
         self.owed = [owed.get(place, 0) for place in self.places]
         # Ties go by this order, so it must not follow the names: a sorted label would lean.
         self.strata = sorted(
-            {cell.stratum for cell in census}, key=lambda name: (draw(settings.seed, name), name)
+            {cell.stratum for cell in counts}, key=lambda name: (draw(settings.seed, name), name)
         )
         lines: dict[str, dict[Cohort, list[int]]] = {stratum: {} for stratum in self.strata}
-        for cell, rows in sorted(census.items()):
+        for cell, rows in sorted(counts.items()):
             level = self.places.index(cell.place)
             # Adopted and returning rows must not change places with the new rows of their batch.
             is_apart = cell.looks or (cell.batch == version and cell.place != NEW)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from freshsplit._rules.apportion import apportion
-from freshsplit._rules.balance import Table
+from freshsplit._rules.balance import CountTable
 from freshsplit._rules.dump import toward_targets
 from freshsplit._rules.retire import retire
 from freshsplit._rules.sizes import nearest
@@ -26,7 +26,7 @@ def release(tally: Tally, waiting: Sequence[int], rows: int) -> list[int]:
     return [count - stays for count, stays in zip(waiting, staying, strict=True)]
 
 
-def settle(tally: Tally, dealt: Table, kept: int) -> None:
+def settle(tally: Tally, dealt: CountTable, kept: int) -> None:
     """Place the new rows, then let every split pass its surplus down, class by class.
 
     `dealt` is where the dump would put its part of the new rows. Rounding may have put one
@@ -52,7 +52,7 @@ def settle(tally: Tally, dealt: Table, kept: int) -> None:
         retire(tally, level, surplus)
 
 
-def enter(tally: Tally, dealt: Table) -> None:
+def enter(tally: Tally, dealt: CountTable) -> None:
     """Put the dealt rows in their splits, and the other new rows in the reserve."""
     for level, rows in enumerate(zip(*dealt, strict=True)):
         tally.place_new(level, rows)

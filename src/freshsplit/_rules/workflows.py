@@ -14,7 +14,7 @@ from freshsplit._rules.tally import Tally
 
 
 def plan_batch(
-    census: Counts,
+    counts: Counts,
     kinds: Mapping[int, BatchKind],
     settings: Settings,
     carry: Carry,
@@ -26,15 +26,15 @@ def plan_batch(
 
     `grain` is the rows of an average unit. The refresh rule asks for no fewer, or none would move.
     """
-    tally = Tally(of_kind(census, kinds, kinds[version]), settings, version, owed)
+    tally = Tally(of_kind(counts, kinds, kinds[version]), settings, version, owed)
     if kinds[version] == "targeted":
-        rows = rows_in(of_kind(census, kinds, "sample"), settings.splits.names)
+        rows = rows_in(of_kind(counts, kinds, "sample"), settings.splits.names)
         return _targeted(tally, dump.proportions(settings.splits, rows), carry)
 
     kept = reserve_size(settings.reserve, sum(tally.totals()))
     first = version == 1
     if first:
-        check_room(settings.splits, sum(census.values()), kept)
+        check_room(settings.splits, sum(counts.values()), kept)
     if first or settings.dump_share == 1:
         return _dump(tally, kept)
     return _hybrid(tally, kept, carry, grain)

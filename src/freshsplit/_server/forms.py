@@ -7,7 +7,7 @@ from freshsplit._inputs.formats import stem
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.scores import Score
 from freshsplit._operations.contest.submission import submit
-from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._server.gate import Visit
 from freshsplit._server.transfers import saved
 
@@ -32,7 +32,7 @@ class Predictions(_Upload):
     trained_at: str | None = None
 
     def scored(self, visit: Visit) -> Score:
-        request = Request(
+        request = ScoreRequest(
             self.split or "",
             self.metric or None,
             self.positive or None,

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from freshsplit._model.looks import Look
-from freshsplit._rules.wear import looks_allowed
+from freshsplit._rules.look_debt import looks_allowed
 from freshsplit._scoring import allowance
 from freshsplit._store.snapshot import Snapshot
 

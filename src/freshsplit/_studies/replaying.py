@@ -17,13 +17,13 @@ from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._model.runner import Runner
 from freshsplit._model.settings import REGRESSION, Settings
 from freshsplit._model.studies import Replay
-from freshsplit._operations.split import split
+from freshsplit._operations.ingest.split import split
 from freshsplit._studies import charts, curves
 from freshsplit._studies.default_model import default_model
 from freshsplit._studies.learner import Grid, Learner
 from freshsplit._studies.output import check_folder, write_study
 from freshsplit._studies.parallel import run_all
-from freshsplit._studies.table import Table, column_named, read_table
+from freshsplit._studies.table import ReplayData, column_named, read_table
 from freshsplit._studies.verdict import recommend
 from freshsplit._studies.walk import walk
 from freshsplit.errors import FreshsplitError, FreshsplitWarning, UsageError
@@ -79,7 +79,7 @@ def replay(data: object, study: Study, given: Mapping[str, Any]) -> Replay:
     return Replay(*about, found, *recommend(errors, table.settings), files)
 
 
-def draw_order(table: Table, number: int, in_order: bool) -> Order:
+def draw_order(table: ReplayData, number: int, in_order: bool) -> Order:
     """The oracle is 30% of every batch and class, and splits no group or set of duplicates."""
     settings = table.settings
     generator = np.random.default_rng([settings.seed % 2**64, number])
@@ -105,7 +105,7 @@ def draw_order(table: Table, number: int, in_order: bool) -> Order:
 
 
 def _repeat(
-    table: Table, learner: Learner, rows: Any, number: int, in_order: bool
+    table: ReplayData, learner: Learner, rows: Any, number: int, in_order: bool
 ) -> dict[str, Floats]:
     order, splits = draw_order(table, number, in_order), len(table.settings.splits.names)
     errors = {}
@@ -118,7 +118,7 @@ def _repeat(
     return errors
 
 
-def _learner(table: Table, study: Study) -> tuple[Learner, Any]:
+def _learner(table: ReplayData, study: Study) -> tuple[Learner, Any]:
     is_regression = table.settings.task == REGRESSION
     wanted = [study.features] if isinstance(study.features, str) else study.features
     names = [column_named(name, table.rows, "features") for name in wanted or table.content]

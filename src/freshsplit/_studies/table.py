@@ -22,9 +22,9 @@ from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted, suggestion
-from freshsplit._operations.intake import place_first
-from freshsplit._operations.profile import Profile
-from freshsplit._operations.request import Request
+from freshsplit._operations.audit.profile import Profile
+from freshsplit._operations.ingest.intake import place_first
+from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitWarning, InputError, UsageError
 
@@ -32,7 +32,7 @@ _FEWEST_ROWS, _FEWEST_PER_BATCH = 50, 5
 
 
 @dataclass(frozen=True)
-class Table:
+class ReplayData:
     rows: pd.DataFrame
     labels: NDArray[Any]
     batch: Ints
@@ -51,7 +51,7 @@ class Table:
         )
 
 
-def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> Table:
+def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> ReplayData:
     settings = updated(Settings(), given, ReplayArguments)
     if settings.label is None:
         raise UsageError("A replay fits models, so it needs a label.", "Name it with --label.")
@@ -62,7 +62,7 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
             "Name the column that tells batches apart with --batch-by, or give a file for each.",
         )
     with open_backend(Snapshot()) as backend:
-        placed = place_first(backend, sources, Request(settings))
+        placed = place_first(backend, sources, BatchRequest(settings))
         settings, arrival = placed.commit.settings, placed.keyed.batch.arrival
         kept = np.logical_or.reduce([*map(placed.placement.is_in, (*settings.places, ASIDE))])
         rows = placed.keyed.rows(kept).frame("pandas")
@@ -86,7 +86,7 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
     rows = rows.assign(**{label: labels})[kept].reset_index(drop=True)
     labels = rows[label].infer_objects()
     batch, numbers = pd.factorize(batch[kept])[0], _numbers(sources, rows[content])
-    table = Table(rows, np.array(labels.tolist()), batch, content, settings, numbers)
+    table = ReplayData(rows, np.array(labels.tolist()), batch, content, settings, numbers)
     _refuse_misfits(table, quoted(column) if column else "the files")
     return table
 
@@ -142,7 +142,7 @@ def _labels(column: "pd.Series[Any]", is_regression: bool) -> "pd.Series[Any]":
     return text.where(text != "")
 
 
-def _refuse_misfits(table: Table, source: str) -> None:
+def _refuse_misfits(table: ReplayData, source: str) -> None:
     rows, batches = len(table.rows), len(set(table.batch))
     if not table.content:
         raise InputError(

@@ -15,9 +15,9 @@ from freshsplit._model.reading import Reading
 from freshsplit._model.runner import Runner
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
-from freshsplit._operations.intake import take_in
-from freshsplit._operations.refresh import refresh
-from freshsplit._operations.request import Request
+from freshsplit._operations.edit.refresh import refresh
+from freshsplit._operations.ingest.intake import take_in
+from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import read_snapshot
@@ -40,7 +40,7 @@ def walk(batches: Sequence[pd.DataFrame], settings: Settings, rows: int) -> Ints
             take_in(
                 snapshot,
                 resolve_sources(batch, Reading(), Hints()),
-                Request(settings, tells_drift=False),
+                BatchRequest(settings, tells_drift=False),
                 dry_run=False,
             )
             snapshot = read_snapshot(snapshot.storage, None, snapshot.runner)

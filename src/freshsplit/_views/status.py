@@ -22,7 +22,7 @@ def state(result: Status) -> Iterator[Block]:
     tags = "".join(f", {name}" for name, at in result.tags.items() if at == result.version)
     batches = counted(len(result.batches), "batch", "batches")
     yield f"Version {result.version}{tags}: {counted(result.rows)} in {batches}"
-    for section in (sizes, wear, _mixes, _batches, _settings):
+    for section in (sizes, look_debt, _mixes, _batches, _settings):
         if lines := section(result):
             yield from ("", *lines)
 
@@ -47,7 +47,7 @@ def sizes(result: Status) -> list[Block]:
     return [Table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])]
 
 
-def wear(result: Status) -> list[Block]:
+def look_debt(result: Status) -> list[Block]:
     found = (split.freshness for split in reversed(result.splits.values()) if split.freshness)
     return [line for each in found for line in freshness(each)] if result.settings["label"] else []
 

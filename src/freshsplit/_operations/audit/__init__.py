@@ -22,9 +22,9 @@ from freshsplit._model.words import fold, listed
 from freshsplit._operations.audit import basis, cures, hits
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.matching import match_columns
+from freshsplit._operations.audit.profile import Profile, asks_near
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError
-from freshsplit._operations.profile import Profile, asks_near
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.cells import of_splits
 from freshsplit.errors import InputError, UsageError
@@ -141,4 +141,4 @@ def _report(subject: Subject, faults: Sequence[Fault], write: cures.Writer) -> A
         )
         for each in faults
     )
-    return Audit(subject.sizes, len(leaks), findings, tuple(subject.notes), basis.told(subject))
+    return Audit(subject.sizes, len(leaks), findings, tuple(subject.notes), basis.summary(subject))

@@ -7,12 +7,12 @@ from freshsplit._model.findings import LEAK
 from freshsplit._model.settings import PICTURE
 from freshsplit._model.words import listed, quoted, quoted_list
 from freshsplit._operations.audit.subject import Fault, Subject
-from freshsplit._operations.near import WHERE_PATHS_START, unread_warning
+from freshsplit._operations.ingest.near import WHERE_PATHS_START, unread_warning
 from freshsplit._rules.profile.content import is_telling
 from freshsplit.errors import InputError
 
 
-def told(subject: Subject) -> str:
+def summary(subject: Subject) -> str:
     profile, settings = subject.profile, subject.profile.settings
     every = [*profile.columns, *settings.labels]
     if settings.duplicates == "ignore":

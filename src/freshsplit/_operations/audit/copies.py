@@ -8,9 +8,9 @@ from freshsplit._model.findings import LEAK, WARNING
 from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.settings import PICTURE, REGRESSION, TEXT
 from freshsplit._model.words import counted, quoted_list
+from freshsplit._operations.audit.profile import equal
 from freshsplit._operations.audit.subject import EXAMPLES, Fault, Subject, pairs, themselves
-from freshsplit._operations.near import WHERE_PATHS_START, giant_warning, unread_warning
-from freshsplit._operations.profile import equal
+from freshsplit._operations.ingest.near import WHERE_PATHS_START, giant_warning, unread_warning
 from freshsplit._rules.near.matches import NO_MATCH, Matches, chained, lowest
 from freshsplit._rules.near.sets import giant
 from freshsplit._rules.profile.chance import is_chance

@@ -21,10 +21,10 @@ from freshsplit._model.reading import file_arguments
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.words import quoted_list
-from freshsplit._operations import unsplit
+from freshsplit._operations.audit.profile import equal
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError, Trials
-from freshsplit._operations.profile import equal
+from freshsplit._operations.output import unsplit
 from freshsplit._store.snapshot import Snapshot
 
 Writer = Callable[[Sequence[Fault]], str]

@@ -11,7 +11,7 @@ from freshsplit._batch.samples import sample
 from freshsplit._inputs.columns import lay_over
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold
-from freshsplit._operations.content import as_sampled, sample_size
+from freshsplit._operations.ingest.content import as_sampled, sample_size
 from freshsplit._rules.profile import content, names
 from freshsplit._rules.profile.sampled import Sampled
 

@@ -8,8 +8,8 @@ from freshsplit._model.findings import LEAK, WARNING
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import REGRESSION
 from freshsplit._model.words import counted, quoted
+from freshsplit._operations.audit.proposals import by_group, by_sequence, by_time
 from freshsplit._operations.audit.subject import Fault, Subject, pairs, singles
-from freshsplit._operations.proposals import by_group, by_sequence, by_time
 from freshsplit._rules.profile import roles, sequence
 from freshsplit._rules.profile.likeness import Column, apart_by
 from freshsplit._rules.profile.sampled import pools

@@ -12,7 +12,7 @@ from freshsplit._model.findings import Row
 from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.settings import PATH
 from freshsplit._model.words import counted
-from freshsplit._operations.profile import Profile
+from freshsplit._operations.audit.profile import Profile
 from freshsplit._rules.near.kinds import holds_file
 from freshsplit._rules.near.matches import Matches, lowest
 from freshsplit._store.snapshot import Snapshot

@@ -19,9 +19,9 @@ from freshsplit._model.words import counted
 from freshsplit._operations.audit import makeup, structure
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.subject import Fault, Subject
-from freshsplit._operations.folders import settings_for
-from freshsplit._operations.intake import place_first
-from freshsplit._operations.request import Request
+from freshsplit._operations.ingest.folders import settings_for
+from freshsplit._operations.ingest.intake import place_first
+from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitError, FreshsplitWarning
 
@@ -85,7 +85,7 @@ class Trials:
                 open_backend(Snapshot()) as backend,
             ):
                 settings, given = settings_for(self._sources, updated(Settings(), given), given)
-                request = Request(settings, given, is_stored=False)
+                request = BatchRequest(settings, given, is_stored=False)
                 placed = place_first(backend, self._sources, request)
                 levels = np.full(placed.placement.lines + 1, -1)
                 for level, name in enumerate(settings.splits.names):

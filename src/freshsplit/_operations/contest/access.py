@@ -11,11 +11,11 @@ from freshsplit._model.contest import SERVE, Contest, Holder, Standing
 from freshsplit._model.refusals import ForbiddenError, RefusedError
 from freshsplit._model.results import Export, Status
 from freshsplit._model.scores import Leaderboard
-from freshsplit._operations import export as exports
-from freshsplit._operations import read
-from freshsplit._operations import status as statuses
 from freshsplit._operations.contest import quotas
 from freshsplit._operations.evaluate import leaderboard as boards
+from freshsplit._operations.inspect import status as statuses
+from freshsplit._operations.output import export as exports
+from freshsplit._operations.output import read
 from freshsplit._store import server_folder
 from freshsplit._store.entries import read_closing, read_entry
 from freshsplit._store.looks import read_looks

@@ -17,9 +17,9 @@ from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import listed
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.changes import blank_commit, describe, planned, write_moves
+from freshsplit._operations.changes import as_change, blank_commit, planned, write_moves
 from freshsplit._operations.contest.tokens import holders
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._placement import edits
 from freshsplit._rules import exposure
 from freshsplit._rules.strata import parts
@@ -43,7 +43,7 @@ def blind(snapshot: Snapshot, settings: Settings, force: bool) -> Change:
         with drafting(snapshot) as draft:
             made = draft.commit(write_moves(draft, commit, placement) if moves else commit)
     update_cache(made)
-    return describe(commit, snapshot.commits)
+    return as_change(commit, snapshot.commits)
 
 
 def _safe_levels(units: PlacedUnits, snapshot: Snapshot, classes: int) -> Ints:

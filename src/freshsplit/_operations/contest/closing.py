@@ -15,7 +15,7 @@ from freshsplit._operations.contest.tokens import holders
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
 from freshsplit._operations.evaluate.leaderboard import board_of
 from freshsplit._operations.evaluate.predictions import PredictionReader
-from freshsplit._operations.evaluate.request import Request, ledger_metric
+from freshsplit._operations.evaluate.request import ScoreRequest, ledger_metric
 from freshsplit._operations.evaluate.score import score
 from freshsplit._store import entries, server_folder
 from freshsplit._store.entries import Entry
@@ -50,7 +50,9 @@ def close(folder: Path, force: bool, dry_run: bool) -> Closing:
     return closing
 
 
-def check_covers(snapshot: Snapshot, file: Path, request: Request, places: Sequence[str]) -> None:
+def check_covers(
+    snapshot: Snapshot, file: Path, request: ScoreRequest, places: Sequence[str]
+) -> None:
     """Make the checks that cost no look. The score that follows gives their warnings."""
     snapshot = with_label_forms(snapshot)
     with open_backend(snapshot) as backend, collected_warnings():
@@ -73,7 +75,7 @@ def _entries(snapshot: Snapshot) -> list[Entry]:
 
 
 def _fault(snapshot: Snapshot, entry: Entry, split: str) -> str | None:
-    request = Request(split, reading=entry.reading)
+    request = ScoreRequest(split, reading=entry.reading)
     try:
         check_covers(snapshot, entries.file_of(snapshot, entry), request, [split])
     except InputError as error:
@@ -98,7 +100,7 @@ def _rank(snapshot: Snapshot, fit: Sequence[Entry], split: str) -> Leaderboard:
         given = {entry.model: entries.file_of(snapshot, entry)}
         with collected_warnings():  # each entry had them when it was submitted
             ((_, evaluation),) = score(
-                snapshot, given, Request(split, reading=entry.reading, rivals=rivals)
+                snapshot, given, ScoreRequest(split, reading=entry.reading, rivals=rivals)
             )
         sign = 1 if evaluation.metric.lower_is_better else -1
         exact[evaluation.fingerprint] = sign * evaluation.metric(evaluation.sample)

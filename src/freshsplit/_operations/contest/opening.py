@@ -12,9 +12,9 @@ from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
 from freshsplit._operations.contest.blinding import blind
 from freshsplit._operations.contest.tokens import holders
-from freshsplit._operations.look import held_out
-from freshsplit._operations.sealing import seal_of
-from freshsplit._operations.set import set_settings
+from freshsplit._operations.edit.set import set_settings
+from freshsplit._operations.evaluate.look import held_out
+from freshsplit._operations.output.sealing import seal_of
 from freshsplit._store.entries import read_closing
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import storage_at

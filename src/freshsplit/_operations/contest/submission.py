@@ -15,10 +15,10 @@ from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import require_keeper, scored_splits, snapshot_for
 from freshsplit._operations.contest.closing import check_covers
 from freshsplit._operations.evaluate.estimates import NO_ALL_DATA
+from freshsplit._operations.evaluate.look import held_out
 from freshsplit._operations.evaluate.predictions import LackingRowsError
-from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.score import score
-from freshsplit._operations.look import held_out
 from freshsplit._store import entries, server_folder
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import InputError, UsageError
@@ -31,7 +31,7 @@ def submit(
     holder: Holder,
     file: Path,
     model: str,
-    request: Request,
+    request: ScoreRequest,
     trained_at: str | None,
     most_bytes: int,
 ) -> Score:
@@ -66,7 +66,7 @@ def submit(
 
 
 def _refuse_more_than_feedback(
-    contest: Contest, holder: Holder, snapshot: Snapshot, request: Request
+    contest: Contest, holder: Holder, snapshot: Snapshot, request: ScoreRequest
 ) -> None:
     if entries.read_closing(snapshot):
         raise RefusedError("The contest is closed.", "The leaderboard has the final ranking.")
@@ -85,7 +85,7 @@ def _refuse_more_than_feedback(
             require_keeper(holder, f"give {flag(option)} on {split}, which is sealed")
 
 
-def _require_rows_above(snapshot: Snapshot, file: Path, request: Request) -> None:
+def _require_rows_above(snapshot: Snapshot, file: Path, request: ScoreRequest) -> None:
     """Any of them may be in the final split by the time that the contest closes."""
     places = snapshot.head.settings.places
     try:

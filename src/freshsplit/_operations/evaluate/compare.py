@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from freshsplit._model.scores import Comparison
 from freshsplit._model.scoring import LADDER, PASS_FAIL
-from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.score import score
 from freshsplit._scoring import allowance
 from freshsplit._scoring.feedback import rounded
@@ -14,7 +14,7 @@ from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
 
-def compare(snapshot: Snapshot, given: Mapping[str, object], request: Request) -> Comparison:
+def compare(snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest) -> Comparison:
     feedback = snapshot.head.settings.feedback_of(request.split)
     if feedback in (PASS_FAIL, LADDER):
         raise UsageError(

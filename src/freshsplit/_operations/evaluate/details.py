@@ -12,14 +12,14 @@ from freshsplit._model.scores import Mistake, Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.warnings import warn
 from freshsplit._operations.evaluate.evaluation import Evaluation
-from freshsplit._operations.evaluate.request import Request
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._scoring import slices
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.versions import read_snapshot
 
 
-def with_slices(score: Score, evaluation: Evaluation, request: Request) -> Score:
+def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> Score:
     whole, sample, metric, snapshot = (
         evaluation.whole,
         evaluation.sample,

@@ -14,10 +14,10 @@ from freshsplit._model.looks import Look
 from freshsplit._model.plan import Counts, of_kind
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scoring import LADDER, PASS_FAIL
+from freshsplit._operations.evaluate.freshness import Entries
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
 from freshsplit._operations.evaluate.predictions import PredictionReader
-from freshsplit._operations.evaluate.request import Request, check_gates, metric_and_threshold
-from freshsplit._operations.freshness import Entries
+from freshsplit._operations.evaluate.request import ScoreRequest, check_gates, metric_and_threshold
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.snapshot import Snapshot
@@ -40,7 +40,7 @@ class Evaluation:
 
 
 def evaluate(
-    snapshot: Snapshot, given: Mapping[str, object], request: Request, looks: Sequence[Look]
+    snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest, looks: Sequence[Look]
 ) -> list[Evaluation]:
     settings, split = snapshot.latest_settings, request.split
     samples = [batch for batch, kind in snapshot.kinds.items() if kind == "sample"]

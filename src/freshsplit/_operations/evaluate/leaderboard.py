@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from freshsplit._model.looks import Look
 from freshsplit._model.scores import Entry, Leaderboard, Score
-from freshsplit._operations.freshness import short, told_error
-from freshsplit._operations.look import held_out
-from freshsplit._rules.wear import luck
+from freshsplit._operations.evaluate.freshness import reported_error, short
+from freshsplit._operations.evaluate.look import held_out
+from freshsplit._rules.look_debt import luck
 from freshsplit._store.looks import read_looks
 from freshsplit._store.snapshot import Snapshot
 
@@ -46,7 +46,7 @@ def board_of(
 
     (best, best_look), *others = ranked = sorted(scored, key=rank)
     rivals = (one.value for one, _ in others if one.name != best.name and age(one) == age(best))
-    rival, error, lead = next(rivals, None), told_error(best_look), None
+    rival, error, lead = next(rivals, None), reported_error(best_look), None
     if rival is not None and best.value is not None:
         lead = float(f"{abs(best.value - rival):.6g}")
     entries = tuple(

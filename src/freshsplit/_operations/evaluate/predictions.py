@@ -24,7 +24,7 @@ from freshsplit._model.scoring import PREDICTION, PROBABILITY
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
-from freshsplit._operations import sealing
+from freshsplit._operations.output import sealing
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions

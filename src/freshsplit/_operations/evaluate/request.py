@@ -20,7 +20,7 @@ from freshsplit.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Request:
+class ScoreRequest:
     split: str
     metric: str | Callable[..., float] | None = None
     positive: object = None
@@ -50,7 +50,7 @@ def ledger_metric(settings: Settings, classes: Classes) -> Metric:
 
 
 def metric_and_threshold(
-    settings: Settings, request: Request, classes: Classes
+    settings: Settings, request: ScoreRequest, classes: Classes
 ) -> tuple[Metric, float | None]:
     """The ledger's pass mark is for the ledger's metric alone."""
     usual = ledger_metric(settings, classes)

@@ -15,12 +15,11 @@ from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import LADDER
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
-from freshsplit._operations import look
-from freshsplit._operations.evaluate import details, estimates
+from freshsplit._operations.evaluate import details, estimates, look
 from freshsplit._operations.evaluate.evaluation import Evaluation, evaluate
-from freshsplit._operations.evaluate.request import Request, has_met
+from freshsplit._operations.evaluate.freshness import freshness
+from freshsplit._operations.evaluate.request import ScoreRequest, has_met
 from freshsplit._operations.evaluate.reuse import past_of
-from freshsplit._operations.freshness import freshness
 from freshsplit._scoring.feedback import reported
 from freshsplit._scoring.ladder import to_keep
 from freshsplit._store import ladder
@@ -31,7 +30,7 @@ from freshsplit.errors import InputError, UsageError
 
 
 def score(
-    snapshot: Snapshot, given: Mapping[str, object], request: Request
+    snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest
 ) -> list[tuple[Score, Evaluation]]:
     """Score each model by name. Nothing is told until its look is on record."""
     if snapshot.head.settings.label is None:
@@ -87,7 +86,7 @@ def _refuse_idle_flags(given: Sequence[object], reading: Reading) -> None:
 
 
 def _retried(
-    snapshot: Snapshot, given: Mapping[str, object], request: Request, looks: Sequence[Look]
+    snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest, looks: Sequence[Look]
 ) -> list[Evaluation] | None:
     """A retry is no new look, even though the first try has refreshed the rows."""
     last = next(commit for commit in reversed(snapshot.commits) if commit.moves)
@@ -109,7 +108,7 @@ def _retried(
     return None
 
 
-def _repeated(stored: Look, model: Evaluation, request: Request) -> Score:
+def _repeated(stored: Look, model: Evaluation, request: ScoreRequest) -> Score:
     assert stored.score
     mark, sure = model.mark, request.sure
     is_doubted = stored.split in model.snapshot.hidden and (
@@ -120,7 +119,7 @@ def _repeated(stored: Look, model: Evaluation, request: Request) -> Score:
 
 
 def _take(
-    model: Evaluation, request: Request, looks: Sequence[Look], beside: Sequence[Look]
+    model: Evaluation, request: ScoreRequest, looks: Sequence[Look], beside: Sequence[Look]
 ) -> Look:
     """The looks `beside` it wear the split too, but come too late to have shaped this model."""
     snapshot, metric, split = model.snapshot, model.metric, request.split

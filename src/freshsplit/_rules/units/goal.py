@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from freshsplit._model.plan import Flags, Floats, Ints
-from freshsplit._rules.units.table import Table, summed
+from freshsplit._rules.units.table import UnitTable, summed
 
 SIZE = 0
 """The first feature. Then come the parts that are balanced, and then the lesser aims."""
@@ -61,7 +61,7 @@ class _Block:
     prices: Floats | None = None
 
 
-def set_goal(table: Table, flows: Ints, owed: Floats, reach: Reach, must_fill: bool) -> Goal:
+def set_goal(table: UnitTable, flows: Ints, owed: Floats, reach: Reach, must_fill: bool) -> Goal:
     """The goal of following `flows`, with the rows `owed` to each place on top."""
     sizes = flows.sum(axis=0)
     in_split = np.arange(len(sizes)) < len(sizes) - 1
@@ -101,7 +101,7 @@ def set_goal(table: Table, flows: Ints, owed: Floats, reach: Reach, must_fill: b
     )
 
 
-def _parts(table: Table, flows: Ints) -> _Block:
+def _parts(table: UnitTable, flows: Ints) -> _Block:
     """The classes as the plan has them, and other parts in proportion."""
     sizes, totals = flows.sum(axis=0), table.count @ table.by_part
     targets = np.outer(sizes, totals / sizes.sum())
@@ -124,7 +124,7 @@ def _parts(table: Table, flows: Ints) -> _Block:
     return _Block(table.by_part, weights, targets, prices)
 
 
-def _sources(table: Table, flows: Ints, reach: Reach) -> _Block:
+def _sources(table: UnitTable, flows: Ints, reach: Reach) -> _Block:
     """Rows by where they come from, so that as many are fresh, and as many stay, as planned."""
     lines, levels = len(table.count), len(table.places)
     sources = [table.places.index(cell.place) for cell in table.homes[0]]
@@ -138,7 +138,7 @@ def _sources(table: Table, flows: Ints, reach: Reach) -> _Block:
     return _Block(features, _SOURCE, planned.astype(float), prices)
 
 
-def _wear(table: Table, flows: Ints) -> Iterator[_Block]:
+def _wear(table: UnitTable, flows: Ints) -> Iterator[_Block]:
     """The looks that each split's rows have had, so that those which leave are the worn ones."""
     for level in np.unique(table.level[table.looks > 0]):
         rows = table.size * (table.level == level)
@@ -148,7 +148,7 @@ def _wear(table: Table, flows: Ints) -> Iterator[_Block]:
         yield _Block(_column(rows * table.looks), _WEAR / mean, planned)
 
 
-def _coarser_and_finer(table: Table) -> list[_Block]:
+def _coarser_and_finer(table: UnitTable) -> list[_Block]:
     """The lower half of each quantity, since bins have an order; and combinations of columns."""
     settings, blocks = table.settings, []
     for column, name in enumerate(settings.balanced):
@@ -163,7 +163,7 @@ def _coarser_and_finer(table: Table) -> list[_Block]:
     return blocks
 
 
-def _ways(table: Table, flows: Ints, reach: Reach) -> tuple[Flags, Floats]:
+def _ways(table: UnitTable, flows: Ints, reach: Reach) -> tuple[Flags, Floats]:
     """Where each line's units may go, and how likely the plan is to send one there."""
     cells, by_home = table.homes
     levels = np.arange(flows.shape[1])

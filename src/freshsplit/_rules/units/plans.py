@@ -9,12 +9,12 @@ from freshsplit._model.plan import BatchKind, Carry, Flags, Ints, Plan, Units
 from freshsplit._model.settings import Settings
 from freshsplit._rules import workflows
 from freshsplit._rules.aims import ROW
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 from freshsplit._rules.units import shortfalls
 from freshsplit._rules.units.deal import deal, deal_rows
 from freshsplit._rules.units.goal import Reach, set_goal
 from freshsplit._rules.units.search import improve
-from freshsplit._rules.units.table import Table
+from freshsplit._rules.units.table import UnitTable
 
 Kinds = Mapping[int, BatchKind]
 
@@ -32,11 +32,11 @@ def plan_batch(
     chosen = _of_kind(units, kinds, kind)
     if not chosen.any():  # a targeted batch, and all of it joined other units
         return Plan()
-    table = Table(units, chosen, settings)
-    census = dict(table.census())
+    table = UnitTable(units, chosen, settings)
+    counts = dict(table.counts())
     if kind == "targeted":
-        census |= Table(units, samples, settings).census()
-    ideal = workflows.plan_batch(census, kinds, settings, carry, version, debts, table.grain)
+        counts |= UnitTable(units, samples, settings).counts()
+    ideal = workflows.plan_batch(counts, kinds, settings, carry, version, debts, table.grain)
     if version == 1:
         shortfalls.check_units(table)
 
@@ -53,32 +53,32 @@ def plan_batch(
         owed += flows.sum(axis=0) - table.size @ placed
         owed = np.clip(owed, -table.size.max(), table.size.max()) * (not steers)
         ideal = replace(ideal, carry={**ideal.carry, account: tuple((owed * ROW).tolist())})
-    warnings = shortfalls.describe(table, placed, version) if steers else ()
-    return replace(ideal, placed=_all_lines(units, chosen, placed), warnings=warnings)
+    found = shortfalls.warnings(table, placed, version) if steers else ()
+    return replace(ideal, placed=_all_lines(units, chosen, placed), warnings=found)
 
 
 def plan_refresh(units: Units, kinds: Kinds, settings: Settings, version: int, rows: int) -> Plan:
     """Replace so many rows of the highest split from the reserve, and one unit at the least."""
     chosen = _of_kind(units, kinds, "sample")
-    table = Table(units, chosen, settings)
+    table = UnitTable(units, chosen, settings)
     top = len(settings.splits.names) - 1
     held, waiting = ((table.size * table.count)[table.level == at].sum() for at in (top, top + 1))
     rows = int(min(max(rows, table.grain), held, waiting))
-    flows = table.flows(workflows.plan_refresh(table.census(), settings, version, rows).transfers)
+    flows = table.flows(workflows.plan_refresh(table.counts(), settings, version, rows).transfers)
     owed = np.zeros(flows.shape[1], dtype=np.int64)
     placed = _follow(table, flows, owed, Reach.REFRESH, "sample", version)
     return Plan(placed=_all_lines(units, chosen, placed))
 
 
 def _follow(
-    table: Table, flows: Ints, owed: Ints, reach: Reach, kind: BatchKind, version: int
+    table: UnitTable, flows: Ints, owed: Ints, reach: Reach, kind: BatchKind, version: int
 ) -> Ints:
-    lots = Lots(table.settings.seed, f"{version}/units")
+    rng = SeededRng(table.settings.seed, f"{version}/units")
     if table.is_simple:
-        return deal_rows(table, flows, lots)
+        return deal_rows(table, flows, rng)
     goal = set_goal(table, flows, owed.astype(float), reach, must_fill=kind == "sample")
-    placed = deal(table, flows, goal, lots)
-    improve(table, goal, placed, lots, reach)
+    placed = deal(table, flows, goal, rng)
+    improve(table, goal, placed, rng, reach)
     return placed
 
 

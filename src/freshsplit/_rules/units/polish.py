@@ -6,9 +6,9 @@ A sum of squares will accept one class far from its share, to bring several othe
 import numpy as np
 
 from freshsplit._model.plan import Floats, Ints
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 from freshsplit._rules.units.goal import SIZE, Goal
-from freshsplit._rules.units.table import Table
+from freshsplit._rules.units.table import UnitTable
 
 _MOST_UNITS, _MOST_PARTS = 60, 40
 _MOST_KICKS, _KICK_WORK, _KICKED = 100, 400_000, 4
@@ -19,7 +19,7 @@ _ABSENCE = 0.03
 _FINE = 2**40  # misses become integers before they are added up
 
 
-def polish(table: Table, goal: Goal, placed: Ints, lots: Lots) -> None:
+def polish(table: UnitTable, goal: Goal, placed: Ints, rng: SeededRng) -> None:
     lines, levels = np.nonzero(placed * (goal.allowed.sum(axis=1) > 1)[:, None])
     counts = placed[lines, levels]
     lines, levels = np.repeat(lines, counts), np.repeat(levels, counts)
@@ -34,9 +34,9 @@ def polish(table: Table, goal: Goal, placed: Ints, lots: Lots) -> None:
     for _ in range(min(_MOST_KICKS, _KICK_WORK // (len(lines) ** 2 * goal.main))):
         kicked = levels.copy()
         for _ in range(_KICKED):
-            unit = lots.below(len(lines))
+            unit = rng.below(len(lines))
             ways = np.flatnonzero(search.allowed[unit])
-            kicked[unit] = ways[lots.below(len(ways))]
+            kicked[unit] = ways[rng.below(len(ways))]
         cost, levels = min((cost, levels), search.descend(kicked), key=lambda end: end[0])
     np.add.at(placed, (lines, levels), 1)
 

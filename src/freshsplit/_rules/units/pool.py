@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from freshsplit._model.plan import Flags, Floats, Ints
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 
 _KICKED = 3
 _NOISE = 1e-9  # a gain smaller than this part of a unit's own weight is a float's error
@@ -33,7 +33,7 @@ class Pool:
     cost: float = 0.0
     """Beside that of the start."""
 
-    def best(self, kicks: int, lots: Lots) -> Ints:
+    def best(self, kicks: int, rng: SeededRng) -> Ints:
         """The best levels found. A kick displaces some units, to leave a local optimum."""
         self._descend()
         best = self
@@ -45,9 +45,9 @@ class Pool:
                 amounts=best.amounts.copy(),
             )
             for _ in range(_KICKED):
-                unit = lots.below(len(self.levels))
+                unit = rng.below(len(self.levels))
                 others = np.flatnonzero(np.isfinite(changes := trial._moves()[0][unit]))
-                level = int(others[lots.below(len(others))])
+                level = int(others[rng.below(len(others))])
                 trial.cost += changes[level]
                 trial._move(unit, level)
             trial._descend()

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from freshsplit._model.plan import Flags, Floats, Ints
-from freshsplit._rules.lots import Lots
+from freshsplit._rules.seeded_rng import SeededRng
 from freshsplit._rules.units import matrices
 from freshsplit._rules.units.goal import SIZE, Goal, Reach
 from freshsplit._rules.units.polish import polish
 from freshsplit._rules.units.pool import Pool
-from freshsplit._rules.units.table import Table
+from freshsplit._rules.units.table import UnitTable
 
 _POOL, _ROUNDS, _PATIENCE = 240, 60, 3
 _MOST_KICKS, _KICK_WORK = 150, 600_000
@@ -18,23 +18,23 @@ _ABSENCE = 0.02
 """What a price of 1 adds to the chi-square, for each row there is."""
 
 
-def improve(table: Table, goal: Goal, placed: Ints, lots: Lots, reach: Reach) -> None:
+def improve(table: UnitTable, goal: Goal, placed: Ints, rng: SeededRng, reach: Reach) -> None:
     """Search with all units, and then let single rows put the sizes first."""
-    _Search(table, goal, goal.weights, _ABSENCE, placed).run(table.size > 0, lots)
+    _Search(table, goal, goal.weights, _ABSENCE, placed).run(table.size > 0, rng)
     if reach is Reach.NEW:  # elsewhere it also matters how many rows move
-        polish(table, goal, placed, lots)
+        polish(table, goal, placed, rng)
     if (table.size == 1).any():
         weights = goal.weights.copy()
         weights[SIZE] *= 10 * weights[SIZE] + table.size @ table.count
         weights[goal.main :] /= 20
-        _Search(table, goal, weights, 0.0, placed).run(table.size == 1, lots)
+        _Search(table, goal, weights, 0.0, placed).run(table.size == 1, rng)
 
 
 class _Search:
     """Features are scaled to integers, in which the chi-square is a plain sum of squares."""
 
     def __init__(
-        self, table: Table, goal: Goal, weights: Floats, absence: float, placed: Ints
+        self, table: UnitTable, goal: Goal, weights: Floats, absence: float, placed: Ints
     ) -> None:
         self.goal, self.placed = goal, placed
         totals, rows = table.count @ goal.features, int(table.size @ table.count)
@@ -52,17 +52,17 @@ class _Search:
         self.price: float = absence * rows * stretch**2 or one_row / 4
         self.amounts: Ints = (goal.features.T @ placed).T
 
-    def run(self, may_move: Flags, lots: Lots) -> None:
+    def run(self, may_move: Flags, rng: SeededRng) -> None:
         may_move = may_move & (self.goal.allowed.sum(axis=1) > 1)
         failures = 0
         for _ in range(_ROUNDS):
             if self._has_arrived() or failures == _PATIENCE or not may_move.any():
                 return
             misses = self.amounts * self.scale - self.targets
-            lines, levels, is_all = self._choose(may_move, misses, lots)
+            lines, levels, is_all = self._choose(may_move, misses, rng)
             pool = self._pool(lines, levels, misses)
             kicks = min(_MOST_KICKS, _KICK_WORK // len(lines) ** 2) if is_all else 0
-            ends = pool.best(kicks, lots)
+            ends = pool.best(kicks, rng)
             failures = 0 if (ends != levels).any() else failures + 1
             change = np.zeros((len(lines), len(self.weights)), dtype=np.int64)
             change[np.arange(len(lines)), ends] += 1
@@ -79,18 +79,18 @@ class _Search:
         lacking = (self.goal.prices > 0) & (self.amounts == 0)
         return bool((misses < 0.75).all() and not lacking.any())
 
-    def _choose(self, may_move: Flags, misses: Ints, lots: Lots) -> tuple[Ints, Ints, bool]:
+    def _choose(self, may_move: Flags, misses: Ints, rng: SeededRng) -> tuple[Ints, Ints, bool]:
         """The line and level of each unit for a pool, and whether those are all that may move."""
         lines, levels = np.nonzero(self.placed * may_move[:, None])
         counts = self.placed[lines, levels]
         is_all = bool(counts.sum() <= _POOL)
         if len(lines) > _POOL:
-            chosen = self._promising(lines, levels, misses, lots)
+            chosen = self._promising(lines, levels, misses, rng)
             lines, levels, counts = lines[chosen], levels[chosen], counts[chosen]
         copies = counts if is_all else np.minimum(counts, _POOL // len(lines))
         return np.repeat(lines, copies), np.repeat(levels, copies), is_all
 
-    def _promising(self, lines: Ints, levels: Ints, misses: Ints, lots: Lots) -> Ints:
+    def _promising(self, lines: Ints, levels: Ints, misses: Ints, rng: SeededRng) -> Ints:
         """Units whose move would help most, units whose mix is wanted elsewhere, and any others."""
         entries, weights = np.arange(len(lines)), self.weights
         barred = ~self.goal.allowed[lines]
@@ -105,7 +105,7 @@ class _Search:
         supplies = (self.goal.features.sign() @ lacking.T)[lines] if lacking.any() else 0
         norms = self.norms[lines, None]
         moves = 2 * pulls + norms * (weights + weights[levels, None]) - self.price * supplies
-        chance = lots.take(len(lines))
+        chance = rng.take(len(lines))
         # Every level gets its part of the pool, since a swap takes a unit from each of two.
         found = []
         present = np.unique(levels)

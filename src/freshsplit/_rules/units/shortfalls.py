@@ -8,14 +8,14 @@ from freshsplit._model.words import counted, listed, quoted
 from freshsplit._rules.sizes import missed_sizes, reserve_size
 from freshsplit._rules.strata import Part, show_value
 from freshsplit._rules.units.matrices import with_values
-from freshsplit._rules.units.table import Table
+from freshsplit._rules.units.table import UnitTable
 from freshsplit.errors import InputError
 
 _VISIBLE = 0.05
 """A miss in a class's share of a split that is worth a warning, where units are lumps."""
 
 
-def check_units(table: Table) -> None:
+def check_units(table: UnitTable) -> None:
     units, splits = int(table.count.sum()), len(table.settings.splits.names)
     if units < splits:
         one, many = _unit_names(table.settings)
@@ -28,7 +28,7 @@ def check_units(table: Table) -> None:
         )
 
 
-def describe(table: Table, placed: Ints, version: int) -> tuple[str, ...]:
+def warnings(table: UnitTable, placed: Ints, version: int) -> tuple[str, ...]:
     by_part = table.by_part.T @ placed[:, :-1]
     found = [_sizes(table, placed, version), _reserve(table, placed)]
     if table.settings.balanced:
@@ -36,7 +36,7 @@ def describe(table: Table, placed: Ints, version: int) -> tuple[str, ...]:
     return tuple(filter(None, found))
 
 
-def _sizes(table: Table, placed: Ints, version: int) -> str:
+def _sizes(table: UnitTable, placed: Ints, version: int) -> str:
     largest, rows = int(table.size.max()), int(table.size @ table.count)
     missed = missed_sizes(table.settings.splits, (table.size @ placed)[:-1].tolist(), largest > 1)
     if not missed:
@@ -53,7 +53,7 @@ def _sizes(table: Table, placed: Ints, version: int) -> str:
     return " ".join([f"The target sizes are out of reach: {missed}.", *reasons])
 
 
-def _reserve(table: Table, placed: Ints) -> str:
+def _reserve(table: UnitTable, placed: Ints) -> str:
     kept = reserve_size(table.settings.reserve, int(table.size @ table.count))
     if not kept or placed[:, -1].any():
         return ""
@@ -61,7 +61,7 @@ def _reserve(table: Table, placed: Ints) -> str:
     return f"The reserve is empty: no whole {one} could be spared for its {counted(kept)}."
 
 
-def _absent(table: Table, by_part: Ints, version: int) -> list[str]:
+def _absent(table: UnitTable, by_part: Ints, version: int) -> list[str]:
     """Classes of the arriving batch that some split lacks."""
     settings, splits = table.settings, by_part.shape[1]
     one, many = _unit_names(settings)
@@ -94,7 +94,7 @@ def _absent(table: Table, by_part: Ints, version: int) -> list[str]:
     ]
 
 
-def _mix(table: Table, placed: Ints, by_part: Ints, version: int) -> str:
+def _mix(table: UnitTable, placed: Ints, by_part: Ints, version: int) -> str:
     """The class furthest from its share of a held-out split, if it is off by a visible amount."""
     sizes = (table.size @ placed)[:-1]
     even = np.outer(by_part.sum(axis=1), sizes / sizes.sum())

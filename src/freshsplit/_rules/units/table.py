@@ -14,7 +14,7 @@ from freshsplit._rules.strata import Part, has_parts, parts
 from freshsplit._rules.units.matrices import by_entry
 
 
-class Table:
+class UnitTable:
     """The chosen lines of `Units`. A home is a cell, by number."""
 
     def __init__(self, units: Units, chosen: Flags, settings: Settings) -> None:
@@ -67,13 +67,13 @@ class Table:
         size = len(self.count), len(cells)
         return cells, sparse.csr_array((by_class.data, home, by_class.indptr), shape=size)
 
-    def census(self) -> Counts:
+    def counts(self) -> Counts:
         cells, by_home = self.homes
         return dict(zip(cells, (self.count @ by_home).tolist(), strict=True))
 
     def flows(self, transfers: Sequence[Transfer]) -> Ints:
         """Each home's rows at each level, once the transfers are made."""
-        left = Counter(self.census())
+        left = Counter(self.counts())
         number = {cell: index for index, cell in enumerate(left)}
         flows = np.zeros((len(left), len(self.places)), dtype=np.int64)
         for cell, rows, target in transfers:

@@ -19,13 +19,13 @@ from freshsplit._model.keywords import ColumnArguments
 from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
-from freshsplit._operations.intake import place_first
-from freshsplit._operations.profile import Profile, asks_near
-from freshsplit._operations.request import Request
+from freshsplit._operations.audit.profile import Profile, asks_near
+from freshsplit._operations.ingest.intake import place_first
+from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._rules import odds
+from freshsplit._rules.look_debt import luck
 from freshsplit._rules.profile.names import LABEL
 from freshsplit._rules.sizes import rows_to_replace
-from freshsplit._rules.wear import luck
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._studies.advice import seasons
 from freshsplit._studies.advice.strategy import Strategy
@@ -88,7 +88,7 @@ def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
 def _place(settings: Mapping[str, Any], sources: list[Source]) -> tuple[Commit, list[str]]:
     with warnings.catch_warnings(record=True) as told, open_backend(Snapshot()) as backend:
         warnings.simplefilter("always", FreshsplitWarning)
-        placed = place_first(backend, sources, Request(updated(Settings(), settings)))
+        placed = place_first(backend, sources, BatchRequest(updated(Settings(), settings)))
     return placed.commit, [str(each.message) for each in told if each.category is FreshsplitWarning]
 
 

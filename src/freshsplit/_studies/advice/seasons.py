@@ -4,7 +4,7 @@ import numpy as np
 
 from freshsplit._model.commit import Commit
 from freshsplit._model.words import quoted
-from freshsplit._operations.proposals import is_dated
+from freshsplit._operations.audit.proposals import is_dated
 from freshsplit._rules.time.calendar import DAY
 from freshsplit._studies.advice.strategy import Strategy
 

@@ -8,9 +8,9 @@ import numpy as np
 from freshsplit._model.findings import FUTURE, NEW_GROUPS
 from freshsplit._model.settings import CLASSIFICATION, EMBEDDING, MULTILABEL, PICTURE, TEXT
 from freshsplit._model.words import counted, listed, quoted, quoted_list
-from freshsplit._operations import proposals
-from freshsplit._operations.near import giant_warning, unread_warning
-from freshsplit._operations.profile import Profile, equal
+from freshsplit._operations.audit import proposals
+from freshsplit._operations.audit.profile import Profile, equal
+from freshsplit._operations.ingest.near import giant_warning, unread_warning
 from freshsplit._rules.near.matches import chained
 from freshsplit._rules.near.sets import giant
 from freshsplit._rules.profile import roles, sequence

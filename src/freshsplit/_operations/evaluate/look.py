@@ -12,8 +12,8 @@ from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted, suggestion
-from freshsplit._operations.freshness import Entries, freshness
-from freshsplit._operations.refresh import refresh
+from freshsplit._operations.edit.refresh import refresh
+from freshsplit._operations.evaluate.freshness import Entries, freshness
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._store.looks import read_looks, write_looks
 from freshsplit._store.snapshot import Snapshot

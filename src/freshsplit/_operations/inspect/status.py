@@ -8,7 +8,7 @@ from freshsplit._model.results import BatchStatus, SplitStatus, Status
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._operations.changes import starts
-from freshsplit._operations.freshness import freshness
+from freshsplit._operations.evaluate.freshness import freshness
 from freshsplit._rules.sizes import rows_to_replace, target_sizes
 from freshsplit._rules.strata import Part, parts, show_value
 from freshsplit._store.cache import read_summary

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from freshsplit._model.results import Change
-from freshsplit._operations.intake import take_in
-from freshsplit._operations.request import first_batch
+from freshsplit._operations.ingest.intake import take_in
+from freshsplit._operations.ingest.request import first_batch
 from freshsplit._store.draft import check_vacant
 from freshsplit._store.snapshot import Snapshot
 

@@ -19,9 +19,9 @@ from freshsplit._model.settings import flag
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
-from freshsplit._operations.export import write_files
-from freshsplit._operations.intake import Placed, place_first
-from freshsplit._operations.request import first_batch
+from freshsplit._operations.ingest.intake import Placed, place_first
+from freshsplit._operations.ingest.request import first_batch
+from freshsplit._operations.output.export import write_files
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.output import UNSEALED, Seal
 from freshsplit.errors import UsageError
@@ -51,7 +51,7 @@ def split(
             made = write_files(
                 partial(_rows, placed), commit.settings, places, out, format or sources[0].format
             )
-            return replace(made, duplicates=duplicates.told(commit.settings, commit.columns))
+            return replace(made, duplicates=duplicates.summary(commit.settings, commit.columns))
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
         if is_one_frame and not is_spark_frame(data):

@@ -15,7 +15,8 @@ from freshsplit._keys.index import Index, open_index
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
-from freshsplit._operations import class_folders, look
+from freshsplit._operations.evaluate import look
+from freshsplit._operations.output import class_folders
 from freshsplit._store.exports import replacing_export
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.output import unsplit

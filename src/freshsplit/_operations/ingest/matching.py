@@ -15,11 +15,11 @@ from freshsplit._model import progress
 from freshsplit._model.commit import Batch, Commit, DatasetFeatures
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
-from freshsplit._operations import arrivals, content, spellings
-from freshsplit._operations.adoption import read_marks
 from freshsplit._operations.changes import blank_commit
-from freshsplit._operations.request import Request
-from freshsplit._operations.traits import read_keys, with_no_label
+from freshsplit._operations.ingest import arrivals, content, spellings
+from freshsplit._operations.ingest.adoption import read_marks
+from freshsplit._operations.ingest.request import BatchRequest
+from freshsplit._operations.ingest.row_keys import read_keys, with_no_label
 from freshsplit._placement.adoption import Adoption
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     adoption: Adoption | None
 
 
-def match(loaded: Loaded, request: Request) -> tuple[Admitted, content.Choice | None]:
+def match(loaded: Loaded, request: BatchRequest) -> tuple[Admitted, content.Choice | None]:
     """Only a first batch has a choice of content."""
     snapshot, choice = loaded.backend.index.snapshot, None
     features = _features(loaded)
@@ -50,7 +50,7 @@ def match(loaded: Loaded, request: Request) -> tuple[Admitted, content.Choice | 
     return batch, choice
 
 
-def prepare(batch: Admitted, request: Request, choice: content.Choice | None) -> Prepared:
+def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | None) -> Prepared:
     snapshot, layout, arrival = batch.index.snapshot, batch.layout, batch.arrival
     settings, adoption, rows = request.settings, None, sum(arrival.new)
     if settings.split_column and not snapshot.commits:
@@ -68,7 +68,7 @@ def prepare(batch: Admitted, request: Request, choice: content.Choice | None) ->
         batch, settings, bool(snapshot.commits) and not (request.force or arrival.corrected)
     )
     if settings.duplicates == "near":
-        from freshsplit._operations.near import tie_near
+        from freshsplit._operations.ingest.near import tie_near
 
         keyed, settings = tie_near(keyed, settings, choice.others if choice else ())
     commit = replace(

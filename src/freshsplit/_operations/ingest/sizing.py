@@ -9,7 +9,7 @@ from freshsplit._model.plan import LookDebt
 from freshsplit._model.results import Drift
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE
-from freshsplit._rules.wear import automatic_reserve, wear
+from freshsplit._rules.look_debt import automatic_reserve, look_debt
 from freshsplit._store.looks import read_looks
 
 
@@ -42,7 +42,7 @@ def size(keyed: Keyed, commit: Commit, tells_drift: bool) -> Sizes:
             samples = (at for at, kind in snapshot.kinds.items() if kind == "sample")
             kept = automatic_reserve(commit.settings, looks, max(samples, default=0), batch.rows)
         settings = replace(settings, reserve=kept)
-    debt = wear(snapshot.commits, looks)
+    debt = look_debt(snapshot.commits, looks)
     # Where nothing is owed, rows that have had more looks are like the others.
     return Sizes(settings, batch, debt if any(debt.owed.values()) else LookDebt(), drift)
 

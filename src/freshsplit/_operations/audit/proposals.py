@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from freshsplit._model.times import EPOCHS, NUMBER
-from freshsplit._operations.profile import Profile
+from freshsplit._operations.audit.profile import Profile
 from freshsplit._rules.profile.likeness import Column, apart_by
 from freshsplit._rules.profile.sequence import Run
 from freshsplit._rules.time.calendar import LENGTHS

@@ -8,10 +8,10 @@ from freshsplit._model import progress
 from freshsplit._model.evidence import Evidence, Stage
 from freshsplit._model.results import Drift, Verification
 from freshsplit._operations.audit import audit_ledger
-from freshsplit._operations.diff import diff
 from freshsplit._operations.evaluate.leaderboard import leaderboard
-from freshsplit._operations.log import log
-from freshsplit._operations.status import status
+from freshsplit._operations.inspect.diff import diff
+from freshsplit._operations.inspect.log import log
+from freshsplit._operations.inspect.status import status
 from freshsplit._rules.drift import measure, sample_size
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.drift import count_past_values

@@ -10,7 +10,7 @@ from freshsplit._keys import counts, moves
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed, quoted, suggestion
-from freshsplit._operations import look
+from freshsplit._operations.evaluate import look
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.output import UNSEALED, Output
 from freshsplit.errors import UsageError
@@ -38,7 +38,7 @@ def read(
     with open_backend(snapshot) as backend:
         index, seal = backend.index, UNSEALED
         if sealed:
-            from freshsplit._operations import sealing
+            from freshsplit._operations.output import sealing
 
             sealing.warn_of(seal := sealing.seal_of(index, sealed), snapshot)
             seal = sealing.with_files_at_hand(index, seal) if is_local else seal

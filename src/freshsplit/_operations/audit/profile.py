@@ -28,9 +28,9 @@ from freshsplit._model.settings import (
 )
 from freshsplit._model.times import EPOCHS
 from freshsplit._model.words import fold, quoted
-from freshsplit._operations import near
-from freshsplit._operations.content import as_sampled, sample_size
-from freshsplit._operations.timing import find_parser
+from freshsplit._operations.ingest import near
+from freshsplit._operations.ingest.content import as_sampled, sample_size
+from freshsplit._operations.ingest.timing import find_parser
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import names, roles, sequence
 from freshsplit._rules.profile.content import Content, choose, digest, given_content, placeholders

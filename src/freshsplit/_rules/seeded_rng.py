@@ -10,7 +10,7 @@ from freshsplit._model.plan import Floats
 from freshsplit._rules.chance import draw
 
 
-class Lots:
+class SeededRng:
     """A SplitMix64 stream (Steele, Lea and Flood, 2014). NumPy may change its own."""
 
     def __init__(self, seed: int, key: str) -> None:
@@ -19,7 +19,7 @@ class Lots:
     def take(self, count: int) -> Floats:
         """Numbers from 0 up to 1.
 
-        >>> Lots(0, "example").take(2).round(4).tolist()
+        >>> SeededRng(0, "example").take(2).round(4).tolist()
         [0.1052, 0.4496]
         """
         mixed = np.arange(self._next, self._next + count, dtype=np.uint64)

@@ -14,12 +14,12 @@ from freshsplit._inputs.sources import Source
 from freshsplit._model import progress
 from freshsplit._model.commit import Commit, Part, Values
 from freshsplit._model.results import Change, Drift
-from freshsplit._operations import outcomes, sync
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.changes import describe, nothing_to_do, planned, write_moves
-from freshsplit._operations.matching import match, prepare
-from freshsplit._operations.request import Request
-from freshsplit._operations.sizing import size
+from freshsplit._operations.changes import as_change, nothing_to_do, planned, write_moves
+from freshsplit._operations.ingest import outcomes, sync
+from freshsplit._operations.ingest.matching import match, prepare
+from freshsplit._operations.ingest.request import BatchRequest
+from freshsplit._operations.ingest.sizing import size
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._placement.adoption import adopt
 from freshsplit._placement.batch import correct, deal, join, remove_absent
 from freshsplit._placement.placement import Placement
@@ -37,7 +37,7 @@ class Placed(NamedTuple):
 
 
 def take_in(
-    snapshot: Snapshot, sources: Sequence[Source], request: Request, dry_run: bool
+    snapshot: Snapshot, sources: Sequence[Source], request: BatchRequest, dry_run: bool
 ) -> Change:
     with open_backend(snapshot, uses_cache=bool(snapshot.commits)) as backend:
         placed = place(backend, sources, request)
@@ -46,10 +46,10 @@ def take_in(
         made = None if dry_run else _store(snapshot, placed)
     if made:
         update_cache(made)
-    return replace(describe(placed.commit, snapshot.commits, dry_run), drift=placed.drift)
+    return replace(as_change(placed.commit, snapshot.commits, dry_run), drift=placed.drift)
 
 
-def place(backend: Backend, sources: Sequence[Source], request: Request) -> Placed | Admitted:
+def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) -> Placed | Admitted:
     """The steps of "Adding a batch" in docs/workflows.md. Nothing is written.
 
     A batch that changes nothing comes back as it was admitted.
@@ -85,7 +85,7 @@ def place(backend: Backend, sources: Sequence[Source], request: Request) -> Plac
     return Placed(placed, keyed, placement, sizes.drift)
 
 
-def place_first(backend: Backend, sources: Sequence[Source], request: Request) -> Placed:
+def place_first(backend: Backend, sources: Sequence[Source], request: BatchRequest) -> Placed:
     placed = place(backend, sources, request)
     assert isinstance(placed, Placed), "a first batch has new rows, or is refused"
     return placed

@@ -13,8 +13,8 @@ from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
-from freshsplit._operations.content import Choice, settle_duplicates
-from freshsplit._operations.timing import find_parser
+from freshsplit._operations.ingest.content import Choice, settle_duplicates
+from freshsplit._operations.ingest.timing import find_parser
 from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
 from freshsplit._values.tally import Tally
 from freshsplit.errors import InputError

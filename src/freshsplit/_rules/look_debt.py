@@ -11,7 +11,7 @@ from freshsplit._model.plan import LookDebt
 from freshsplit._model.settings import Settings
 
 
-def wear(commits: Sequence[Commit], looks: Sequence[Look]) -> LookDebt:
+def look_debt(commits: Sequence[Commit], looks: Sequence[Look]) -> LookDebt:
     """A look adds to a split's debt, up to its size, and each row that leaves pays for one."""
     owed, seen = {}, {}
     for split in {look.split for look in looks}:

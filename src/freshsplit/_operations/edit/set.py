@@ -8,8 +8,8 @@ from freshsplit._model.keywords import ChangeableArguments
 from freshsplit._model.results import Change
 from freshsplit._model.settings import flag
 from freshsplit._model.splits import ASIDE, RESERVE, parse_splits
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.changes import blank_commit, describe, nothing_to_do
+from freshsplit._operations.changes import as_change, blank_commit, nothing_to_do
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._rules.sizes import check_room
 from freshsplit._store.draft import drafting
 from freshsplit._store.snapshot import Snapshot
@@ -39,4 +39,4 @@ def set_settings(snapshot: Snapshot, given: Mapping[str, Any], dry_run: bool) ->
         with drafting(snapshot) as draft:
             made = draft.commit(commit)
         update_cache(made)
-    return describe(commit, snapshot.commits, dry_run)
+    return as_change(commit, snapshot.commits, dry_run)

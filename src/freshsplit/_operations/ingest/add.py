@@ -12,8 +12,8 @@ from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
-from freshsplit._operations.intake import take_in
-from freshsplit._operations.request import Request
+from freshsplit._operations.ingest.intake import take_in
+from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
@@ -37,7 +37,7 @@ def add(
     kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
     update = flags.update or flags.sync
     how = flags.append, update, flags.sync, flags.force, flags.with_purged
-    request = Request(settings, given, flags.name, kind, *how)
+    request = BatchRequest(settings, given, flags.name, kind, *how)
     sources = resolve_sources(data, parse_reading(given), hints_for(settings, snapshot))
     return take_in(snapshot, sources, request, dry_run)
 

@@ -17,7 +17,8 @@ from freshsplit._model.arguments import parse_choice
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
-from freshsplit._operations import class_folders, look
+from freshsplit._operations.evaluate import look
+from freshsplit._operations.output import class_folders
 from freshsplit._store import cards
 from freshsplit._store.exports import replacing_export
 from freshsplit._store.snapshot import Snapshot
@@ -67,7 +68,7 @@ def write_files(
     writers: dict[str, _Writer] = {}
     seal, copies = Seal(sealed), dict[str, Path]()
     if index and sealed:
-        from freshsplit._operations import sealing
+        from freshsplit._operations.output import sealing
 
         sealing.warn_of(seal := sealing.seal_of(index, sealed), index.snapshot)
         if is_local and format not in (LINKS, COPIES):

@@ -10,13 +10,13 @@ from freshsplit._model.arguments import updated
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
-from freshsplit._operations.adoption import for_splits, unsized
-from freshsplit._operations.folders import settings_for
+from freshsplit._operations.ingest.adoption import for_splits, unsized
+from freshsplit._operations.ingest.folders import settings_for
 from freshsplit.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Request:
+class BatchRequest:
     settings: Settings
     given: Mapping[str, Any] = field(default_factory=dict)
     """The keywords that the settings came from."""
@@ -33,7 +33,7 @@ class Request:
 
 def first_batch(
     data: object, given: Mapping[str, Any], is_stored: bool = True
-) -> tuple[list[Source], Request]:
+) -> tuple[list[Source], BatchRequest]:
     """A folder of files brings settings of its own, such as its label. So does a dict of splits."""
     data = saved_splits(data)
     if isinstance(data, Mapping):
@@ -49,4 +49,4 @@ def first_batch(
     sources = (
         sources_by_split(data, *how) if isinstance(data, Mapping) else resolve_sources(data, *how)
     )
-    return sources, Request(*settings_for(sources, settings, given))
+    return sources, BatchRequest(*settings_for(sources, settings, given))

@@ -8,12 +8,12 @@ from freshsplit._model.results import Change
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.changes import blank_commit, describe, planned, write_moves
-from freshsplit._operations.outcomes import note_aside
+from freshsplit._operations.changes import as_change, blank_commit, planned, write_moves
+from freshsplit._operations.ingest.outcomes import note_aside
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._placement import edits
+from freshsplit._rules.look_debt import look_debt
 from freshsplit._rules.sizes import rows_to_replace
-from freshsplit._rules.wear import wear
 from freshsplit._store.draft import drafting
 from freshsplit._store.looks import read_looks
 from freshsplit._store.snapshot import Snapshot
@@ -32,7 +32,7 @@ def refresh(snapshot: Snapshot, rows: int | None, dry_run: bool) -> Change:
         size, waiting = rows_in(sample, [highest]), rows_in(sample, [RESERVE])
         if not waiting:
             raise _nothing_waits(snapshot)
-        worn = wear(snapshot.commits, read_looks(snapshot))
+        worn = look_debt(snapshot.commits, read_looks(snapshot))
         owed = max(worn.owed.values(), default=0)
         wanted = int(rows or owed or rows_to_replace(size, settings.tolerance))
         possible = min(wanted, waiting, size or wanted)
@@ -48,7 +48,7 @@ def refresh(snapshot: Snapshot, rows: int | None, dry_run: bool) -> Change:
                 made = draft.commit(write_moves(draft, commit, placement))
     if not dry_run:
         update_cache(made)
-    return describe(commit, snapshot.commits, dry_run)
+    return as_change(commit, snapshot.commits, dry_run)
 
 
 def _nothing_waits(snapshot: Snapshot) -> LedgerError:

@@ -7,7 +7,7 @@ from freshsplit._model.looks import Look
 from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted
-from freshsplit._rules.wear import looks_allowed, luck, wear
+from freshsplit._rules.look_debt import look_debt, looks_allowed, luck
 from freshsplit._scoring.allowance import standard_error
 from freshsplit._store.snapshot import Snapshot
 
@@ -17,7 +17,7 @@ Entries = Mapping[tuple[str, int], int]
 
 def freshness(snapshot: Snapshot, entries: Entries, looks: Sequence[Look], split: str) -> Freshness:
     looks = [look for look in looks if look.split == split]
-    worn = wear(snapshot.commits, looks)
+    worn = look_debt(snapshot.commits, looks)
     cohorts = {since: rows for (place, since), rows in entries.items() if place == split}
     had = {since: worn.looks.get((split, since), 0) for since in cohorts}
     size = sum(cohorts.values())
@@ -70,7 +70,7 @@ def _cure(snapshot: Snapshot, split: str, owed: int, entries: Entries) -> str:
     return steps + "New rows from `freshsplit add` replace worn ones."
 
 
-def told_error(look: Look) -> float | None:
+def reported_error(look: Look) -> float | None:
     """The standard error that a score's interval implies."""
     interval = look.score.sampling_interval if look.score else None
     return standard_error(interval) if interval else None
@@ -80,7 +80,7 @@ def _standard_error(snapshot: Snapshot, looks: Sequence[Look], size: int) -> flo
     """From what has been told, since the labels must not be asked. Before that, the worst case."""
     settings = snapshot.head.settings
     for look in reversed(looks):
-        if look.score and look.score.metric == settings.metric and (error := told_error(look)):
+        if look.score and look.score.metric == settings.metric and (error := reported_error(look)):
             return error * math.sqrt(look.rows / max(size, 1))
     is_share = settings.metric in ("accuracy", "error") and not settings.group
     return 0.5 / math.sqrt(size) if is_share and size else None

@@ -12,9 +12,9 @@ from freshsplit._model.runner import Runner
 from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
-from freshsplit._operations import outcomes
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.changes import blank_commit, describe, planned, write_moves
+from freshsplit._operations.changes import as_change, blank_commit, planned, write_moves
+from freshsplit._operations.ingest import outcomes
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._placement import edits
 from freshsplit._store import forks
 from freshsplit._store.draft import drafting
@@ -65,7 +65,7 @@ def repair(storage: Storage, runner: Runner, dry_run: bool) -> Change | None:
         warn(
             f"The other history's changes are not in the ledger. Repeat them: {listed(again, 50)}."
         )
-    return describe(commit, snapshot.commits, dry_run)
+    return as_change(commit, snapshot.commits, dry_run)
 
 
 def leaves_enough(snapshot: Snapshot) -> bool:

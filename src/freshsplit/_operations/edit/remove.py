@@ -14,16 +14,17 @@ from freshsplit._model.reading import Reading
 from freshsplit._model.results import Change
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted, quoted_list, suggestion
-from freshsplit._operations import outcomes, purge
-from freshsplit._operations.caching import update_cache
 from freshsplit._operations.changes import (
+    as_change,
     blank_commit,
-    describe,
     nothing_to_do,
     planned,
     write_moves,
 )
-from freshsplit._operations.why import id_values
+from freshsplit._operations.edit import purge
+from freshsplit._operations.ingest import outcomes
+from freshsplit._operations.inspect.why import id_values
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._placement import removal
 from freshsplit._placement.removal import Selection
 from freshsplit._sql import sql
@@ -35,7 +36,7 @@ from freshsplit.errors import InputError, LedgerError, UsageError
 
 
 @dataclass(frozen=True)
-class Request:
+class RemoveRequest:
     ids: object
     file: object
     reading: Reading
@@ -44,7 +45,7 @@ class Request:
     purge: bool
 
 
-def remove(snapshot: Snapshot, request: Request, dry_run: bool) -> Change:
+def remove(snapshot: Snapshot, request: RemoveRequest, dry_run: bool) -> Change:
     settings = snapshot.head.settings
     if request.purge and not dry_run:
         purge.catch_up(snapshot)
@@ -71,7 +72,7 @@ def remove(snapshot: Snapshot, request: Request, dry_run: bool) -> Change:
                 values.sweep(read_chain(snapshot.storage))
     if not dry_run:
         update_cache(made)
-    return describe(commit, snapshot.commits, dry_run)
+    return as_change(commit, snapshot.commits, dry_run)
 
 
 def _note_leftovers(snapshot: Snapshot, selection: Selection, purged: bool) -> None:
@@ -86,7 +87,7 @@ def _note_leftovers(snapshot: Snapshot, selection: Selection, purged: bool) -> N
         warn("Only exact copies of purged rows can be kept down, not near ones.")
 
 
-def _selection(backend: Backend, snapshot: Snapshot, request: Request) -> Selection:
+def _selection(backend: Backend, snapshot: Snapshot, request: RemoveRequest) -> Selection:
     columns = snapshot.head.settings.id
     given = [request.ids] if len(columns) > 1 and _is_one_id(request.ids, columns) else request.ids
     ids: list[Sequence[str]] = [[*map(str, id_values(id, columns))] for id in _several(given)]

@@ -9,7 +9,7 @@ from freshsplit._model.commit import File
 from freshsplit._model.results import Problem, Verification
 from freshsplit._model.runner import Runner
 from freshsplit._model.words import counted, listed
-from freshsplit._operations.repair import SPLIT_AFRESH, leaves_enough, why_not_mendable
+from freshsplit._operations.maintain.repair import SPLIT_AFRESH, leaves_enough, why_not_mendable
 from freshsplit._store import forks, format, receipts, values
 from freshsplit._store.looks import read_looks
 from freshsplit._store.snapshot import Snapshot

@@ -21,9 +21,9 @@ from freshsplit._model.results import Restoration
 from freshsplit._model.settings import PICTURE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed
-from freshsplit._operations import purge
-from freshsplit._operations.caching import update_cache
-from freshsplit._operations.traits import read_keys
+from freshsplit._operations.edit import purge
+from freshsplit._operations.ingest.row_keys import read_keys
+from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._store import values
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitWarning, InputError
@@ -104,7 +104,7 @@ def _readmit(
             return []
         keyed, _ = read_keys(batch, settings, commit.salt)
         if PICTURE in settings.near.values():
-            from freshsplit._operations.near import tie_near
+            from freshsplit._operations.ingest.near import tie_near
 
             keyed, _ = tie_near(keyed, settings)
         for piece in batch.pieces:

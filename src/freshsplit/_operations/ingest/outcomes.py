@@ -6,7 +6,7 @@ from freshsplit._model.commit import Commit
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
-from freshsplit._operations.arrivals import note_widening
+from freshsplit._operations.ingest.arrivals import note_widening
 from freshsplit._placement.placement import Placement
 from freshsplit._rules.sizes import missed_sizes
 from freshsplit._store.snapshot import Snapshot

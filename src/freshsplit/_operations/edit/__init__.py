@@ -1,0 +1,1 @@
+"""`remove`, `refresh`, `set` and `tag`."""

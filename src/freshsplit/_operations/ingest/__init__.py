@@ -1,0 +1,1 @@
+"""`init`, `add` and `split`. The steps that they share are in `intake`."""

@@ -1,0 +1,1 @@
+"""`status`, `log`, `diff`, `why` and `report`."""

@@ -1,0 +1,1 @@
+"""`verify`, its repair, `restore`, and the cache."""

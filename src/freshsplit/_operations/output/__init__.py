@@ -1,0 +1,1 @@
+"""`read`, `assignments` and `export`, and what they keep back."""

@@ -1,10 +1,11 @@
 PYTHON ?= python3
 PYTHONS ?= $(PYTHON)
 BIN := .venv/bin
+SPREAD := --numprocesses auto --dist worksteal
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
 BUILDERS := hatchling editables setuptools
 
-.PHONY: demo test installs speed install browser pins
+.PHONY: demo test test-all exhaustive lowest installs speed install browser pins
 
 demo: install
 	$(BIN)/freshsplit demo
@@ -14,9 +15,23 @@ test: install browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not spark"
-	$(BIN)/pytest -m spark
-	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver"
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest $(SPREAD) -m "not spark and not exhaustive"
+	$(BIN)/pytest -m "spark and not exhaustive"
+
+test-all: test exhaustive installs lowest
+
+exhaustive: install
+	$(BIN)/pytest $(SPREAD) -m "exhaustive and not spark"
+	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark
+
+# With the oldest version of each dependency that pyproject.toml allows.
+lowest: browser
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
+		| sed 's/>=/==/' > .venv/lowest/constraints.txt
+	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt --editable ".[dev]"
+	.venv/lowest/bin/pytest $(SPREAD) -m "not spark and not exhaustive"
 
 installs: install
 	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/docs/test_installs.py

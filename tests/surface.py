@@ -1,4 +1,4 @@
-"""All that a program can rely on, a line each. `python -m tests.surface` prints it."""
+"""All that the manual shows a program, a line each. `python -m tests.surface` prints it."""
 
 import dataclasses
 import inspect
@@ -69,7 +69,7 @@ def _parameters(function):
             group = _KEYWORDS[each.annotation.removeprefix("Unpack[").removesuffix("]")]
             yield from (f"{name}=" for name in group.__annotations__)
         elif each.name != "self":
-            default = "" if each.default is each.empty else f"={each.default!r}"
+            default = "" if each.default is each.empty else "="
             yield f"{at}:" * (each.kind != each.KEYWORD_ONLY) + each.name + default
 
 

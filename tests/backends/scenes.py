@@ -19,6 +19,7 @@ SCENES = {
     "quantities": {"id": ["item", "id"], "label": "x", "stratify": "label", "dump_share": "auto"},
     "several labels": {"id": "id", "label": "tags", "label_separator": "|", "trickle": "rule"},
     "time": {"id": "id", "time": "day", "group": "visit", "gap": "1d", "reserve": "10%"},
+    "time alone": {"id": "id", "time": "day", "splits": "train,validation=1w,test=1w"},
     "cycles": {"id": "id", "time": "day", "cycle": "week", "cuts": "4,6", "missing_time": "aside"},
 }
 
@@ -52,8 +53,8 @@ def steps(random, settings, model):
         name = f"batch{len(frames)}.{random.choice(['csv', 'parquet'])}"
         return save(pd.concat([frames[-1], *others]), name)
 
-    def method(name, *given, only=None, **keywords):
-        return lambda at, engine: getattr(freshsplit.open(at, engine=only or engine), name)(
+    def method(name, *given, **keywords):
+        return lambda at, engine: getattr(freshsplit.open(at, engine=engine), name)(
             *given, **keywords
         )
 
@@ -61,14 +62,21 @@ def steps(random, settings, model):
     yield lambda at, engine: freshsplit.init(first, at, engine=engine, seed=seed, **settings).log()[
         0
     ]
-    yield method("look", "test", times=int(random.integers(1, 4)), only="embedded")
-    for choice in random.permutation(["add", "return", random.choice(["refresh", "other kind"])]):
+    yield method("look", "test", times=int(random.integers(1, 4)))
+    for choice in random.permutation(
+        ["add", "return", "update", random.choice(["refresh", "other kind"])]
+    ):
         if choice == "add":
             yield method("add", file(frames[0][:20]))
         elif choice == "return":
             ids = freshsplit.open(model).assignments()["id"].sample(30, random_state=random)
-            yield method("remove", list(ids), only="embedded")
+            yield method("remove", list(ids))
             yield method("add", file(frames[0]))
+        elif choice == "update":
+            known = frames[0].drop_duplicates("id")[:15]
+            changed = ["label", "text", "user"] if "id" in settings else ["label"]
+            known = known.assign(**{name: np.roll(known[name], 1) for name in changed})
+            yield method("add", save(known, "update.parquet"), update=True)
         elif choice == "refresh" and "reserve" in settings:
             yield method("refresh")
         else:

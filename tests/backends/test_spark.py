@@ -1,13 +1,21 @@
 """What is particular to the Spark engine."""
 
+import os
+import shutil
+import subprocess
+import sys
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as f
 
 import freshsplit
 from freshsplit import LedgerError, UsageError
-from tests.helpers import ALL, contents, guesses, ids, places, rows, run, save, start, write
+from freshsplit._backends.spark.backend import SparkBackend
+from tests.backends.scenes import state
+from tests.helpers import ALL, guesses, ids, places, quiet, rows, run, save, start, write
 
 pytestmark = pytest.mark.spark
 SCHEMA = "id int, label string, at timestamp, day date, tags array<string>, nothing string"
@@ -33,49 +41,77 @@ def test_split_takes_and_returns_spark_frames(spark):
     ]
 
 
-def test_only_counts_reach_the_driver(spark, monkeypatch):
-    first, second, received = frame(spark, 0, 3000), frame(spark, 3000, 3000), []
-    for name in ("collect", "toArrow"):
+def test_only_keys_labels_and_samples_reach_the_driver(spark, monkeypatch):
+    first, second = (frame(spark, at, 6000).withColumn("note", f.lit("wide")) for at in (0, 6000))
+    scan, received = SparkBackend.scan, []
 
-        def noted(self, method=getattr(type(first), name)):  # noqa: B008
-            received.append(len(result := method(self)))
-            return result
+    def noted(backend, queries):
+        table = scan(backend, queries)
+        query = f"SELECT count(*) FROM {table} AS rows WHERE contains(rows::VARCHAR, 'wide')"
+        received.extend(backend.index.db.execute(query).fetchone())
+        return table
 
-        monkeypatch.setattr(type(first), name, noted)
+    monkeypatch.setattr(SparkBackend, "scan", noted)
     ledger = freshsplit.init(first, id="id", label="label", content="tags")
     ledger.add(second)
     ledger.export("out")
     train = ledger.read("train")
-    assert 0 < max(received) < 500
+    assert 0 < sum(received) < 2500
     assert isinstance(train, DataFrame)
     assert sorted(row.id for row in train.collect()) == ids(freshsplit.open(), "train")
+    assert (
+        ledger.assignments().toArrow().to_pylist() == ledger.assignments(frame="arrow").to_pylist()
+    )
 
 
-@pytest.mark.parametrize(
-    ("line", "name"),
-    [
-        ("remove 1", "remove"),
-        ("verify", "verify"),
-        ("add 1.csv --update", "--update"),
-        ("export out --format xlsx", "workbooks"),
-        ("init 1.csv --ledger other --duplicates near", "--duplicates near"),
-        ("init 1.csv --ledger other --split-column label", "--split-column"),
-        ("init files --ledger other", "a folder of files"),
-    ],
+@quiet
+def test_every_command_that_changes_or_scores_a_ledger_runs_on_it(on_spark, monkeypatch):
+    monkeypatch.setattr("freshsplit._batch.comparison.MANY", 50)
+    data = rows(a=60, b=60).assign(part=["train", "train", "val", "test"] * 30, note="n")
+    data["id"] = data["label"] + "-" + data["id"].astype(str)  # so a seal has to rename them
+    save(data, "1.parquet")
+    save(data[:5].assign(label="b").drop(columns="note"), "fix.csv")
+    save(data[3:].assign(x=data["x"].where(data.index != 9, -1)), "all.parquet")
+    save(guesses(data, data["id"][::7]), "guesses.csv")
+    lines = [
+        "init 1.parquet --id id --label label --split-column part",
+        "add fix.csv --update",
+        "add all.parquet --sync",
+        "remove a-20 b-100 --purge",
+        "score guesses.csv --name first --split test",
+        "verify",
+    ]
+    monkeypatch.setattr("secrets.token_hex", lambda _: "salt")
+    for line in lines:
+        told = [run(f"{line} --ledger {at} --engine {at}").stdout for at in ("embedded", "spark")]
+        assert told[0].replace("embedded", "spark") == told[1]
+    expected, ledger = freshsplit.open("embedded"), freshsplit.open("spark", engine="spark")
+    assert state("spark") == state("embedded")
+    shutil.rmtree("spark/values")
+    assert not ledger.restore(["1.parquet", "fix.csv", "all.parquet"]).missing
+    assert ledger.verify().ok
+    both = ["test", "train"]
+    assert ledger.read(both).toArrow().to_pylist() == expected.read(both, frame="arrow").to_pylist()
+
+
+@pytest.mark.skipif(
+    os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs root and setpriv"
 )
-def test_what_spark_cannot_do_is_refused_by_name(on_spark, line, name):
-    start(save(rows(a=20), "1.csv"))
-    write("files/a/1.png", "a")
-    before = {path: held for path, held in contents().items() if held}
-    assert f"The Spark engine cannot do {name}" in run(f"{line} --engine spark", 2).stderr
-    assert {path: held for path, held in contents().items() if held} == before
-
-
-def test_scoring_is_refused_and_counts_no_look(on_spark):
-    start(data := rows(a=20, b=20))
-    with pytest.raises(UsageError, match="cannot do score"):
-        freshsplit.open(engine="spark").score(guesses(data), name="model")
-    assert freshsplit.open().leaderboard() == []
+def test_executors_may_run_as_another_user(spark, monkeypatch):
+    """They may read anything, so that they can start this Python, and write only as nobody."""
+    caps = "--inh-caps +dac_read_search --ambient-caps +dac_read_search"
+    user = f"setpriv --reuid 65534 --regid 65534 --clear-groups {caps}"
+    script = Path(write("python", f'#!/bin/sh\numask 077\nexec {user} {sys.executable} "$@"\n'))
+    script.chmod(0o755)
+    if subprocess.run([script.absolute(), "-c", ""]).returncode:
+        pytest.skip("this machine does not let a process keep that capability")
+    monkeypatch.setattr(spark.sparkContext, "pythonExec", str(script.absolute()))
+    ledger = start(save(rows(a=40, b=40), "1.csv"), engine="spark")
+    assert ledger.export("out").rows == {"train": 40, "validation": 20, "test": 20}
+    (folder,) = Path("splits/values").glob("0*")
+    for each in (folder, Path("out/train.csv")):
+        assert {part.stat().st_uid for part in each.iterdir()} == {65534}
+        assert each.stat().st_mode == Path("splits").stat().st_mode
 
 
 def test_a_failing_task_leaves_no_version(spark):

@@ -124,7 +124,7 @@ def test_the_ribbons_are_the_rows_that_went_from_one_stage_to_the_next():
         ledger.add(more(number, a=30, b=20))
     ledger.remove(batch="batch-3")
     ledger.set(tolerance=2)
-    stages = gather(ledger._history(), ledger.verify(), audits=False).stages
+    stages = gather(ledger._snapshot(), ledger.verify(), audits=False).stages
     assert [stage.version for stage in stages] == [1, 3, 4, 6, 7, 9]
     boxes, bands = ribbons.lay_out(stages)
 
@@ -151,9 +151,9 @@ def test_drift_is_what_add_told_where_nothing_is_sealed():
     ledger = start(DATA)
     batches = [more(1, a=60, b=40), more(2, b=100), more(3, a=5)]
     drifts = {change.batch: change.drift for change in map(ledger.add, batches)}
-    assert gather(ledger._history(), ledger.verify(), audits=False).drift == drifts
+    assert gather(ledger._snapshot(), ledger.verify(), audits=False).drift == drifts
     assert [drift and list(drift.columns) for drift in drifts.values()] == [[], ["label"], None]
-    assert list(gather(ledger._history(2), ledger.verify(), audits=False).drift) == ["batch-2"]
+    assert list(gather(ledger._snapshot(2), ledger.verify(), audits=False).drift) == ["batch-2"]
     page = Path(ledger.report("a.html", audit=False).file).read_text()
     assert f"{drifts['batch-3'].divergence:.3f}" in page
     assert all(f"In 1 batch, {why}" in page for why in ("chance explains", "there are too few"))

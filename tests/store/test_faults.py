@@ -13,6 +13,7 @@ import pytest
 import freshsplit
 from tests.helpers import contents, places, quiet, rows
 from tests.store import faults
+from tests.store.memory import Memory
 
 pytestmark = [quiet, pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")]
 
@@ -57,20 +58,74 @@ def state(folder):
         looks = status.splits["test"].freshness.looks
         return status.version, status.tags, looks, places(ledger), ledger.read("train").to_dict()
     except freshsplit.LedgerError as error:
-        kinds = ("not a ledger", "not in this copy", "two histories were merged")
-        return next(kind for kind in kinds if kind in str(error))
+        kinds = ("no ledger at", "not a ledger", "not in this copy", "two histories were merged")
+        return next(kind for kind in kinds if kind in str(error)).replace("no ledger at", kinds[1])
 
 
-def left_behind(folder, before):
+def shape(files, before):
     """Equal for faults that leave the same files, but for their random names and times."""
-    return sorted(
-        (re.sub("[0-9a-f]{8,}", "", str(path)), content == before.get(path), len(content or ""))
-        for path, content in contents(folder).items()
+    names = ((re.sub("[0-9a-f]{8,}", "", str(path)), path) for path in files)
+    return tuple(
+        sorted((name, files[at] == before.get(at), len(files[at] or "")) for name, at in names)
     )
 
 
-@pytest.mark.parametrize("fault", ["kill", "full disk"])
 @pytest.mark.parametrize("change", faults.CHANGES)
+def test_a_fault_at_any_write_to_the_storage_leaves_the_old_version_or_the_new(change, monkeypatch):
+    prepare(change, start := Path("start"))
+    files = contents(start).items()
+    before = {path.relative_to(start).as_posix(): held for path, held in files if held is not False}
+    folder, make = Path("ledger").absolute(), faults.CHANGES[change]
+
+    def use(files, fails_at=None):
+        storage = Memory(folder, files, fails_at)
+        monkeypatch.setattr("freshsplit._store.storage.Disk", lambda _: storage)
+        return storage
+
+    whole, old = use(before), state(folder)
+    make(folder)
+    new = state(folder)
+    assert old != new
+    assert not folder.exists()
+
+    # A kill leaves the files as they were after some write. A full disk lets the writer tidy up.
+    ends = [(files, None) for files in whole.states]
+    for step in range(2 * len(whole.states)):
+        storage, error = use(before, step), None
+        try:
+            make(folder)
+        except freshsplit.LedgerError as raised:
+            error = str(raised)
+        assert storage.has_failed
+        assert error is None or "No space left" in error
+        ends.append((storage.files, error is None))
+
+    outcomes = set()
+    for files, is_done in {(shape(end[0], before), end[1]): end for end in ends}.values():
+        storage, found = use(files), state(folder)
+        assert found in ([new] if is_done else [old, new])
+        assert isinstance(found, str) or freshsplit.open(folder).verify().ok
+        if is_done is False and found == old and change not in ("restore", "repair"):
+            assert files == before
+        if found == old or change == "purge":
+            make(folder)
+            assert state(folder) == new
+        if change == "purge":
+            assert (
+                len([name for name in storage.files if re.match(r"values/.*parquet$", name)]) == 1
+            )
+        outcomes.add(found == new)
+    assert outcomes == {False, True}
+
+
+def real_faults():
+    for change in faults.CHANGES:
+        for fault in ("kill", "full disk"):
+            is_usual = (change, fault) in (("add", "kill"), ("purge", "kill"))
+            yield pytest.param(change, fault, marks=() if is_usual else pytest.mark.exhaustive)
+
+
+@pytest.mark.parametrize(("change", "fault"), list(real_faults()))
 def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
     processes, change, fault, record_property
 ):
@@ -89,7 +144,7 @@ def test_a_fault_at_any_file_operation_leaves_the_old_version_or_the_new(
             break
         allowed = [-signal.SIGKILL] if fault == "kill" else [faults.DONE, faults.REFUSED]
         assert writer.exitcode in allowed, step
-        if (left := (writer.exitcode, *left_behind(folder, before))) in checked:
+        if (left := (writer.exitcode, *shape(contents(folder), before))) in checked:
             outcomes.append(checked[left])
             continue
         found = state(folder)

@@ -11,6 +11,7 @@ from freshsplit._cli.completion import held_out, words
 from freshsplit._cli.console import SAID_NO, show
 from freshsplit._cli.settings import takes
 from freshsplit._model.reading import FileArguments
+from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._views import scores
 
 _PREDICTIONS = "The id, and prediction or probability_<class> columns."
@@ -32,7 +33,7 @@ DryRun = Annotated[
 ]
 
 
-@takes(FileArguments)
+@takes(FileArguments, RunArguments)
 def score(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     name: Annotated[
@@ -59,7 +60,8 @@ def score(
     **files: Any,
 ) -> None:
     """Score predictions on a held-out split, and count the look."""
-    result = freshsplit.open(ledger).score(
+    running, files = part_running(files)
+    result = freshsplit.open(ledger, **running).score(
         file,
         name=name,
         split=split,
@@ -77,7 +79,7 @@ def score(
         raise typer.Exit(SAID_NO)
 
 
-@takes(FileArguments)
+@takes(FileArguments, RunArguments)
 def compare(
     first: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
     second: Annotated[Path, typer.Argument(metavar="FILE", help="Those of another model.")],
@@ -94,7 +96,8 @@ def compare(
     **files: Any,
 ) -> None:
     """Say whether one model is better than another, on the same rows."""
-    result = freshsplit.open(ledger).compare(
+    running, files = part_running(files)
+    result = freshsplit.open(ledger, **running).compare(
         first,
         second,
         names=names,

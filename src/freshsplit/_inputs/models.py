@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import issparse
-from scipy.stats import rankdata
 
 from freshsplit._model.scoring import POSITION, PREDICTION, PROBABILITY, Needs
 from freshsplit._model.words import counted, listed, quoted, suggestion
@@ -109,6 +107,8 @@ def _scores(model: Any, given: Any, asked: Asked) -> NDArray[Any] | None:
     if decisions.shape[1] > 1 and not asked.several:
         return chances
     # Probabilities near 0 and 1 round to ties, which the decision function does not have.
+    from scipy.stats import rankdata
+
     ranks = (rankdata(each, axis=0) for each in (decisions, chances[:, -decisions.shape[1] :]))
     return chances if np.array_equal(*ranks) else decisions
 
@@ -142,7 +142,7 @@ def _by_position(scores: NDArray[Any]) -> pd.DataFrame:
 def _as_frame(output: Any, asked: Asked) -> pd.DataFrame:
     if isinstance(output, pd.DataFrame):
         return output
-    output = output.toarray() if issparse(output) else output
+    output = output.toarray() if hasattr(output, "toarray") else output
     if isinstance(output, np.ndarray) and output.ndim == 2 and output.shape[1] > 1:
         are_flags = np.isin(output, (0, 1)).all()
         if are_flags and asked.needs != "labels":

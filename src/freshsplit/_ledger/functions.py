@@ -149,7 +149,7 @@ def open(
 
     It may be the URL of a server, with a `token`, or else `$FRESHSPLIT_TOKEN`.
     `engine` is `embedded` or `spark`. Spark uses the active session, or starts one on `master`.
-    `memory_limit`, such as `"2GB"`, makes the embedded engine use the disk beyond it.
+    `memory_limit`, such as `"2GB"`, makes this process use the disk beyond it.
     """
     if not (url := url_of(ledger)):
         if token is not None:

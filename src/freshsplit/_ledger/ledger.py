@@ -103,7 +103,7 @@ class Ledger:
 
         flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged)
         with self._storage.lock():
-            snapshot = replace(self._snapshot(), runner=self._runner.for_data(data))
+            snapshot = self._snapshot(data=data)
             return add.add(snapshot, data, flags, settings, dry_run)
 
     def remove(
@@ -129,7 +129,7 @@ class Ledger:
             ids, file, only_reading(files, Ledger.remove.__kwdefaults__), group, batch, purge
         )
         with self._storage.lock():
-            return remove.remove(self._snapshot(), request, dry_run)
+            return remove.remove(self._snapshot(data=file), request, dry_run)
 
     def restore(
         self, data: Data | None = None, *, dry_run: bool = False, **files: Unpack[FileArguments]
@@ -141,7 +141,7 @@ class Ledger:
         from freshsplit._operations.maintain.restore import restore
 
         with self._storage.lock():
-            snapshot = read_chain(self._storage, self._runner)
+            snapshot = read_chain(self._storage, self._runner.for_data(data))
             return restore(snapshot, data, only_reading(files), dry_run)
 
     def verify(self, *, repair: bool = False, dry_run: bool = False) -> Verification:
@@ -210,7 +210,7 @@ class Ledger:
         from freshsplit._operations.evaluate.request import ScoreRequest
         from freshsplit._operations.evaluate.score import score
 
-        snapshot = self._snapshot()
+        snapshot = self._snapshot(data=predictions)
         trained = None if trained_at is None else self._snapshot(trained_at).version
         request = ScoreRequest(
             *(look.held_out(snapshot, split), metric, positive, lower_is_better, features),
@@ -242,7 +242,7 @@ class Ledger:
         from freshsplit._operations.evaluate.compare import compare
         from freshsplit._operations.evaluate.request import ScoreRequest
 
-        snapshot = self._snapshot()
+        snapshot = self._snapshot(data=[first, second])
         split = look.held_out(snapshot, split)
         request = ScoreRequest(
             split,
@@ -408,5 +408,6 @@ class Ledger:
 
         return close(self.path, force, dry_run)
 
-    def _snapshot(self, at: At = None) -> Snapshot:
-        return read_snapshot(self._storage, at, self._runner)
+    def _snapshot(self, at: At = None, data: object = None) -> Snapshot:
+        """A Spark frame as `data` asks for Spark."""
+        return read_snapshot(self._storage, at, self._runner.for_data(data))

@@ -1,4 +1,4 @@
-"""What rules and engines say to each other: counts in, counts out.
+"""What the rules and the placer say to each other: counts in, counts out.
 
 A level is an index into the splits, low to high, then the reserve, then new rows.
 """

@@ -1,6 +1,6 @@
 """From how many units of a line go to each level, to the draws at which the levels part.
 
-Sorting all draws would be slow. An engine counts them in buckets, by their first bits, and sorts
+Sorting all draws would be slow. The placer counts them in buckets, by their first bits, and sorts
 only the buckets in which a level begins.
 """
 

@@ -74,7 +74,7 @@ def check_room(splits: Splits, rows: int, kept: int = 0) -> None:
 
 
 def missed_sizes(splits: Splits, sizes: Sequence[int], in_lumps: bool) -> str:
-    """The held-out splits that are over a row from their targets; with lumps, also over 5%."""
+    """The held-out splits that are over a row from their targets; with groups, also over 5%."""
     targets, slack = target_sizes(splits, sum(sizes)), _LUMP_SLACK if in_lumps else 0
     missed = [
         f"{name} has {counted(size)} for a target of {round(target):,}"

@@ -73,6 +73,11 @@ class Metric:
         return self.range == "share" and self.by_row is not None and is_plain
 
 
+def mean(values: NDArray[Any], rows: LabelsAndPredictions) -> float:
+    """For the metrics that are no more than that. Importing scikit-learn takes a second."""
+    return float(np.average(values, weights=rows.weight))
+
+
 def _as_one(counts: Ints) -> float:
     """
     >>> _as_one(np.array([100, 100])), round(_as_one(np.array([5, 1000])))

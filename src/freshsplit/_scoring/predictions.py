@@ -27,7 +27,7 @@ class Decoded(NamedTuple):
 @dataclass(frozen=True)
 class Predictions:
     table: pd.DataFrame
-    """What `Engine.predictions` gives."""
+    """What `_batch.predictions` gives."""
     columns: list[str]
     """The class that each column of numbers is named after."""
     source: str

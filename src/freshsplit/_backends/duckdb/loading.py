@@ -24,20 +24,14 @@ from freshsplit._inputs.sources import Source
 from freshsplit._inputs.unpacking import in_utf8, too_long, unpacked
 from freshsplit._model.commit import Kind
 from freshsplit._model.limits import DEEPEST_TYPE, MOST_COLUMNS
-from freshsplit._model.runner import is_spark_frame
 from freshsplit._sql import sql
 from freshsplit._sql.sql import Connection
-from freshsplit.errors import InputError, UsageError
+from freshsplit.errors import InputError
 
 _DATES = {date: "DATE", datetime: "TIMESTAMP"}
 
 
 def load(db: Connection, source: Source) -> SourceTable:
-    if is_spark_frame(source.content):
-        raise UsageError(
-            "The embedded engine cannot read a Spark frame.",
-            'Give engine="spark", or call toPandas() on it.',
-        )
     table = sql.new_name("loaded")
     with (
         tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch,
@@ -131,20 +125,32 @@ def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:
     if not isinstance(source.content, Path | bytes):
         return _from_arrow(db, source, table, source.content)
     source, path = unpacked(source, scratch)
-    if source.format == formats.ARROW:
-        return _from_arrow(db, source, table, read_ipc([path], source.name))
-    if source.format == "parquet":
-        return read_parquet(db, path, source.name, table, not path.is_relative_to(scratch))
-    if source.format == "jsonl":
-        path, is_array = as_records(source, in_utf8(source, path, scratch), scratch)
-        return read_json_lines(db, source, path, table, is_array)
-    if source.format == "xlsx":
-        from freshsplit._inputs.workbooks import sheet_as_csv
+    return _READERS[source.format](db, source, table, path, scratch)
 
-        dialect, types = sheet_as_csv(source, path, path := scratch / "sheet")
-    else:
-        path = in_utf8(source, path, scratch)
-        dialect, types = find_dialect(source, path), {}
+
+def _feather(db: Connection, source: Source, table: str, path: Path, scratch: Path) -> Raw:
+    return _from_arrow(db, source, table, read_ipc([path], source.name))
+
+
+def _parquet(db: Connection, source: Source, table: str, path: Path, scratch: Path) -> Raw:
+    return read_parquet(db, path, source.name, table, not path.is_relative_to(scratch))
+
+
+def _json(db: Connection, source: Source, table: str, path: Path, scratch: Path) -> Raw:
+    path, is_array = as_records(source, in_utf8(source, path, scratch), scratch)
+    return read_json_lines(db, source, path, table, is_array)
+
+
+def _text(db: Connection, source: Source, table: str, path: Path, scratch: Path) -> Raw:
+    dialect = find_dialect(source, path := in_utf8(source, path, scratch))
+    read_delimited(db, source, path, table, dialect)
+    return Raw(list(dialect.header), [True] * len(dialect.header), dialect.separator)
+
+
+def _workbook(db: Connection, source: Source, table: str, path: Path, scratch: Path) -> Raw:
+    from freshsplit._inputs.workbooks import sheet_as_csv
+
+    dialect, types = sheet_as_csv(source, path, path := scratch / "sheet")
     read_delimited(db, source, path, table, dialect)
     dates = {at: _DATES[found] for at, found in types.items() if found in _DATES}
     for index, name in dates.items():
@@ -152,3 +158,14 @@ def _read(db: Connection, source: Source, table: str, scratch: Path) -> Raw:
     spelled = [index not in dates for index in range(len(dialect.header))]
     texts: dict[int, Kind] = {at: "text" for at, found in types.items() if found is str}
     return Raw(list(dialect.header), spelled, dialect.separator, texts)
+
+
+_READERS = {
+    "csv": _text,
+    "tsv": _text,
+    "jsonl": _json,
+    "parquet": _parquet,
+    "xlsx": _workbook,
+    formats.ARROW: _feather,
+}
+"""Each makes the table from a file that is unpacked, and may write to the scratch folder."""

@@ -14,7 +14,6 @@ from freshsplit._model.words import quoted
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.metrics import named
-from freshsplit._scoring.own_metric import own_metric
 from freshsplit._scoring.tasks import task_named
 from freshsplit.errors import UsageError
 
@@ -55,6 +54,8 @@ def metric_and_threshold(
     """The ledger's pass mark is for the ledger's metric alone."""
     usual = ledger_metric(settings, classes)
     if callable(request.metric):
+        from freshsplit._scoring.own_metric import own_metric
+
         metric = own_metric(request.metric, request.lower_is_better, classes)
     else:
         name = usual.name if request.metric is None else parse_metric(request.metric)

@@ -12,7 +12,7 @@ from freshsplit._rules.units.table import UnitTable
 from freshsplit.errors import InputError
 
 _VISIBLE = 0.05
-"""A miss in a class's share of a split that is worth a warning, where units are lumps."""
+"""A miss in a class's share of a split that is worth a warning, where units have several rows."""
 
 
 def check_units(table: UnitTable) -> None:

@@ -1,14 +1,12 @@
 """The share of rows that are wrong; with several labels, wrong in any of them."""
 
-from sklearn.metrics import zero_one_loss
-
-from freshsplit._scoring.metric import Metric, Shares
+from freshsplit._scoring.metric import Metric, Shares, mean
 
 
 def metric(positive: str | None) -> Metric:
     return Metric(
         "error",
-        lambda rows: zero_one_loss(rows.truth, rows.predicted, sample_weight=rows.weight),
+        lambda rows: 1 - mean(~rows.wrong, rows),
         "share",
         lower_is_better=True,
         by_row=lambda rows: rows.wrong,

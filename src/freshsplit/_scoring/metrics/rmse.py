@@ -1,15 +1,14 @@
 """The root of the mean squared error."""
 
 import numpy as np
-from sklearn.metrics import root_mean_squared_error
 
-from freshsplit._scoring.metric import Metric
+from freshsplit._scoring.metric import Metric, mean
 
 
 def metric(positive: str | None) -> Metric:
     return Metric(
         "rmse",
-        lambda rows: root_mean_squared_error(rows.truth, rows.predicted, sample_weight=rows.weight),
+        lambda rows: np.sqrt(mean(np.square(rows.truth - rows.predicted), rows)),
         "positive",
         lower_is_better=True,
         by_row=lambda rows: np.square(rows.truth - rows.predicted),

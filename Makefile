@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PYTHONS ?= $(PYTHON)
 BIN := .venv/bin
+USE_LIBRARIES := src tests/inputs tests/scoring tests/backends/test_contract.py tests/cli/test_commands.py \
+	tests/operations/test_near.py tests/report/test_report.py tests/server/test_client.py tests/store/test_format1.py
 SPREAD := --numprocesses auto --dist worksteal
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
 BUILDERS := hatchling editables setuptools
@@ -16,8 +18,7 @@ test: install browser
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest $(SPREAD) -m "not spark and not exhaustive"
-	$(BIN)/pytest -m "spark and not exhaustive"
+	$(BIN)/pytest $(SPREAD) -m "not exhaustive"
 
 test-all: test exhaustive installs lowest
 
@@ -31,7 +32,7 @@ lowest: browser
 	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > .venv/lowest/constraints.txt
 	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt --editable ".[dev]"
-	.venv/lowest/bin/pytest $(SPREAD) -m "not spark and not exhaustive"
+	.venv/lowest/bin/pytest $(SPREAD) -m "not exhaustive" $(USE_LIBRARIES)
 
 installs: install
 	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/docs/test_installs.py

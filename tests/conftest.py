@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,10 @@ os.environ |= dict.fromkeys(
 # The tests have a worker for each core already.
 os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
+# No test can tell whether a file has reached the disk. Those of faults wrap this themselves.
+os.fsync = lambda _: None
+gc.set_threshold(200_000)
+
 _WALKS = {}
 _SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -28,6 +33,10 @@ settings.register_profile(
     "explore", settings.get_profile("seeded"), derandomize=False, phases=[Phase.generate]
 )
 settings.load_profile("explore" if "EXPLORE" in os.environ else "seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 """Time and peak memory of whole processes, beside the other ways to split a table.
 
-python benchmarks/speed [PART...] [--rounds N] [--scale X]. It needs about 15 GB of temporary disk.
+python benchmarks/speed [PART...] [--rounds N] [--scale X]. It needs about 30 GB of temporary disk.
 """
 
 import argparse
@@ -30,7 +30,8 @@ class Benchmark:
             file, ledger = self.file(rows), self.folder / "ledger"
             split = [*FRESHSPLIT, "split", file, "--out", self.out]
             clear(ledger)
-            init = once(*FRESHSPLIT, "init", file, *WITH_ID, "--ledger", ledger)
+            init = [*FRESHSPLIT, "init", file, *WITH_ID, "--ledger"]
+            once(*init, ledger)
             add = [*FRESHSPLIT, "add", self.file(100_000, rows), "--ledger", self.copy]
             commands = {
                 "DuckDB copy": [*PEERS, "copy", file, self.out],
@@ -40,6 +41,7 @@ class Benchmark:
                 "split": [*split, *WITH_ID],
                 "split --group": [*split, *WITH_ID, "--group", "customer"],
                 "split, without --id": [*split, *SETTINGS],
+                "init": [*init, self.out],
                 "status": [*FRESHSPLIT, "status", "--ledger", ledger],
                 "add 100,000": add,
             }
@@ -49,7 +51,6 @@ class Benchmark:
                 lambda at=ledger: (clear(self.out), copy_ledger(at, self.copy)),
             )
             written = megabytes(self.copy, beside=ledger)
-            costs["init, once"] = init
             clear(self.out)
             print(f"\n{self._rows(rows):,} rows, {file.stat().st_size / 1e6:.0f} MB")
             careless = costs["pandas with scikit-learn"].seconds
@@ -67,10 +68,62 @@ class Benchmark:
     def spark(self) -> None:
         """No memory is given, since Java's is not in that of this process's children."""
         print(f"\n{self._rows(MILLION):,} rows")
-        for engine in ("embedded", "spark"):
-            split = ["split", self.file(MILLION), *WITH_ID, "--out", self.out, "--engine", engine]
-            print(f"{f'split --engine {engine}':28}{once(*FRESHSPLIT, *split).seconds:8.1f} s")
-            clear(self.out)
+        split = [*FRESHSPLIT, "split", self.file(MILLION), *WITH_ID, "--out", self.out, "--engine"]
+        commands = {f"split --engine {name}": [*split, name] for name in ("embedded", "spark")}
+        for name, cost in in_turns(commands, self.rounds, lambda: clear(self.out)).items():
+            print(f"{name:28}{cost.seconds:8.1f} s")
+
+    def keys(self) -> None:
+        """Executors hash a narrow table, and the driver places it. The memory is the driver's."""
+        rows, file = self._rows(100 * MILLION), self.folder / "keys.parquet"
+        if not file.exists():
+            once(*STEPS, "keys", file, rows)
+        init = ["init", file, *WITH_ID, "--group", "customer", "--duplicates", "ignore"]
+        init += ["--ledger", self.out, "--engine", "spark", "--memory-limit", "4GB"]
+        print(f"\n{rows:,} keys in groups, on Spark, with --memory-limit 4GB")
+        print(f"{'init':28}{once(*FRESHSPLIT, *init)!s:>18}")
+
+    def growth(self) -> None:
+        """Held-out splits of a fixed size. The corrected rows are spread over the whole ledger."""
+        init = ["--id", "id", "--label", "label", "--splits", "train,validation=10000,test=10000"]
+        commands, ledgers, first = {}, [], 2 * 10**9
+        once(*STEPS, "later", later := self.folder / "later.parquet", 1000, first)
+        for rows in (MILLION, 30 * MILLION):
+            plain, timed = (self.folder / f"{name}{rows}" for name in ("plain", "timed"))
+            for ledger, flags in ((plain, []), (timed, ["--time", "seen"])):
+                ledgers.append(ledger)
+                if not ledger.exists():
+                    once(*FRESHSPLIT, "init", self.file(rows), *init, *flags, "--ledger", ledger)
+            once(*STEPS, "correct", self.file(rows), fixes := self.folder / f"fix{rows}.parquet")
+            for name, ledger, batch in (
+                ("add", plain, [self.file(1000, first, scaled=False)]),
+                ("add, by time", timed, [later]),
+                ("add --update", plain, [fixes, "--update"]),
+            ):
+                add = [*FRESHSPLIT, "add", *batch, "--ledger", self.copy / ledger.name]
+                commands[f"{name}, to {self._rows(rows):,}"] = add
+
+        def copies() -> None:
+            for ledger in ledgers:
+                copy_ledger(ledger, self.copy / ledger.name)
+
+        print("\n1,000 rows")
+        for name, cost in sorted(in_turns(commands, 5, copies).items()):
+            print(f"{name:28}{cost!s:>18}")
+
+    def score(self) -> None:
+        ledger, predictions = self.folder / "scored", self.folder / "predictions.csv"
+        clear(ledger)
+        once(*FRESHSPLIT, "init", self.file(100_000), *WITH_ID, "--ledger", ledger)
+        once(*STEPS, "predict", ledger, predictions)
+        more, copy = self.file(1000, 2 * 10**9, scaled=False), ["--ledger", self.copy]
+        commands = {
+            "add 1,000": [*FRESHSPLIT, "add", more, *copy],
+            "score": [*FRESHSPLIT, "score", predictions, *copy],
+        }
+        print(f"\nA ledger of {self._rows(100_000):,} rows")
+        for name, cost in in_turns(commands, 7, lambda: copy_ledger(ledger, self.copy)).items():
+            print(f"{name:28}{cost!s:>18}{cost.cpu:8.2f} s of CPU")
 
     def memory(self) -> None:
         for rows in (10 * MILLION, 30 * MILLION):
@@ -153,7 +206,8 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["start", "split", "memory", "versions", "limits", "spark", "datasets"]
+    parts = ["start", "split", "growth", "score", "memory", "versions", "limits"]
+    parts += ["spark", "keys", "datasets"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"By default all: {', '.join(parts)}.")
     parser.add_argument("--rounds", type=int, default=3)

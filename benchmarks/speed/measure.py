@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 # A child's peak memory starts from that of its parent, so the parent has to stay small.
-FRESHSPLIT = [sys.executable, "-c", "from freshsplit._cli import app; app()"]
+FRESHSPLIT = [sys.executable, "-c", "from freshsplit._cli import main; main()"]
 
 
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+    cpu: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.{2 if self.seconds < 2 else 1}f} s, {self.gigabytes:.2f} GB"
@@ -32,13 +33,15 @@ def once(*command: object, exits_with: int = 0) -> Cost:
     if os.waitstatus_to_exitcode(status) != exits_with:
         sys.exit(f"{command} failed:\n{told}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9)
+    return Cost(
+        time.perf_counter() - start, usage.ru_maxrss * unit / 1e9, usage.ru_utime + usage.ru_stime
+    )
 
 
 def in_turns(
     commands: Mapping[str, Sequence[object]], rounds: int, before: Callable[[], object]
 ) -> dict[str, Cost]:
-    """The median time and the highest peak. Taking turns spreads the machine's moods evenly."""
+    """The median times and the highest peak. Taking turns spreads the machine's moods evenly."""
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
@@ -46,7 +49,11 @@ def in_turns(
             costs[name].append(once(*command))
             print(f"  {name}: {costs[name][-1]}", file=sys.stderr)
     return {
-        name: Cost(statistics.median(c.seconds for c in found), max(c.gigabytes for c in found))
+        name: Cost(
+            statistics.median(c.seconds for c in found),
+            max(c.gigabytes for c in found),
+            statistics.median(c.cpu for c in found),
+        )
         for name, found in costs.items()
     }
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import table
 import xlsxwriter
 
@@ -17,6 +19,26 @@ from freshsplit._operations.ingest import sizing
 
 def write(path: str, rows: str, first: str) -> None:
     table.write(Path(path), int(rows), int(first))
+
+
+def keys(path: str, rows: str) -> None:
+    table.write_keys(Path(path), int(rows))
+
+
+def later(path: str, rows: str, first: str) -> None:
+    """Rows of the day after all others."""
+    batch = table.chunk(int(first), int(rows)).to_pandas()
+    batch["seen"] = pd.Timestamp("2025-12-31") + (batch["seen"] - batch["seen"].dt.normalize())
+    batch.to_parquet(path, index=False)
+
+
+def correct(source: str, path: str) -> None:
+    """Another label for a thousand rows, evenly spread."""
+    step = pq.read_metadata(source).num_rows // 1000
+    rows = pq.read_table(source, filters=pc.field("id").isin(range(0, 1000 * step, step)))
+    rows = rows.to_pandas()
+    rows["label"] = np.where(rows["label"] == "class 1", "class 2", "class 1")
+    rows.to_parquet(path, index=False)
 
 
 def grow(ledger: str, version: str, rows: str) -> None:
@@ -75,5 +97,5 @@ def frame() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", freshsplit.FreshsplitWarning)
-    steps = write, grow, predict, wide, past_limits, frame
+    steps = write, keys, later, correct, grow, predict, wide, past_limits, frame
     {step.__name__: step for step in steps}[sys.argv[1]](*sys.argv[2:])

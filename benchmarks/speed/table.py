@@ -20,6 +20,17 @@ def write(path: Path, rows: int, first: int = 0) -> Path:
     return path
 
 
+def write_keys(path: Path, rows: int) -> None:
+    """Only the id, the label and the customer."""
+    random, names = np.random.default_rng(0), pa.array([f"class {n}" for n in range(CLASSES)])
+    with pq.ParquetWriter(path, chunk(0, 1).select(range(3)).schema) as writer:
+        for start in range(0, rows, CHUNK):
+            ids = np.arange(start, min(start + CHUNK, rows))
+            labels = names.take(zipf(random, CLASSES, len(ids)))
+            cells = [ids, labels, random.integers(CUSTOMERS, size=len(ids))]
+            writer.write_table(pa.table(cells, schema=writer.schema))
+
+
 def chunk(start: int, rows: int) -> pa.Table:
     random = np.random.default_rng(start)
     words = (vocabulary().take(zipf(random, VOCABULARY, rows)) for _ in range(WORDS))

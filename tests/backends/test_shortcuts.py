@@ -32,6 +32,8 @@ def as_if_large(patch):
     patch.setattr("freshsplit._backends.duckdb.parquet.LARGE", 0)
     patch.setattr("freshsplit._sql.repeats.MOST_SORTED", 100)
     patch.setattr("freshsplit._batch.comparison.MANY", 0)
+    patch.setattr("freshsplit._sql.sql.MANY_ROWS", 0)
+    patch.setattr("freshsplit._batch.samples._FEW", 1)
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def test_only_keys_labels_and_samples_reach_the_driver(spark, monkeypatch):
     def noted(backend, queries):
         table = scan(backend, queries)
         query = f"SELECT count(*) FROM {table} AS rows WHERE contains(rows::VARCHAR, 'wide')"
-        received.extend(backend.index.db.execute(query).fetchone())
+        received.extend(backend.index.db.execute(query).fetchall()[0])
         return table
 
     monkeypatch.setattr(SparkBackend, "scan", noted)

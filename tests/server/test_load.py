@@ -48,6 +48,7 @@ def test_twenty_clients_at_once_have_each_look_counted_and_paid_for_once():
     ] * CLIENTS
 
 
+@pytest.mark.exhaustive
 def test_a_server_killed_at_any_step_of_a_request_restarts_with_a_whole_ledger():
     ledger, secret = contest(), token("ada")
     open_contest(Path("splits"), None, True, True)

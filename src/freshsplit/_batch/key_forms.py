@@ -1,5 +1,6 @@
 """A row's stratum, time and keys, from its cells alone."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from freshsplit._inputs.columns import Layout
@@ -35,28 +36,37 @@ class Row:
         column = self.column(name)
         return group_key(id_form(column), salt) if column else "NULL::BIGINT"
 
-    def content(self, salt: str, source: int) -> str:
+    def with_forms(self, rows: str, source: int) -> str:
+        """A table of these rows with the `forms` of their content, which `content` reads."""
+        forms = list_of_forms(self.content_columns, folded=True)
+        if self._settings.by_file:
+            folder = self._layout.folders[source]
+            forms = f"[{', '.join(self._form(name, folder) for name in self._content_names)}]"
+        return f"(SELECT *, {forms} AS forms FROM {rows})"
+
+    def content(self, salt: str) -> str:
         """NULL where it is blank, or a placeholder."""
-        settings, layout = self._settings, self._layout
-        if not layout.content:
+        settings, names, text = self._settings, self._content_names, "forms"
+        if not self._layout.content:
             return "NULL::BIGINT"
-        names = [layout.names[at] for at in layout.content]
-        cells = list_of_forms(self.content_columns, folded=True)
-        if settings.by_file:
-            names = [PATH] if settings.files else names
-            cells = f"[{', '.join(self._form(name, layout.folders[source]) for name in names)}]"
-        text = "cells"
         own = (pool for pool in settings.pooled if {*pool} <= {*names})
         if pools := [[names.index(name) + 1 for name in pool] for pool in own]:
             rest = sorted(set(range(1, len(names) + 1)).difference(*pools))
-            parts = [f"list_sort(list_select(cells, {pool}))" for pool in pools]
-            text = f"list_concat({', '.join(parts)}, list_select(cells, {rest}::INT[]))"
-        blanks = sql.literals(BLANKS)  # the first cell settles most rows, in half the time
-        is_blank = f"if(cells[1] NOT IN ({blanks[1:-1]}), false, list_has_all({blanks}, cells))"
+            parts = [f"list_sort(list_select(forms, {pool}))" for pool in pools]
+            text = f"list_concat({', '.join(parts)}, list_select(forms, {rest}::INT[]))"
+        # The first cell settles most rows. A regex is quick to plan, and a long IN is a join.
+        first = sql.literal("|".join(map(re.escape, BLANKS)))
+        is_blank = f"""if(NOT regexp_full_match(forms[1], {first}), false,
+            list_has_all({sql.literals(BLANKS)}, forms))"""
         if settings.placeholders:
-            is_blank += " OR " + sql.is_among("md5(to_json(cells))", settings.placeholders)
-        key = f"draw({sql.literal(salt)}, to_json({text})::VARCHAR)"
-        return f"list_transform([{cells}], lambda cells: if({is_blank}, NULL, {key}))[1]"
+            is_blank += " OR " + sql.is_among("md5(to_json(forms))", settings.placeholders)
+        return f"if({is_blank}, NULL, draw({sql.literal(salt)}, to_json({text})::VARCHAR))"
+
+    @property
+    def _content_names(self) -> list[str]:
+        if self._settings.by_file and self._settings.files:
+            return [PATH]
+        return [self._layout.names[at] for at in self._layout.content]
 
     def paths(self) -> list[str]:
         """Those of the files that the content names, and does not hold."""

@@ -34,18 +34,27 @@ def with_keys(
             typed = _typed([row.column(name)]) if is_quick else None
             cells[f"g{at}"] = _quick(typed) if typed else row.group(name, salt or "")
         if has_content:
-            cells["content"] = _quick(telling) if telling else row.content(salt or "", chunk.source)
+            cells["content"] = _quick(telling) if telling else row.content(salt or "")
         if parser:
             cells["time"] = row.time(parser)
         cells |= {f"s{at}": text for at, text in enumerate(row.balanced())}
-        return f"SELECT line, id, {sql.named(cells)} FROM {chunk.named}"
+        rows = (
+            row.with_forms(chunk.named, chunk.source)
+            if has_content and not telling
+            else chunk.named
+        )
+        return f"SELECT line, id, {sql.named(cells)} FROM {rows}"
 
-    strata, names = _strata(batch, settings), [f"s{at}" for at in range(len(settings.balanced))]
+    size = sum(batch.loaded.sizes)
+    strata, names = (
+        _strata(batch, settings, size),
+        [f"s{at}" for at in range(len(settings.balanced))],
+    )
     same = " AND ".join(f"given.{name} IS NOT DISTINCT FROM strata.{name}" for name in names)
     query = f"""
         SELECT given.* {f"EXCLUDE ({', '.join(names)})" if names else ""}, stratum
         FROM {batch.scan(select)} AS given JOIN {strata} AS strata ON {same or "true"}"""
-    with sql.joins_as_written(db):
+    with sql.joins_as_written(db, size):
         keys = sql.keep(db, "keys", query)
     # Columns that would be the same in every row take no room.
     further = ["false AS is_bridge", "NULL::UBIGINT[] AS pictures"]
@@ -61,8 +70,8 @@ def with_keys(
     return replace(keyed, table=replace(table, repeated_content=contents.table), contents=contents)
 
 
-def _strata(batch: Admitted, settings: Settings) -> TempTable:
-    """Work a `stratum` out once for all rows that spell it alike, and make it a small number."""
+def _strata(batch: Admitted, settings: Settings, size: int) -> TempTable:
+    """Work a `stratum` out once for all rows that spell it alike."""
     db, layout = batch.index.db, batch.layout
     names = [f"s{at}" for at in range(len(settings.balanced))]
 
@@ -78,9 +87,10 @@ def _strata(batch: Admitted, settings: Settings) -> TempTable:
         spelled = f"(SELECT DISTINCT * FROM {batch.scan(spellings)})"
     query = f"SELECT *, {labels.stratum(names, settings)} AS stratum FROM {spelled}"
     strata = sql.keep(db, "strata", query)
-    db.execute(f"""
-        CREATE TYPE {strata}_type AS ENUM (SELECT stratum FROM {strata} UNION SELECT '');
-        ALTER TABLE {strata} ALTER stratum TYPE {strata}_type""")
+    if size >= sql.MANY_ROWS:  # as a small number
+        db.execute(f"""
+            CREATE TYPE {strata}_type AS ENUM (SELECT stratum FROM {strata} UNION SELECT '');
+            ALTER TABLE {strata} ALTER stratum TYPE {strata}_type""")
     return strata
 
 
@@ -113,8 +123,9 @@ def _confirm_content(batch: Admitted, row: Row, keys: TempTable, quick: Repeats)
         return quick
     db, is_suspect = batch.index.db, f"coalesce(content IN (FROM {quick.table}), true)"
     lines = f"(FROM {keys} WHERE {is_suspect})"
-    found = batch.scan(lambda c: f"SELECT line, {row.content('', 0)} AS key FROM {c.rows}", lines)
-    with sql.joins_as_written(db):
+    key = f"SELECT line, {row.content('')} AS key"
+    found = batch.scan(lambda chunk: f"{key} FROM {row.with_forms(chunk.rows, 0)}", lines)
+    with sql.joins_as_written(db, keys.rows):
         true = sql.keep(db, "confirmed", f"FROM {found}")
     db.execute(f"UPDATE {keys} SET content = key FROM {true} WHERE {keys}.line = {true}.line")
     repeats, others = find_repeats(db, f"SELECT key FROM {true}", true.rows), keys.rows - true.rows

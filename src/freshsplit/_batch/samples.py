@@ -10,7 +10,7 @@ from freshsplit._model.words import fold
 from freshsplit._rules.chance import DRAW_DIGITS
 from freshsplit._sql.forms import as_text, value_forms
 
-_LONGEST = 600
+_LONGEST, _FEW = 600, 0.01
 
 
 def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> list[list[list[str | None]]]:
@@ -32,7 +32,11 @@ def _select(chunk: Chunk, layout: Layout, share: float) -> str:
     key = given_id(columns, layout) if layout.id else value_forms([*map(given.get, order)])
     is_drawn = "true"
     if share < 1:
-        is_drawn = f"draw('sample', ({key})::VARCHAR) < {int(share * 16**DRAW_DIGITS)}"
+        text, limit = f"({key})::VARCHAR", int(share * 16**DRAW_DIGITS)
+        is_drawn = f"draw('sample', {text}) < {limit}"
+        if share < _FEW:  # a draw's first byte is quicker to get, and rules out most rows
+            first = f"md5_number('sample:' || {text}) & 255::UHUGEINT"
+            is_drawn = f"if({first} > {limit >> (4 * DRAW_DIGITS - 8)}, false, {is_drawn})"
     cells = ", ".join(_text(given.get(at)) for at in range(len(layout.names)))
     cut = f"if(strlen(cell) > {_LONGEST}, left(cell, {_LONGEST}) || md5(cell), value_form(cell))"
     return f"""

@@ -1,5 +1,6 @@
 """The command line: each command wraps one public function or method."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated
@@ -64,3 +65,12 @@ _in_token("issue")(reporting(serve.issue))
 _in_token("revoke")(reporting(serve.revoke))
 _in_token("list")(reporting(serve.holders))
 app.add_typer(_token, name="token", help="Issue, revoke and list tokens.", rich_help_panel="Serve")
+
+
+def main() -> None:
+    """Most objects are those of imports, and collecting among them takes a tenth of a short run."""
+    gc.set_threshold(200_000)
+    try:
+        app()
+    finally:
+        gc.freeze()

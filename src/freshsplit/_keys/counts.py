@@ -1,5 +1,6 @@
 """Count the stored rows."""
 
+from collections import Counter
 from typing import Any
 
 from freshsplit._keys.index import Index
@@ -25,21 +26,25 @@ def entries(index: Index) -> dict[tuple[str, int], int]:
 
 def summarise(index: Index, strata: bool) -> Summary:
     db, rows = index.db, index.rows if strata else index.positions
-    counted = sql.keep(db, "counted", f"FROM {_counted(index, strata)}")
+    counted = db.execute(f"FROM {_counted(index, strata)}").fetchall()
     groups = (
         f"SELECT place, count(DISTINCT g{at}) + count(*) - count(g{at}) FROM {rows} GROUP BY place"
         for at in range(len(index.settings.group))
     )
 
-    def by(columns: str, condition: str = "true") -> list[Any]:
-        query = f"SELECT {columns}, sum(rows) FROM {counted} WHERE {condition} GROUP BY ALL"
-        return db.execute(f"{query} ORDER BY ALL").fetchall()
+    samples = {batch for batch, kind in index.snapshot.kinds.items() if kind == "sample"}
+    batches, mixes, entered, aside = (Counter[Any]() for _ in range(4))
+    for batch, stratum, place, since, reason, count in counted:
+        batches[batch, place] += count
+        mixes[stratum, place] += count
+        entered[place, since] += count * (batch in samples)
+        aside[reason] += count * (place == ASIDE)
 
     return Summary(
-        batches=by("batch, place"),
-        strata=by("stratum, place"),
-        entries=by("place, since", is_of(index.snapshot.kinds, "sample")),
-        aside=dict(by("reason", f"place = '{ASIDE}'")),
+        batches=_lines(batches),
+        strata=_lines(mixes),
+        entries=_lines(entered),
+        aside=dict(sorted((+aside).items())),
         groups=[dict(db.execute(query).fetchall()) for query in groups],
     )
 
@@ -55,6 +60,10 @@ def classes(index: Index, without: str | None) -> str:
             SELECT class, rows FROM {settled} UNION ALL
             SELECT class, count(*) FROM {index.arrivals} WHERE NOT is_settled GROUP BY class{gone})
         GROUP BY class HAVING sum(rows) > 0"""
+
+
+def _lines(counts: Counter[Any]) -> list[Any]:
+    return sorted((*key, rows) for key, rows in (+counts).items())
 
 
 def _counted(index: Index, strata: bool) -> str:

@@ -56,11 +56,11 @@ class Index:
         """Each edition's first move, which has its keys."""
         return f"(FROM {self.moves} WHERE version = edition)"
 
-    @property
+    @cached_property
     def positions(self) -> str:
         """Every row's id, batch, edition, keys, place and reason, and `since` when it is there."""
         later = f"(FROM {self.moves} WHERE version > edition)"
-        return _followed(self.standing(self.editions), later)
+        return self._at_hand(_followed(self.standing(self.editions), later))
 
     @property
     def purged(self) -> str:
@@ -76,7 +76,7 @@ class Index:
         One that `is_settled` was dealt to the lowest split with a sample, and so never moves.
         """
         self.require_values()
-        return self.lines(self.cache.segments, is_first=True)
+        return self._at_hand(self.lines(self.cache.segments, is_first=True))
 
     @property
     def rows(self) -> str:
@@ -170,6 +170,11 @@ class Index:
             SELECT *, place = {sql.literal(self.settings.places[0])} AND reason IS NULL
                 AND edition = batch AND {is_of(snapshot.kinds, "sample")} AS is_settled
             FROM {moves} JOIN ({values or _NO_VALUES}) USING (id, edition)"""
+
+    def _at_hand(self, rows: str) -> str:
+        """In a small ledger, planning the query again takes longer than keeping its result."""
+        is_small = sum(self.snapshot.head.sizes.values()) < sql.MANY_ROWS
+        return sql.keep(self.db, "stored", f"FROM {rows}") if is_small else rows
 
     def _read(self, files: Iterable[File]) -> str:
         return sql.read_parquet(map(self.snapshot.path_of, files))

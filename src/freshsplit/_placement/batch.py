@@ -75,7 +75,7 @@ def deal(rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, in
     elif size:
         from freshsplit._rules.units.plans import plan_batch
 
-        with sql.joins_as_written(rows.db):
+        with sql.joins_as_written(rows.db, rows.total):
             found, carry = units.count(rows), head.carry if head else {}
             plan = plan_batch(
                 found.units, rows.kinds, as_planned(settings), carry, rows.version, owed

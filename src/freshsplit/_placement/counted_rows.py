@@ -11,6 +11,7 @@ from freshsplit._keys.index import Index
 from freshsplit._keys.table import KeyTable
 from freshsplit._sql import sql
 from freshsplit._sql.repeats import find_repeats
+from freshsplit._sql.sql import TempTable
 
 
 class Share(NamedTuple):
@@ -20,7 +21,7 @@ class Share(NamedTuple):
     """Of those that are counted, unless they are alone."""
 
 
-def beside_settled(index: Index, new: KeyTable | None) -> tuple[str, str]:
+def beside_settled(index: Index, new: KeyTable | None) -> tuple[TempTable, str]:
     """The stored rows that a change could touch, and counts of the others.
 
     The counts are the cache's, and then the touched rows again with `rows` of -1. No `unit` in
@@ -42,7 +43,7 @@ def beside_settled(index: Index, new: KeyTable | None) -> tuple[str, str]:
         touched.append(f"FROM {index.settled} WHERE content IN ({keys})")
     if not touched:
         return rows, str(index.settled_counts)
-    with sql.joins_as_written(db):
+    with sql.joins_as_written(db, sum(index.snapshot.head.sizes.values())):
         found = sql.keep(db, "touched", " UNION ".join(touched))
     query = f"""
         SELECT batch, stratum, rows,
@@ -50,10 +51,11 @@ def beside_settled(index: Index, new: KeyTable | None) -> tuple[str, str]:
         FROM (
             SELECT batch, stratum, unit, rows FROM {index.settled_counts}
             UNION ALL SELECT batch, stratum, {unit}, -1 FROM {found})"""
-    return f"(FROM {rows} UNION ALL FROM {found})", sql.keep(db, "settled", query)
+    both = sql.counted(f"(FROM {rows} UNION ALL FROM {found})", rows.rows + found.rows)
+    return both, sql.keep(db, "settled", query)
 
 
-def part(index: Index, rows: str, keys: Sequence[str], new: KeyTable | None) -> list[Share]:
+def part(index: Index, rows: TempTable, keys: Sequence[str], new: KeyTable | None) -> list[Share]:
     """`rows` are the stored and the new ones. A corrected row has its old keys there."""
     db, snapshot = index.db, index.snapshot
     joining = new if snapshot.commits else None
@@ -71,8 +73,7 @@ def part(index: Index, rows: str, keys: Sequence[str], new: KeyTable | None) -> 
     if "content" in keys:
         repeats = new.repeated_content if new and not snapshot.commits else None
         if repeats is None:
-            stored = sum(snapshot.head.sizes.values()) + (new.size if new else 0)
-            size = rows.rows if isinstance(rows, sql.TempTable) else stored
+            size = rows.rows + (new.corrected.rows if new and new.corrected else 0)
             repeats = find_repeats(db, f"SELECT content FROM {every}", size).table
         sharing["content"] = f"{every} SEMI JOIN {repeats} ON content = key"
         if not repeats.rows:

@@ -28,7 +28,7 @@ def refresh(index: Index, debt: LookDebt, size: int) -> Placement:
     from freshsplit._rules.units.plans import plan_refresh
 
     falls.keep_apart(rows, falls.find_leaks(rows))
-    with sql.joins_as_written(index.db):
+    with sql.joins_as_written(index.db, rows.total):
         found = units.count(rows)
         plan = plan_refresh(found.units, snapshot.kinds, as_planned(settings), rows.version, size)
         assert plan.placed is not None

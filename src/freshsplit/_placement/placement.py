@@ -108,7 +108,7 @@ class Placement:
             UNION ALL SELECT id, batch, edition, {version}, {version}, {rows.place_at("level")},
                 reason{own_keys}
             FROM {rows.dealt} ORDER BY id"""
-        with sql.joins_as_written(rows.db):
+        with sql.joins_as_written(rows.db, rows.total):
             sql.copy(rows.db, query, path, "parquet")
 
     def write_ended(self, path: Path) -> None:
@@ -139,7 +139,7 @@ class Placement:
         query = f"""
             SELECT line, {level(self._places)}::TINYINT FROM working_rows WHERE place <> '{NEW}'
             UNION ALL SELECT line, level::TINYINT FROM {rows.dealt}"""
-        with sql.joins_as_written(rows.db):
+        with sql.joins_as_written(rows.db, rows.total):
             for line, found in sql.stream(rows.db, query):
                 levels[line] = found
         return levels

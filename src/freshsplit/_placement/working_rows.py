@@ -44,17 +44,22 @@ class WorkingRows:
         self.settled: str | None = None
         self._units: str | None = None
         self.size: int = 0
+        arriving, held = (
+            new.size if new else 0,
+            0 if self.is_first else sum(index.snapshot.head.sizes.values()),
+        )
+        self.total = held + arriving
 
         is_tangled = settings.near or settings.split_column or settings.pools_groups
         may_count = debt is not None and not (loads_all or is_tangled)
-        stored = None if self.is_first else self._stored(debt, may_count)
-        self._all = self._with_new(stored, debt)
-        shares = [counted_rows.Share(self._all, "true")]
-        with sql.joins_as_written(self.db):
+        stored = None if self.is_first else self._stored(debt, may_count, held)
+        rows = sql.counted(self._with_new(stored, debt), (stored.rows if stored else 0) + arriving)
+        shares = [counted_rows.Share(rows, "true")]
+        with sql.joins_as_written(self.db, self.total):
             if may_count and not settings.time:
-                if not self.is_first and (self.settled or not index.is_cached):
-                    self._all = sql.keep(self.db, "all_rows", f"FROM {self._all}")
-                shares = counted_rows.part(index, self._all, self.keys, new)
+                if not (self.is_first or index.is_cached):  # each reading would be a join
+                    rows = sql.keep(self.db, "all_rows", f"FROM {rows}")
+                shares = counted_rows.part(index, rows, self.keys, new)
             self._load(shares, "CREATE TABLE working_rows AS")
 
     def load_all(self) -> None:
@@ -103,14 +108,14 @@ class WorkingRows:
     def is_of(self, kind: BatchKind) -> str:
         return is_of(self.kinds, kind)
 
-    def _stored(self, debt: LookDebt | None, may_count: bool) -> str:
+    def _stored(self, debt: LookDebt | None, may_count: bool, size: int) -> sql.TempTable:
         index, settings = self.index, self.settings
         if debt is None:
-            return f"(SELECT *, {_NO_VALUES} FROM {index.positions})"
+            return sql.counted(f"(SELECT *, {_NO_VALUES} FROM {index.positions})", size)
         changes_times = settings.time and self.new and self.new.corrected
         has_counts = index.settled_counts and segments.stands_for_rows(settings)
         if not (may_count and has_counts) or changes_times:
-            return index.rows
+            return sql.counted(index.rows, size)
         rows, self.settled = counted_rows.beside_settled(index, self.new)
         return rows
 

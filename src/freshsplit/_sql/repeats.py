@@ -34,8 +34,11 @@ def find_repeats(db: Connection, keys: str, rows: int) -> Repeats:
         again = held[1:][held[1:] == held[:-1]]
         found.append(np.unique(again))
         total, distinct = total + size, distinct + size - len(again)
-    table = sql.keep(db, "repeats", f"FROM {sql.arrays(db, key=np.concatenate(found))}")
-    return Repeats(table, total, distinct)
+    repeated = np.concatenate(found)
+    table = (
+        sql.arrays(db, key=repeated) if len(repeated) else "(SELECT 0::BIGINT AS key WHERE false)"
+    )
+    return Repeats(sql.counted(table, len(repeated)), total, distinct)
 
 
 def quick_key(*values: str) -> str:

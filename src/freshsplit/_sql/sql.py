@@ -19,6 +19,9 @@ from freshsplit._sql import rewriting
 
 Connection = duckdb.DuckDBPyConnection
 
+MANY_ROWS = 100_000
+"""With fewer, a statement that spares work costs more than it spares."""
+
 _NUMBERS = itertools.count()
 _WRITERS = {
     "csv": "FORMAT csv, HEADER",
@@ -37,7 +40,7 @@ class Found(NamedTuple):
 
 
 class TempTable(str):
-    """The name of a table, which no other has."""
+    """The name of a table, which no other has; or a query in brackets."""
 
     rows: int
 
@@ -47,14 +50,16 @@ class TooWideError(Exception):
 
 
 @contextmanager
-def joins_as_written(db: Connection) -> Iterator[None]:
-    """The right side of each join is the one held in memory.
+def joins_as_written(db: Connection, rows: int) -> Iterator[None]:
+    """With many rows, the right side of each join is the one held in memory.
 
     DuckDB takes a filtered scan for small, and would hold millions of rows to look up a few.
     """
-    db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    if rows >= MANY_ROWS:
+        db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     yield
-    db.execute("RESET disabled_optimizers")
+    if rows >= MANY_ROWS:
+        db.execute("RESET disabled_optimizers")
 
 
 def new_name(name: str) -> str:
@@ -63,9 +68,14 @@ def new_name(name: str) -> str:
 
 def keep(db: Connection, name: str, query: str) -> TempTable:
     """Run a query once, and keep its result for as long as the connection."""
-    table = TempTable(new_name(name))
-    (table.rows,) = one_row(db, f"CREATE TABLE {table} AS {query}")
-    return table
+    table = new_name(name)
+    return counted(table, *one_row(db, f"CREATE TABLE {table} AS {query}"))
+
+
+def counted(table: str, rows: int) -> TempTable:
+    found = TempTable(table)
+    found.rows = rows
+    return found
 
 
 def arrays(db: Connection, **columns: Any) -> str:

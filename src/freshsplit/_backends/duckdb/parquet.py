@@ -14,6 +14,7 @@ from freshsplit._backends.duckdb.profile import Raw
 from freshsplit._backends.source_table import stamp_of
 from freshsplit._inputs import arrow_files
 from freshsplit._inputs.folders import files_in, partition, tables_among
+from freshsplit._model.limits import LONGEST_CELL
 from freshsplit._sql import sql
 from freshsplit._sql.sql import Connection
 
@@ -43,7 +44,7 @@ def read_parquet(db: Connection, path: Path, name: str, table: str, is_lasting: 
             CREATE VIEW {table}_numbered AS
             FROM ({rows}) AS given(rowid, {", ".join(sql.keys(names))});
             CREATE VIEW {table} AS SELECT * EXCLUDE (rowid) FROM {table}_numbered""")
-        return Raw(names, spelled, stamps=stamps)
+        return Raw(names, spelled, stamps=stamps, may_be_long=may_be_long(files))
     try:
         sql.create_table(db, table, f"({rows})", names)
     except duckdb.InvalidInputException as error:
@@ -51,6 +52,13 @@ def read_parquet(db: Connection, path: Path, name: str, table: str, is_lasting: 
             raise
         sql.create_from_arrow(db, table, _with_far_times(path))
     return Raw(names, spelled)
+
+
+def may_be_long(files: Iterable[pq.FileMetaData]) -> bool:
+    """No cell is longer than its column is in its row group."""
+    groups = (file.row_group(at) for file in files for at in range(file.num_row_groups))
+    columns = (group.column(at) for group in groups for at in range(group.num_columns))
+    return any(column.total_uncompressed_size > LONGEST_CELL for column in columns)
 
 
 def can_view(files: Iterable[pq.FileMetaData]) -> bool:

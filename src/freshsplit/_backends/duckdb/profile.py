@@ -31,6 +31,8 @@ class Raw(NamedTuple):
     """Of columns of text that are what the file says, whatever they look like."""
     stamps: Stamps = MappingProxyType({})
     """Of the files that the table is only a view of."""
+    may_be_long: bool = True
+    """False if no cell can be past the limit."""
 
 
 def profile(db: Connection, source: Source, table: str, raw: Raw) -> tuple[Field, ...]:
@@ -46,15 +48,10 @@ def profile(db: Connection, source: Source, table: str, raw: Raw) -> tuple[Field
     found |= {f"k{at}": [kind] for at, kind in raw.kinds.items() if f"k{at}" in found}
     found |= {key: each.kinds for key, each in numbers.items()}
     meanings = {key: each.comma for key, each in numbers.items()}
-    _refuse_long_cells(db, source, table, schema, names, spelled)
-    probes = {
-        field.name: f"[coalesce({_kind(source, name, field)}, 'empty')]"
-        for name, field, is_text in zip(names, schema, spelled, strict=True)
-        if not is_text
-    }
-    if probes:
-        kinds = sql.one_row(db, f"SELECT {', '.join(probes.values())} FROM {table}")
-        found.update(zip(probes, kinds, strict=True))
+    typed = [
+        (n, field) for n, field, is_text in zip(names, schema, spelled, strict=True) if not is_text
+    ]
+    found |= _of_typed(db, source, table, typed, raw.may_be_long)
     fields, unnamed = [], []
     for number, (name, field) in enumerate(zip(names, schema, strict=True), start=1):
         kind = common_kind(found.get(field.name, []))
@@ -88,29 +85,28 @@ def _with_commas(
     return found
 
 
-def _refuse_long_cells(
-    db: Connection,
-    source: Source,
-    table: str,
-    schema: pa.Schema,
-    names: list[str],
-    spelled: list[bool],
-) -> None:
-    """The readers of text have refused theirs."""
+def _of_typed(
+    db: Connection, source: Source, table: str, typed: list[tuple[str, pa.Field]], may_be_long: bool
+) -> dict[str, list[Kind]]:
+    """Their kinds. Long cells are refused here; the readers of text have refused theirs."""
+    if not typed:
+        return {}
     measures = {pa.string(): "strlen({}::VARCHAR)", pa.binary(): "octet_length({})"}
     sizes = {
         name: f"coalesce(max({measures[field.type].format(field.name)}), 0)"
-        for name, field, is_text in zip(names, schema, spelled, strict=True)
-        if field.type in measures and not is_text
+        for name, field in typed
+        if field.type in measures and may_be_long
     }
-    found = sql.one_row(db, f"SELECT {', '.join(sizes.values())} FROM {table}") if sizes else ()
-    for name, size in zip(sizes, found, strict=True):
+    kinds = [f"coalesce({_kind(source, name, field)}, 'empty')" for name, field in typed]
+    found = sql.one_row(db, f"SELECT {', '.join([*kinds, *sizes.values()])} FROM {table}")
+    for name, size in zip(sizes, found[len(kinds) :], strict=True):
         if size > LONGEST_CELL:
             raise InputError(
                 f"A cell in column {quoted(name)} of {source.name} is longer than "
                 f"{LONGEST_CELL // 2**20} MiB.",
                 "Keep large values in files of their own, and give their paths.",
             )
+    return {field.name: [kind] for (_, field), kind in zip(typed, found, strict=False)}
 
 
 def _kind(source: Source, name: str, field: pa.Field) -> str:

@@ -123,8 +123,7 @@ from freshsplit._backends.duckdb import loading
 
 def endless(db, *_):
     threading.Timer(0.5, print, ["running"], {"flush": True}).start()
-    for _ in range(200):  # DuckDB may finish the query that it is in
-        db.execute("SELECT sum(hash(range)) FROM range(3e8::BIGINT)")
+    db.execute("SELECT sum(hash(range)) FROM range(1e15::BIGINT)").fetchall()
 
 loading._read = endless
 app(["init", "rows.csv"])
@@ -138,7 +137,10 @@ app(["init", "rows.csv"])
     ) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert (process.wait(60), process.stderr.read()) == (130, b"")
+        try:
+            assert (process.wait(60), process.stderr.read()) == (130, b"")
+        finally:
+            process.kill()
 
 
 def test_case_64_a_file_system_without_hard_links_is_named(monkeypatch):

@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from threading import Barrier
 
+import pytest
+
 import freshsplit
 from freshsplit import LedgerError
 from freshsplit._operations.contest.opening import open_contest

@@ -13,7 +13,7 @@ from freshsplit._sql import sql
 def by_cell(index: Index, strata: bool) -> Counts:
     """Without strata, no values file is read."""
     query = f"SELECT batch, stratum, place, sum(rows) FROM {_counted(index, strata)} GROUP BY ALL"
-    return {Cell(*cell): count for *cell, count in index.db.execute(query).fetchall()}
+    return {Cell(*cell): count for *cell, count in index.db.execute(query).fetchall() if count}
 
 
 def entries(index: Index) -> dict[tuple[str, int], int]:
@@ -21,7 +21,9 @@ def entries(index: Index) -> dict[tuple[str, int], int]:
     query = f"""
         SELECT place, since, sum(rows) FROM {_counted(index, False)}
         WHERE {is_of(index.snapshot.kinds, "sample")} GROUP BY ALL"""
-    return {(place, since): rows for place, since, rows in index.db.execute(query).fetchall()}
+    return {
+        (place, since): rows for place, since, rows in index.db.execute(query).fetchall() if rows
+    }
 
 
 def summarise(index: Index, strata: bool) -> Summary:

@@ -12,7 +12,7 @@ from freshsplit._model.settings import REGRESSION, Settings
 from freshsplit._model.times import NUMBER, Duration
 from freshsplit._rules.time.calendar import DAY, LENGTHS
 from freshsplit._sql import sql
-from freshsplit._sql.repeats import find_repeats
+from freshsplit._sql.repeats import find_repeats, quick_key
 
 
 def write_segment(index: Index, merged: Sequence[str], path: Path) -> int:
@@ -26,15 +26,39 @@ def write_segment(index: Index, merged: Sequence[str], path: Path) -> int:
 
 
 def write_counts(index: Index, before: Index, path: Path) -> int:
-    """Count the batches that `before` had no counts of; or all, if an edition has ended since."""
-    old, commits = before.cache, index.snapshot.commits
-    is_whole = old.counts and not any(commit.ended_file for commit in commits[old.version :])
-    known = old.version if is_whole else 0
-    size = sum(batch.rows for at, batch in index.snapshot.batches.items() if at > known)
-    query = count_settled(index, f"(FROM {index.settled} WHERE batch > {known})", size)
-    if is_whole:
-        query = f"FROM ({query}) UNION ALL FROM {index.cached(str(old.counts))}"
-    return sql.copy(index.db, query, path, "parquet")
+    """Bring the counts that `before` had up to date, or else make them anew."""
+    old, snapshot = before.cache, index.snapshot
+    ended = [commit.ended_file for commit in snapshot.commits[old.version :] if commit.ended_file]
+    # A day's first and last time cannot be taken back.
+    known = old.version if old.counts and not (ended and index.settings.time) else 0
+    size = sum(batch.rows for at, batch in snapshot.batches.items() if at > known)
+    queries = [count_settled(index, f"(FROM {index.settled} WHERE batch > {known})", size)]
+    if known:
+        queries.append(f"FROM {index.cached(str(old.counts))}")
+    if known and ended:
+        then = Index(index.db, snapshot.at(known), old, is_partial=True)
+        touched = touched_by(then, sql.read_parquet(map(snapshot.path_of, ended)))
+        for sign, rows in ((-1, touched), (1, index.standing(touched))):
+            unit = f"if(unit IS NULL, NULL, {quick_key('unit', str(sign * snapshot.version))})"
+            counts = count_settled(index, rows, touched.rows)
+            queries.append(
+                f"SELECT * REPLACE ({unit} AS unit, {sign} * rows AS rows) FROM ({counts})"
+            )
+    return sql.copy(index.db, sql.union(f"({query})" for query in queries), path, "parquet")
+
+
+def touched_by(index: Index, ids: str | None, others: Sequence[str] = ()) -> sql.TempTable:
+    """The settled rows with an `id` of a table, and the duplicates of those and of other rows."""
+    queries = [f"FROM {index.settled} WHERE false"]
+    if ids:
+        query = f"SELECT * EXCLUDE (version) FROM {index.with_ids(ids)} WHERE is_settled"
+        others = [*others, named := sql.keep(index.db, "named", query)]
+        queries.append(f"FROM {named}")
+    if others and index.settings.ties_duplicates:
+        keys = sql.union(f"SELECT content FROM {rows}" for rows in others)
+        queries.append(f"FROM {index.settled} WHERE content IN ({keys})")
+    with sql.joins_as_written(index.db, sum(index.snapshot.head.sizes.values())):
+        return sql.keep(index.db, "touched", " UNION ".join(queries[1:] or queries))
 
 
 def stands_for_rows(settings: Settings) -> bool:

@@ -10,8 +10,14 @@ from typing import Any, Literal
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import refuse_conflicts, refuse_idle
 from freshsplit._model.keywords import Arguments, TrickleArgument
-from freshsplit._model.scoring import FEEDBACKS, parse_metric, parse_pass_mark, parse_sealed
-from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings, flag
+from freshsplit._model.scoring import (
+    FEEDBACKS,
+    METRICS,
+    parse_metric,
+    parse_pass_mark,
+    parse_sealed,
+)
+from freshsplit._model.settings import MULTILABEL, Settings, flag
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
 from freshsplit._model.words import quoted, suggestion
@@ -200,7 +206,7 @@ def _as_stored(number: Decimal) -> Decimal:
 
 
 CHOICES = {
-    "task": (CLASSIFICATION, REGRESSION, MULTILABEL),
+    "task": tuple(METRICS),
     "missing_group": ("refuse", "own"),
     "missing_time": ("refuse", "aside", "train"),
     "cycle": tuple(CYCLES),

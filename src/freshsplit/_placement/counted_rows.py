@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from freshsplit._keys.index import Index
+from freshsplit._keys.segments import touched_by
 from freshsplit._keys.table import KeyTable
 from freshsplit._sql import sql
 from freshsplit._sql.repeats import find_repeats
@@ -27,24 +28,16 @@ def beside_settled(index: Index, new: KeyTable | None) -> tuple[TempTable, str]:
     The counts are the cache's, and then the touched rows again with `rows` of -1. No `unit` in
     them is that of other rows.
     """
-    db, settings, unit = index.db, index.settings, "NULL::BIGINT"
-    rows, touched = sql.keep(db, "unsettled", f"FROM {index.unsettled}"), []
-    if new and new.corrected:
-        query = f"SELECT * EXCLUDE (version) FROM {index.with_ids(new.corrected)} WHERE is_settled"
-        touched.append(f"FROM {sql.keep(db, 'corrected', query)}")
-    if settings.ties_duplicates:
-        lowest, unit = sql.literal(settings.places[0]), "content"
-        others = [
-            f"FROM {rows} WHERE place = {lowest}",
-            *touched,
-            *([f"FROM {new.rows}"] if new else []),
-        ]
-        keys = sql.union(f"SELECT content {each}" for each in others)
-        touched.append(f"FROM {index.settled} WHERE content IN ({keys})")
-    if not touched:
+    db, settings = index.db, index.settings
+    rows, corrected = (
+        sql.keep(db, "unsettled", f"FROM {index.unsettled}"),
+        new.corrected if new else None,
+    )
+    if not (corrected or settings.ties_duplicates):
         return rows, str(index.settled_counts)
-    with sql.joins_as_written(db, sum(index.snapshot.head.sizes.values())):
-        found = sql.keep(db, "touched", " UNION ".join(touched))
+    lowest = f"(FROM {rows} WHERE place = {sql.literal(settings.places[0])})"
+    found = touched_by(index, corrected, [lowest, new.rows] if new else [lowest])
+    unit = "content" if settings.ties_duplicates else "NULL"
     query = f"""
         SELECT batch, stratum, rows,
             if(unit IS NULL, NULL, {-(2**62)} + dense_rank() OVER (ORDER BY rows < 0, unit)) AS unit

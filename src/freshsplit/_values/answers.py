@@ -16,8 +16,11 @@ def of_split(index: Index, split: str) -> pa.Table:
     They come by id. A unit is named by its lowest draw.
     """
     query = f"""
-        SELECT row_number() OVER () AS row, * FROM {_labelled(index)}
-        WHERE place = {sql.literal(split)} AND label IS NOT NULL"""
+        WITH chosen AS MATERIALIZED (
+            FROM ({_cells(index)}) JOIN {index.positions} USING (id)
+            WHERE place = {sql.literal(split)})
+        SELECT row_number() OVER () AS row, *
+        FROM (SELECT *, {_label(index)} AS label FROM chosen) WHERE label IS NOT NULL"""
     rows, settings = sql.keep(index.db, "labelled", query), index.settings
     units = components(index.db, pools(settings, key_columns(settings)), rows)
     return index.db.sql(f"""
@@ -30,8 +33,11 @@ def classes(index: Index) -> dict[str, bool]:
     """The ledger's classes in order, and whether each is in an open split."""
     name = "unnest(label)" if index.settings.task == MULTILABEL else "label"
     query = f"""
-        SELECT name, bool_or(NOT {sql.is_among("place", index.snapshot.hidden)})
-        FROM (SELECT {name} AS name, place FROM {_labelled(index)})
+        SELECT name, bool_or(NOT {sql.is_among("place", index.snapshot.hidden)}) FROM (
+            SELECT {name} AS name, place FROM (
+                SELECT {_label(index)} AS label, place FROM (
+                    SELECT DISTINCT cell, place
+                    FROM ({_cells(index)}) JOIN {index.positions} USING (id))))
         WHERE name IS NOT NULL GROUP BY name ORDER BY name"""
     return dict(index.db.execute(query).fetchall())
 
@@ -42,12 +48,9 @@ def label_width(index: Index) -> int:
     return vector_width(index.db, texts)
 
 
-def _labelled(index: Index) -> str:
-    """The positions, with each row's draw, stratum and time, and its label unless that is empty."""
-    label = f"if(class_form(cell) IS NULL, NULL, {labels.for_scoring('cell', index.settings)})"
-    return f"""(
-        FROM (SELECT id, draw, stratum, time, {label} AS label FROM ({_cells(index)}))
-        JOIN {index.positions} USING (id))"""
+def _label(index: Index) -> str:
+    """That of a `cell`, unless it is empty."""
+    return f"if(class_form(cell) IS NULL, NULL, {labels.for_scoring('cell', index.settings)})"
 
 
 def _cells(index: Index) -> str:

@@ -23,8 +23,8 @@ test: install browser
 test-all: test exhaustive installs lowest
 
 exhaustive: install
-	$(BIN)/pytest $(SPREAD) -m "exhaustive and not spark"
-	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark
+	$(BIN)/pytest $(SPREAD) -m exhaustive
+	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver or every_command"
 
 # With the oldest version of each dependency that pyproject.toml allows.
 lowest: browser

@@ -189,10 +189,11 @@ class Benchmark:
         print()
         for name, cost in in_turns(commands, 9, lambda: None).items():
             print(f"{name:28}{cost!s:>18}")
-        lines = subprocess.check_output([*STEPS, "frame"], text=True).splitlines()
+        *lines, statements = subprocess.check_output([*STEPS, "frame"], text=True).splitlines()
         for name, line in zip(["freshsplit", "scikit-learn"], lines, strict=True):
             first, later = map(float, line.split())
             print(f"{name} on a frame of 10,000 rows: {first:.3f} s at first, then {later:.3f} s")
+        print(f"That is {statements} SQL statements.")
 
     def _rows(self, rows: int) -> int:
         return round(rows * self.scale)

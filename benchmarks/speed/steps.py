@@ -15,6 +15,7 @@ import xlsxwriter
 
 import freshsplit
 from freshsplit._operations.ingest import sizing
+from freshsplit._sql.connection import connect
 
 
 def write(path: str, rows: str, first: str) -> None:
@@ -77,7 +78,10 @@ def past_limits(folder: str) -> None:
 
 
 def frame() -> None:
-    """Print the seconds of the first call and of later ones, for freshsplit and scikit-learn."""
+    """Print the seconds of the first call and of later ones, for freshsplit and scikit-learn.
+
+    Then the SQL statements of one call.
+    """
     from sklearn.model_selection import train_test_split
 
     rows = table.chunk(0, 10_000).to_pandas()
@@ -93,6 +97,14 @@ def frame() -> None:
             split()
             seconds.append(time.perf_counter() - start)
         print(seconds[0], statistics.median(seconds[1:]))
+
+    with connect() as db:  # the next connection is of the same instance
+        db.execute("CALL enable_logging('QueryLog')")
+    freshsplit.split(rows, id="id", label="label")
+    with connect() as db:
+        logged = db.execute("SELECT message FROM duckdb_logs ORDER BY timestamp").fetchall()
+    attached = [at for at, (text,) in enumerate(logged) if "ATTACH ':memory:'" in text]
+    print(attached[1] - attached[0])
 
 
 if __name__ == "__main__":

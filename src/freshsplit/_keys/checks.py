@@ -63,9 +63,8 @@ def _leaks(index: Index, positions: str) -> tuple[Found, Found]:
             JOIN (SELECT key, min({height}) AS lowest FROM ({reached}) GROUP BY key)
             USING (key) WHERE {height} > lowest""")
     above = sql.keep(index.db, "above", sql.union(selects))
-    return _found(index.db, f"FROM {above} WHERE NOT adopted"), _found(
-        index.db, f"FROM {above} WHERE adopted"
-    )
+    new, old = (_found(index.db, f"FROM {above} WHERE adopted = {it}") for it in (False, True))
+    return new, old
 
 
 def _in_values(index: Index, positions: str) -> tuple[Found, Found, Found]:

@@ -173,7 +173,7 @@ class Index:
 
     def _at_hand(self, rows: str) -> str:
         """In a small ledger, planning the query again takes longer than keeping its result."""
-        is_small = sum(self.snapshot.head.sizes.values()) < sql.MANY_ROWS
+        is_small = self.snapshot.rows < sql.MANY_ROWS
         return sql.keep(self.db, "stored", f"FROM {rows}") if is_small else rows
 
     def _read(self, files: Iterable[File]) -> str:

@@ -57,7 +57,7 @@ def touched_by(index: Index, ids: str | None, others: Sequence[str] = ()) -> sql
     if others and index.settings.ties_duplicates:
         keys = sql.union(f"SELECT content FROM {rows}" for rows in others)
         queries.append(f"FROM {index.settled} WHERE content IN ({keys})")
-    with sql.joins_as_written(index.db, sum(index.snapshot.head.sizes.values())):
+    with sql.joins_as_written(index.db, index.snapshot.rows):
         return sql.keep(index.db, "touched", " UNION ".join(queries[1:] or queries))
 
 

@@ -143,6 +143,10 @@ class History:
     def version(self) -> int:
         return len(self.commits)
 
+    @property
+    def rows(self) -> int:
+        return sum(self.head.sizes.values()) if self.commits else 0
+
     def at(self, version: int) -> Self:
         """As of an earlier version."""
         every = self.commits + self.later

@@ -44,7 +44,7 @@ def beside_settled(index: Index, new: KeyTable | None) -> tuple[TempTable, str]:
         FROM (
             SELECT batch, stratum, unit, rows FROM {index.settled_counts}
             UNION ALL SELECT batch, stratum, {unit}, -1 FROM {found})"""
-    both = sql.counted(f"(FROM {rows} UNION ALL FROM {found})", rows.rows + found.rows)
+    both = sql.sized(f"(FROM {rows} UNION ALL FROM {found})", rows.rows + found.rows)
     return both, sql.keep(db, "settled", query)
 
 

@@ -18,7 +18,7 @@ _NONE = "(FROM working_rows WHERE false)"
 
 
 class WorkingRows:
-    """The table `working_rows` has those that need working on one by one, each with a `row`.
+    """The table `working_rows` has the `size` of the `total` that are worked on one by one.
 
     `counted` are only counted and dealt, by their `unit`. Of the `settled` ones there are only
     counts. `dealt` are the counted rows that move, with their `level`.
@@ -44,16 +44,12 @@ class WorkingRows:
         self.settled: str | None = None
         self._units: str | None = None
         self.size: int = 0
-        arriving, held = (
-            new.size if new else 0,
-            0 if self.is_first else sum(index.snapshot.head.sizes.values()),
-        )
-        self.total = held + arriving
+        self.total = index.snapshot.rows + (arriving := new.size if new else 0)
 
         is_tangled = settings.near or settings.split_column or settings.pools_groups
         may_count = debt is not None and not (loads_all or is_tangled)
-        stored = None if self.is_first else self._stored(debt, may_count, held)
-        rows = sql.counted(self._with_new(stored, debt), (stored.rows if stored else 0) + arriving)
+        stored = None if self.is_first else self._stored(debt, may_count)
+        rows = sql.sized(self._with_new(stored, debt), (stored.rows if stored else 0) + arriving)
         shares = [counted_rows.Share(rows, "true")]
         with sql.joins_as_written(self.db, self.total):
             if may_count and not settings.time:
@@ -108,14 +104,14 @@ class WorkingRows:
     def is_of(self, kind: BatchKind) -> str:
         return is_of(self.kinds, kind)
 
-    def _stored(self, debt: LookDebt | None, may_count: bool, size: int) -> sql.TempTable:
-        index, settings = self.index, self.settings
+    def _stored(self, debt: LookDebt | None, may_count: bool) -> sql.TempTable:
+        index, settings, size = self.index, self.settings, self.index.snapshot.rows
         if debt is None:
-            return sql.counted(f"(SELECT *, {_NO_VALUES} FROM {index.positions})", size)
+            return sql.sized(f"(SELECT *, {_NO_VALUES} FROM {index.positions})", size)
         changes_times = settings.time and self.new and self.new.corrected
         has_counts = index.settled_counts and segments.stands_for_rows(settings)
         if not (may_count and has_counts) or changes_times:
-            return sql.counted(index.rows, size)
+            return sql.sized(index.rows, size)
         rows, self.settled = counted_rows.beside_settled(index, self.new)
         return rows
 

@@ -38,7 +38,7 @@ def find_repeats(db: Connection, keys: str, rows: int) -> Repeats:
     table = (
         sql.arrays(db, key=repeated) if len(repeated) else "(SELECT 0::BIGINT AS key WHERE false)"
     )
-    return Repeats(sql.counted(table, len(repeated)), total, distinct)
+    return Repeats(sql.sized(table, len(repeated)), total, distinct)
 
 
 def quick_key(*values: str) -> str:

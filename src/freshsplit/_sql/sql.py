@@ -40,7 +40,7 @@ class Found(NamedTuple):
 
 
 class TempTable(str):
-    """The name of a table, which no other has; or a query in brackets."""
+    """The name of a table, or a query in brackets, that knows its size."""
 
     rows: int
 
@@ -69,10 +69,10 @@ def new_name(name: str) -> str:
 def keep(db: Connection, name: str, query: str) -> TempTable:
     """Run a query once, and keep its result for as long as the connection."""
     table = new_name(name)
-    return counted(table, *one_row(db, f"CREATE TABLE {table} AS {query}"))
+    return sized(table, *one_row(db, f"CREATE TABLE {table} AS {query}"))
 
 
-def counted(table: str, rows: int) -> TempTable:
+def sized(table: str, rows: int) -> TempTable:
     found = TempTable(table)
     found.rows = rows
     return found

@@ -35,8 +35,10 @@ class Disk:
 
     @contextmanager
     def upload(self, name: str) -> Iterator[Path]:
-        with files.replacing(self._with_folders(name)) as draft:
+        with files.replacing(path := self._with_folders(name)) as draft:
             yield draft
+            if draft.is_dir() or path.is_dir():  # a rename cannot replace a folder, or with one
+                parts.delete(path)
 
     def local_path(self, name: str) -> Path:
         return self.location / name

@@ -38,8 +38,6 @@ def replacing(path: Path) -> Iterator[Path]:
         if draft.exists():
             for written in dict.fromkeys([*parts_of(draft), draft]):
                 flush(written)
-            if draft.is_dir() or path.is_dir():  # a rename cannot replace a folder, or with one
-                parts.delete(path)
             draft.replace(path)
             flush(path.parent)
     finally:

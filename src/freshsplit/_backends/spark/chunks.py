@@ -12,9 +12,8 @@ CHUNK = 500_000
 """Rows."""
 
 
-def ranges(path: Path) -> list[range]:
-    """An empty file has one too, for the sake of its schema."""
-    rows = pq.read_metadata(path).num_rows
+def ranges(rows: int) -> list[range]:
+    """No rows make one too, for the sake of the schema."""
     return [range(at, min(at + CHUNK, rows)) for at in range(0, max(rows, 1), CHUNK)]
 
 
@@ -26,7 +25,7 @@ def spans(path: Path, numbered: bool = True) -> list[Span]:
     """Of a file, or a folder of parts, that freshsplit wrote."""
     found = []
     for part in parts_of(path):
-        for rows in ranges(part):
+        for rows in ranges(pq.read_metadata(part).num_rows):
             cells = f"file_row_number - {rows.start} AS rowid, *" if numbered else "*"
             table = f"(SELECT {cells} FROM {sql.read_parquet([part])} WHERE {within(rows)})"
             found.append(Span(len(rows), table))

@@ -79,7 +79,7 @@ def _from_parquet(cluster: Cluster, db: Connection, source: Source, path: Path) 
                 f"""(SELECT file_row_number - {span.start} AS rowid, {cells} FROM ({own})
                 WHERE {chunks.within(span)})""",
             )
-            for span in chunks.ranges(each)
+            for span in chunks.ranges(pq.read_metadata(each).num_rows)
             if span
         ]
     if not found:

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 
 from freshsplit._backends.duckdb.backend import DuckDBBackend
 from freshsplit._backends.protocol import Backend
-from freshsplit._backends.spark import folders, tasks
+from freshsplit._backends.spark import chunks, folders, tasks
 from freshsplit._backends.spark.cluster import Cluster
 from freshsplit._model.runner import SPARK
 from freshsplit._sql import sql
@@ -80,7 +80,9 @@ class JoinedRows:
             queries = [f"SELECT {cells} FROM ({table}) AS kept" for table in tables]
             values = self.cluster.frame(queries, index.db)
             shared = self.backend.share(f"SELECT id, edition FROM ({output.positions(places)})")
-            chosen = self.cluster.frame([f"FROM {shared}"], index.db).localCheckpoint()
+            ranges = chunks.ranges(sum(map(index.snapshot.head.sizes.__getitem__, places)))
+            parts = [f"FROM {shared} WHERE {chunks.within(each)}" for each in ranges]
+            chosen = self.cluster.frame(parts, index.db).localCheckpoint()
             both.append(values.join(chosen.toDF(*values.columns[-2:]), values.columns[-2:], "semi"))
         rows = both[0].unionByName(both[1]) if both[1:] else both[0]
         keys = [rows[f"c{width + at}"].asc_nulls_last() for at in range(len(order))]

@@ -28,7 +28,7 @@ def update_cache(snapshot: Snapshot) -> None:
     progress.report("Counting", 0.9)
     with suppress(OSError, LedgerError), open_index(snapshot, uses_cache=True) as index:
         files = sum(bool(commit.moves_file) for commit in snapshot.commits[index.cache.version :])
-        if files and (sum(snapshot.head.sizes.values()) >= FEW_ROWS or files > _FEW_FILES):
+        if files and (snapshot.rows >= FEW_ROWS or files > _FEW_FILES):
             index = _extended(index)
             cache.write_cache(snapshot, index.cache)
         cache.write_summary(snapshot, counts.summarise(index, strata=True))

@@ -35,10 +35,7 @@ def find_repeats(db: Connection, keys: str, rows: int) -> Repeats:
         found.append(np.unique(again))
         total, distinct = total + size, distinct + size - len(again)
     repeated = np.concatenate(found)
-    table = (
-        sql.arrays(db, key=repeated) if len(repeated) else "(SELECT 0::BIGINT AS key WHERE false)"
-    )
-    return Repeats(sql.sized(table, len(repeated)), total, distinct)
+    return Repeats(sql.sized(sql.arrays(db, key=repeated), len(repeated)), total, distinct)
 
 
 def quick_key(*values: str) -> str:

@@ -22,6 +22,7 @@ Connection = duckdb.DuckDBPyConnection
 MANY_ROWS = 100_000
 """With fewer, a statement that spares work costs more than it spares."""
 
+_FEW_NUMBERS = 500
 _NUMBERS = itertools.count()
 _WRITERS = {
     "csv": "FORMAT csv, HEADER",
@@ -80,7 +81,11 @@ def sized(table: str, rows: int) -> TempTable:
 
 def arrays(db: Connection, **columns: Any) -> str:
     """NumPy arrays as a table. Making an Arrow table would import pandas, which is slow."""
-    return view(db, {key: np.ascontiguousarray(each) for key, each in columns.items()})
+    given = {key: np.ascontiguousarray(each) for key, each in columns.items()}
+    if all(each.dtype == np.int64 and len(each) <= _FEW_NUMBERS for each in given.values()):
+        lists = {key: f"unnest('{each.tolist()}'::BIGINT[])" for key, each in given.items()}
+        return f"(SELECT {named(lists)})"
+    return view(db, given)
 
 
 def view(db: Connection, frame: object) -> str:

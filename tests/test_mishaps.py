@@ -118,7 +118,7 @@ def test_case_58_an_export_is_replaced_after_links_and_copies_changed_places():
 def test_case_62_an_interrupt_during_a_query_exits_with_130():
     program = """
 import threading
-from freshsplit._cli import app
+from freshsplit._cli import main
 from freshsplit._backends.duckdb import loading
 
 def endless(db, *_):
@@ -126,11 +126,11 @@ def endless(db, *_):
     db.execute("SELECT sum(hash(range)) FROM range(1e15::BIGINT)").fetchall()
 
 loading._read = endless
-app(["init", "rows.csv"])
+main()
 """
     save(rows(a=6, b=6), "rows.csv")
     with subprocess.Popen(
-        [sys.executable, "-c", program],
+        [sys.executable, "-c", program, "init", "rows.csv"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),

@@ -20,7 +20,12 @@ SCENES = {
     "several labels": {"id": "id", "label": "tags", "label_separator": "|", "trickle": "rule"},
     "time": {"id": "id", "time": "day", "group": "visit", "gap": "1d", "reserve": "10%"},
     "time alone": {"id": "id", "time": "day", "splits": "train,validation=1w,test=1w"},
-    "plain": {"id": "id", "label": "label", "duplicates": "ignore", "splits": "train,test=30"},
+    "plain": {
+        "id": "id",
+        "label": "label",
+        "duplicates": "ignore",
+        "splits": "train,validation=30,test=30",
+    },
     "cycles": {"id": "id", "time": "day", "cycle": "week", "cuts": "4,6", "missing_time": "aside"},
 }
 

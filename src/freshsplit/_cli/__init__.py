@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 import freshsplit
-from freshsplit._cli import build, evaluate, inspect, read, serve, split, studies, upkeep
+from freshsplit._cli import (
+    build,
+    evaluate,
+    inspect,
+    interrupts,
+    read,
+    serve,
+    split,
+    studies,
+    upkeep,
+)
 from freshsplit._cli.console import reporting
 from freshsplit._cli.help import Command, Commands
 
@@ -70,6 +80,7 @@ app.add_typer(_token, name="token", help="Issue, revoke and list tokens.", rich_
 def main() -> None:
     """Most objects are those of imports, and collecting among them takes a tenth of a short run."""
     gc.set_threshold(200_000)
+    interrupts.watch()
     try:
         app()
     finally:

@@ -27,6 +27,8 @@ _CURES = {
 _idle: dict[tuple[int | None, int | None], list[Connection]] = defaultdict(list)
 """Instances that hold only the macros. Starting one takes as long as a small split."""
 
+_busy: list[Connection] = []
+
 atexit.register(_idle.clear)
 if hasattr(os, "register_at_fork"):  # a child would lack their threads
     os.register_at_fork(before=_idle.clear)
@@ -40,9 +42,11 @@ def connect(memory_limit: int | None = None, threads: int | None = None) -> Iter
                 db.execute(f"""
                     SET temp_directory = {sql.literal(spill)};
                     ATTACH ':memory:' AS work; SET search_path = 'work.main,memory.main'""")
+                _busy.append(db)
                 try:
                     yield db
                 finally:  # after Ctrl-C its threads work on, and closing would wait for them
+                    _busy.remove(db)
                     db.interrupt()
         except (duckdb.Error, RuntimeError) as error:
             if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
@@ -50,6 +54,13 @@ def connect(memory_limit: int | None = None, threads: int | None = None) -> Iter
             if isinstance(error, RuntimeError):
                 raise
             raise _explained(error) from error
+
+
+def interrupt() -> None:
+    """Stop the queries of every connection, from any thread."""
+    for db in list(_busy):
+        with suppress(duckdb.Error):
+            db.interrupt()
 
 
 @contextmanager

@@ -68,6 +68,11 @@ def scorer(name, names, positive):
         return metrics.make_scorer(
             metrics.average_precision_score, response_method=methods, pos_label=positive
         )
+    if name == "average_precision":  # before 1.9, the scorer of that name wants a class 1
+        return metrics.make_scorer(
+            lambda truth, scores: metrics.average_precision_score(truth, scores),
+            response_method=("decision_function", "predict_proba"),
+        )
     if name == "brier" and is_pair:
         return metrics.make_scorer(
             metrics.brier_score_loss, response_method="predict_proba", pos_label=names[1]

@@ -39,7 +39,7 @@ class Row:
     def with_forms(self, rows: str, source: int) -> str:
         """A table of these rows with the `forms` of their content, which `content` reads."""
         forms = list_of_forms(self.content_columns, folded=True)
-        if self._settings.by_file:
+        if self._settings.by_file or self._settings.chats:
             folder = self._layout.folders[source]
             forms = f"[{', '.join(self._form(name, folder) for name in self._content_names)}]"
         return f"(SELECT *, {forms} AS forms FROM {rows})"
@@ -75,6 +75,9 @@ class Row:
 
     def _form(self, name: str, folder: str) -> str:
         column, how = self.column(name), self._settings.by_file.get(name)
+        if name in self._settings.chats:
+            turns = f"[user_turns({self.text(name)})]"
+            return f"list_transform({turns}, lambda said: content_form(said))[1]"
         if not (column and how):
             return f"content_form({self.text(name)})"
         held, path = _file(column)

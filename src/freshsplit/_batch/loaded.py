@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from freshsplit._backends.protocol import Backend
 from freshsplit._backends.source_table import SourceTable
+from freshsplit._batch.fields import with_fields
 from freshsplit._inputs.columns import GIVEN_ID, Layout
 from freshsplit._inputs.sources import Source
 from freshsplit._model.commit import Column
@@ -93,4 +94,5 @@ class Loaded:
 
 
 def load(backend: Backend, sources: Sequence[Source]) -> Loaded:
-    return Loaded(backend, sources, [backend.load(source) for source in sources])
+    tables = [with_fields(backend, backend.load(each), each.hints.needed) for each in sources]
+    return Loaded(backend, sources, tables)

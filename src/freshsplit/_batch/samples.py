@@ -1,6 +1,8 @@
 """A sample of the loaded rows, which is the same in any order and format, and on any engine."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._batch.row_ids import given_id
@@ -13,16 +15,26 @@ from freshsplit._sql.forms import as_text, value_forms
 _LONGEST, _FEW = 600, 0.01
 
 
-def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> list[list[list[str | None]]]:
+class Sample(NamedTuple):
+    rows: list[list[list[str | None]]]
+    """By source."""
+    chats: set[str]
+    """The columns that mostly hold conversations."""
+
+
+def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> Sample:
     """For each source, about this share of its different rows, as value forms.
 
-    Labels are left out, and long cells are cut.
+    Labels are left out, long cells are cut, and a conversation is its user turns.
     """
     rows = loaded.scan(loaded.chunks(layout), lambda c: _select(c, layout, shares[c.source]))
     found: list[list[list[str | None]]] = [[] for _ in shares]
-    for source, cells in loaded.backend.index.db.execute(f"FROM {rows}").fetchall():
+    chats: Counter[int] = Counter()
+    for source, cells, its in loaded.backend.index.db.execute(f"FROM {rows}").fetchall():
         found[source].append(cells)
-    return found
+        chats.update(its)
+    filled = {at: sum(bool(row[at]) for each in found for row in each) for at in chats}
+    return Sample(found, {layout.names[at] for at in chats if 2 * chats[at] > filled[at]})
 
 
 def _select(chunk: Chunk, layout: Layout, share: float) -> str:
@@ -38,10 +50,14 @@ def _select(chunk: Chunk, layout: Layout, share: float) -> str:
             first = f"md5_number('sample:' || {text}) & 255::UHUGEINT"
             is_drawn = f"if({first} > {limit >> (4 * DRAW_DIGITS - 8)}, false, {is_drawn})"
     cells = ", ".join(_text(given.get(at)) for at in range(len(layout.names)))
+    said = "if(prefix(cell, '['), user_turns(cell), cell)"
     cut = f"if(strlen(cell) > {_LONGEST}, left(cell, {_LONGEST}) || md5(cell), value_form(cell))"
     return f"""
-        SELECT {chunk.source} AS source, list_transform(cells, lambda cell: {cut}) AS cells
-        FROM (SELECT DISTINCT [{cells}]::VARCHAR[] AS cells FROM {rows} WHERE {is_drawn})"""
+        SELECT {chunk.source} AS source, list_transform(said, lambda cell: {cut}) AS cut,
+            list_filter(range(len(cells)), lambda n: cells[n + 1] <> said[n + 1]) AS chats
+        FROM (
+            SELECT cells, list_transform(cells, lambda cell: {said}) AS said
+            FROM (SELECT DISTINCT [{cells}]::VARCHAR[] AS cells FROM {rows} WHERE {is_drawn}))"""
 
 
 def _text(column: Column | None) -> str:

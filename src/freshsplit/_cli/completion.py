@@ -9,7 +9,7 @@ from freshsplit._ledger.locations import folder_of
 from freshsplit._model.arguments import CHOICES
 from freshsplit._model.findings import GOALS
 from freshsplit._model.runner import ENGINES
-from freshsplit._model.scoring import FEEDBACKS, METRICS
+from freshsplit._model.scoring import FEEDBACKS, METRICS, REQUIREMENTS, SCORE
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import FreshsplitError
@@ -20,7 +20,8 @@ _WORDS: dict[str, Iterable[str]] = {
     "feedback": FEEDBACKS,
     "format": FORMATS,
     "goal": GOALS,
-    "metric": dict.fromkeys(name for names in METRICS.values() for name in names),
+    "require": REQUIREMENTS,
+    "metric": dict.fromkeys(name for names in METRICS.values() for name in (*names, SCORE)),
 }
 
 

@@ -30,10 +30,18 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "COL",
             "What is predicted; every split gets the same mix. Repeat for labels in 0/1 columns.",
         ),
-        "task": (_ONE, "KIND", "classification, regression or multilabel. By default inferred."),
+        "task": (
+            _ONE,
+            "KIND",
+            "classification, regression, multilabel or open-ended. By default inferred.",
+        ),
         "label_separator": (_ONE, "TEXT", "What parts several labels in a cell, such as a comma."),
         "no_stratify": (bool, None, "Do not balance the label."),
-        "stratify": (_SEVERAL, "COL", "A further column to balance; repeat for several."),
+        "stratify": (
+            _SEVERAL,
+            "COL",
+            "A further column, or list of tags, to balance; repeat for several.",
+        ),
     },
     "Adopting a split": {
         "split_column": (

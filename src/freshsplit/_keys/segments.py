@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from freshsplit._keys.index import Index
-from freshsplit._model.settings import REGRESSION, Settings
+from freshsplit._model.settings import Settings
 from freshsplit._model.times import NUMBER, Duration
 from freshsplit._rules.time.calendar import DAY, LENGTHS
 from freshsplit._sql import sql
@@ -77,7 +77,7 @@ def count_settled(index: Index, rows: str, size: int) -> str:
     rules need only each day's first and last, and the rows at the last.
     """
     settings = index.settings
-    label = "NULL::VARCHAR" if settings.task == REGRESSION else "class"
+    label = "class" if settings.has_classes else "NULL::VARCHAR"
     cell, counted = f"batch, since, stratum, {label} AS class", "count(*)::BIGINT AS rows"
     if settings.time:
         day = "0" if settings.time_format == NUMBER else f"floor(time / {DAY})"

@@ -1,5 +1,6 @@
 """Read settings from what users give."""
 
+import re
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -81,13 +82,13 @@ def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
 
 def _with_named_splits(settings: Settings, given: Mapping[str, Any]) -> Settings:
     """Put in the settings that can be read only once the splits' names are known."""
-    held_out = settings.held_out
+    held_out, above = settings.held_out, settings.splits.names[1:]
     if "trickle" in given:
         settings = replace(settings, trickle=_parse_trickle(given["trickle"], settings.places))
     if "pass_mark" in given:
         settings = replace(settings, pass_mark=parse_pass_mark(given["pass_mark"], held_out))
     if "sealed" in given or settings.sealed is None:
-        settings = replace(settings, sealed=parse_sealed(given.get("sealed", True), held_out))
+        settings = replace(settings, sealed=parse_sealed(given.get("sealed", True), above))
     return settings
 
 
@@ -97,7 +98,8 @@ def restored(plain: Mapping[str, Any]) -> Settings:
     settings = _parsed(Settings(), {**plain, "label": plain.get("label_columns", plain["label"])})
     kept = ("near", "files", "label_width", "no_label", "served", "by_file")
     found = {name: plain[name] for name in kept if name in plain}
-    found |= {name: tuple(plain.get(name, ())) for name in ("counters", "placeholders", "beside")}
+    lists = ("counters", "placeholders", "beside", "chats", "tagged")
+    found |= {name: tuple(plain.get(name, ())) for name in lists}
     return replace(settings, bins=bins, pooled=tuple(map(tuple, plain.get("pooled", ()))), **found)
 
 
@@ -216,6 +218,7 @@ CHOICES = {
 }
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **{name: _one_of(name) for name in CHOICES},
+    "task": lambda value: _one_of("task")(re.sub("[_ ]", "-", str(value).strip())),
     "id": _parse_columns,
     "split_column": _parse_column,
     "label_separator": _parse_separator,

@@ -13,9 +13,7 @@ _NEEDS = {
     "task": "label",
     "label_separator": "label",
     "feedback": "label",
-    "metric": "label",
     "positive": "label",
-    "pass_mark": "label",
     "missing_group": "group",
     "time_format": "time",
     "missing_time": "time",
@@ -61,7 +59,7 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
             f"--feedback {settings.feedback} can withhold nothing while no split is sealed.",
             "Seal one with --sealed, or use --feedback exact.",
         )
-    if settings.metric and settings.task:
+    if settings.metric and (settings.task or not settings.label):
         check_metric(settings.metric, settings.task)
     _check_roles(settings)
     _check_cuts(settings)

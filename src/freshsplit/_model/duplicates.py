@@ -13,6 +13,12 @@ def summary(settings: Settings, columns: Sequence[str]) -> str:
         return "Duplicates are not looked for."
     if settings.near:
         return f"Duplicates stay together: rows nearly equal in {quoted_list(settings.near)}."
+    if settings.chats:
+        turns = f"the same user turns in {quoted_list(settings.chats)}"
+        others = quoted_list(name for name in settings.content if name not in settings.chats)
+        return (
+            f"Duplicates stay together: rows with {turns}{others and f', and equal in {others}'}."
+        )
     if settings.by_file or settings.files:
         same = "picture" if PIXELS in settings.by_file.values() else "file, byte for byte,"
         where = quoted_list(settings.by_file) if settings.by_file else "the folder"

@@ -5,7 +5,9 @@ from importlib.util import find_spec
 from freshsplit.errors import UsageError
 
 _MODULES = {
+    "chrf": ["sacrebleu"],
     "datasets": ["datasets"],
+    "inspect": ["inspect_ai"],
     "pictures": ["imagehash"],
     "polars": ["polars"],
     "server": ["fastapi", "fastapi_offline", "python_multipart", "uvicorn"],

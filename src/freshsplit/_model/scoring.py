@@ -25,8 +25,14 @@ METRICS = {
         "roc_auc",
         "average_precision",
     ),
+    "open-ended": ("exact_match", "final_number", "token_f1", "chrf"),
 }
 """By task; the first is its default. Each task and each metric has a file in `_scoring`."""
+
+SCORE = "score"
+"""A column of grades that were made elsewhere, and the metric that is their mean."""
+BY_GRADER, ELSEWHERE = "grader", "elsewhere"
+BETTER, NO_WORSE = REQUIREMENTS = ("better", "no-worse")
 
 Needs = Literal["labels", "probabilities", "ranks", "decisions"]
 """What a metric takes of a model. For the last two, any numbers that order the rows will do."""
@@ -51,16 +57,41 @@ def parse_metric(value: object) -> str:
         raise UsageError("A ledger cannot store a function.", "Give it to score, as metric.")
     name = re.sub(r"[- ]", "_", str(value).strip().lower()).replace("²", "2")
     name = re.sub(r"_score(_loss)?$", "", name)  # as scikit-learn names its functions
-    known = dict.fromkeys(name for names in METRICS.values() for name in names)
+    known = dict.fromkeys([*(name for names in METRICS.values() for name in names), SCORE])
+    if tries := tries_in(name):
+        return f"pass@{tries}"
     if name not in known:
+        known["pass@1"] = None
         raise UsageError(
             f"There is no metric {quoted(str(value))}.", suggestion(name, known, "metrics")
         )
     return name
 
 
-def check_metric(metric: str, task: str) -> None:
-    if metric not in METRICS[task]:
+def tries_in(metric: object) -> int:
+    """The k of pass@k, or else 0.
+
+    >>> tries_in("Pass@5"), tries_in("pass_at_2"), tries_in("f1")
+    (5, 2, 0)
+    """
+    found = re.fullmatch(r"pass(?:@|_at_)(\d{1,6})", str(metric).strip().lower())
+    return int(found[1]) if found else 0
+
+
+def grades_answers(metric: str | None) -> bool:
+    return metric in METRICS["open-ended"] or bool(tries_in(metric))
+
+
+def check_metric(metric: str, task: str | None) -> None:
+    """Any single label can serve as the reference for an answer."""
+    if metric == SCORE or tries_in(metric) or (task and metric in METRICS[task]):
+        return
+    if task is None:
+        raise UsageError(
+            f"{metric} needs a label, and the ledger has none.",
+            f"Give a column {SCORE} with each row's result, or start a ledger with --label.",
+        )
+    if task == "multilabel" or not grades_answers(metric):
         raise UsageError(
             f"The task is {task}, which {metric} cannot score.",
             f"Give --metric one of {', '.join(METRICS[task])}.",
@@ -79,7 +110,12 @@ def parse_sealed(value: Any, held_out: tuple[str, ...]) -> tuple[str, ...]:
     names = [name.strip() for each in given for name in str(each).split(",")]
     if not names or (names[0] not in held_out and [name.lower() for name in names] == [_NONE]):
         return ()
-    return held_out[min(_level(name, held_out, "--sealed") for name in names) :]
+    for name in sorted({*names} - {*held_out}):
+        raise UsageError(
+            f"--sealed names {quoted(name)}, which is no held-out split above the lowest.",
+            suggestion(name, held_out, "splits that can be sealed"),
+        )
+    return held_out[min(map(held_out.index, names)) :]
 
 
 def parse_pass_mark(value: object, held_out: tuple[str, ...]) -> PassMark | None:
@@ -94,7 +130,7 @@ def parse_pass_mark(value: object, held_out: tuple[str, ...]) -> PassMark | None
         pairs = [part.partition("=")[::2] for part in str(value).split(",")]
     else:
         return None if str(value).strip().lower() == _NONE else parse_mark(value)
-    marks = {_level(name.strip(), held_out, "--pass-mark"): mark for name, mark in pairs}
+    marks = {_level(name.strip(), held_out): mark for name, mark in pairs}
     return tuple((held_out[level], parse_mark(marks[level])) for level in sorted(marks)) or None
 
 
@@ -111,10 +147,10 @@ def parse_mark(value: object) -> float:
     return mark
 
 
-def _level(name: str, held_out: tuple[str, ...], what: str) -> int:
+def _level(name: str, held_out: tuple[str, ...]) -> int:
     if name not in held_out:
         raise UsageError(
-            f"{what} names {quoted(name)}, which is no held-out split.",
+            f"--pass-mark names {quoted(name)}, which is no held-out split.",
             suggestion(name, held_out, "held-out splits"),
         )
     return held_out.index(name)

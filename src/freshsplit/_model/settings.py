@@ -6,11 +6,12 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from freshsplit._model.amounts import Amount, show_amount
-from freshsplit._model.scoring import EXACT, MISTAKES, PassMark
-from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits
+from freshsplit._model.scoring import EXACT, MISTAKES, SCORE, PassMark, grades_answers
+from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits, usual_level
 from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
+OPEN_ENDED = "open-ended"
 TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
 PATH, DIGEST, COMPANIONS = "path", "digest", "companions"
 """The columns that a folder of files has."""
@@ -18,7 +19,7 @@ USUAL_SHARE = Decimal("0.5")
 PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
-    *("counters", "pooled", "placeholders", "by_file", "beside"),
+    *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged"),
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -89,6 +90,10 @@ class Settings:
     """The columns that hold or name files, and whether their pixels or bytes are compared."""
     beside: tuple[str, ...] = ()
     """Columns that describe a row without being its content. They can drift too."""
+    chats: tuple[str, ...] = ()
+    """Columns of conversations, which are compared by their user turns."""
+    tagged: tuple[str, ...] = ()
+    """The `stratify` columns that hold lists, of which each tag is balanced."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -101,6 +106,10 @@ class Settings:
         return self.label_columns or tuple(map(str, range(self.label_width)))
 
     @property
+    def has_classes(self) -> bool:
+        return self.task in (CLASSIFICATION, MULTILABEL)
+
+    @property
     def moves_tell_labels(self) -> bool:
         return self.label in self.balanced and not self.served
 
@@ -108,12 +117,17 @@ class Settings:
     def format(self) -> int:
         """That of a version with these settings."""
         is_new = self.splits.has_starts or any(getattr(self, name) for name in _OF_FORMAT_2)
+        is_new |= self.task == OPEN_ENDED or self.metric == SCORE or grades_answers(self.metric)
+        if self.pass_mark is not None:
+            marks = dict(self.pass_mark) if isinstance(self.pass_mark, tuple) else {}
+            is_new |= not self.label or self.places[0] in marks
         return 2 if is_new else 1
 
     @property
     def balanced(self) -> tuple[str, ...]:
         """The columns whose values every split should share alike, the label first."""
-        label = () if self.label is None or self.no_stratify else (self.label,)
+        is_free = self.no_stratify or self.task == OPEN_ENDED
+        label = () if self.label is None or is_free else (self.label,)
         return () if self.time else (*label, *self.stratify)
 
     @property
@@ -146,26 +160,28 @@ class Settings:
 
     @property
     def held_out(self) -> tuple[str, ...]:
-        return self.splits.names[1:]
+        """Those that can be scored. So can the lowest, if it is named like `dev` or `test`."""
+        return self.splits.names[0 if usual_level(self.places[0]) else 1 :]
 
     @property
     def hidden(self) -> tuple[str, ...]:
         """The places whose labels are kept back: the sealed splits, and any that may feed them."""
-        return (*self.sealed, RESERVE, ASIDE) if self.sealed and self.label else ()
+        return (*self.sealed, RESERVE, ASIDE) if self.sealed else ()
 
     def feedback_of(self, split: str) -> str:
         """An open split's labels are there to read, so nothing about it is withheld."""
         return self.feedback if split in self.hidden else EXACT
 
     def pays_at_once(self, split: str) -> bool:
-        return self.refresh_on_look or self.feedback_of(split) == MISTAKES
+        is_asked = self.refresh_on_look or self.feedback_of(split) == MISTAKES
+        return is_asked and split != self.places[0]
 
     def mark_of(self, split: str) -> float | None:
         marks = self.pass_mark
         return dict(marks).get(split) if isinstance(marks, tuple) else marks
 
     def is_multilabel(self, column: str) -> bool:
-        return column == self.label and self.task == MULTILABEL
+        return column in self.tagged or (column == self.label and self.task == MULTILABEL)
 
     def plain(self) -> dict[str, Any]:
         """The settings as JSON values, in the forms that their flags take."""

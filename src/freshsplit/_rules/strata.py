@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.scoring import METRICS, grades_answers
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.words import fold
 
 _MOST_BINS, _LEAST_BIN = 10, 4
 _FEW_CLASSES, _LEAST_CLASS = 20, 4
+_SENTENCE, _PASSAGE, _MOST = 5, 10, 0.9
+"""Words, words, and a share of the rows."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,23 @@ class Survey:
     """If every value is a vector of 0 and 1 of one length, that length."""
 
 
+class Wording(NamedTuple):
+    """What tells references from classes. Each item of a list counts as a value."""
+
+    values: int
+    lone: int
+    """Those that no other row has."""
+    nested: int
+    """Objects, and lists inside lists."""
+    worked: int
+    """Texts whose last line marks a number as the answer."""
+    length: float
+    """In words, on average."""
+
+
+NO_WORDS = Wording(0, 0, 0, 0, 0)
+
+
 class Part(NamedTuple):
     """One value of one balanced column."""
 
@@ -56,6 +76,32 @@ def infer_task(survey: Survey) -> str:
         and survey.distinct * _LEAST_CLASS <= survey.numbers
     )
     return CLASSIFICATION if survey.whole and (few or numbered) else REGRESSION
+
+
+def label_task(survey: Survey, wording: Wording, settings: Settings) -> str:
+    """A label is a reference if it is nested, or if most rows have a text of their own.
+
+    A metric that was asked for has the last word.
+    """
+    if settings.task or settings.label_separator:
+        return settings.task or MULTILABEL
+    task = infer_task(survey)
+    if settings.metric in METRICS[task] or settings.positive is not None:
+        return task
+    if task != CLASSIFICATION and grades_answers(settings.metric):
+        return OPEN_ENDED
+    is_own = 2 * wording.lone > wording.values
+    is_free = is_own and (wording.lone >= _FEW_CLASSES or wording.length >= _SENTENCE)
+    return OPEN_ENDED if survey.words and (is_free or 2 * wording.nested > wording.values) else task
+
+
+def usual_metric(task: str, wording: Wording) -> str:
+    """Nobody matches a worked solution or a passage word for word."""
+    if task != OPEN_ENDED or 2 * wording.nested > wording.values:
+        return METRICS[task][0]
+    if wording.worked > _MOST * wording.values:
+        return "final_number"
+    return "token_f1" if wording.length >= _PASSAGE else "exact_match"
 
 
 def bin_ranks(numbers: int) -> list[int]:

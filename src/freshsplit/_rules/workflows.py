@@ -42,7 +42,7 @@ def plan_batch(
 
 def plan_refresh(sample: Counts, settings: Settings, version: int, rows: int) -> Plan:
     """Replace so many rows of the highest split from the reserve, the most worn first."""
-    tally = Tally(sample, settings, version, dict.fromkeys(settings.held_out, rows))
+    tally = Tally(sample, settings, version, dict.fromkeys(settings.splits.names[1:], rows))
     waterfall.replace(tally, rows)
     return Plan(tally.transfers())
 

@@ -1,15 +1,18 @@
 """The text forms in which values are compared, and the draw. docs/format.md specifies them."""
 
+import json
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from duckdb.func import PythonUDFType
 
-from freshsplit._inputs import pictures
+from freshsplit._inputs import chats, pictures
 from freshsplit._model.commit import Column, Comma
+from freshsplit._model.nested import parsed
 from freshsplit._model.words import fold
 from freshsplit._rules.chance import DRAW_DIGITS
 from freshsplit._sql import sql
@@ -94,7 +97,20 @@ def define(db: DuckDBPyConnection) -> None:
     db.create_function("is_unread", _is_unread, ["VARCHAR", "VARCHAR"], "BOOLEAN", **arrow)
     types: list[Any] = ["BLOB", "VARCHAR", "VARCHAR", "BOOLEAN"]
     db.create_function("file_form", _file_form, types, "VARCHAR", **arrow)
+    for function in (chats.user_turns, chats.without_reply, _python_as_json):
+        name, each = function.__name__.lstrip("_"), _on_each(function)
+        db.create_function(name, each, ["VARCHAR"], "VARCHAR", **arrow)
     db.execute(_MACROS + _FOLDED_FORMS)
+
+
+def _on_each(function: Callable[[str], str | None]) -> Callable[[pa.Array], pa.Array]:
+    return lambda texts: pa.array([t and function(t) for t in texts.to_pylist()], pa.string())
+
+
+def _python_as_json(text: str) -> str | None:
+    with suppress(TypeError):  # a key that JSON cannot have
+        return json.dumps(parsed(text), default=str)
+    return None
 
 
 def _fold(texts: pa.Array) -> pa.Array:
@@ -121,6 +137,12 @@ def as_text(column: Column) -> str:
     """A stored column as text, with numbers in their plain form."""
     text = as_written(column)
     return without_commas(text, column.comma) if column.comma else text
+
+
+def inside(text: str, path: str, as_json: bool = False) -> str:
+    """A nested field of a cell."""
+    document = f"if(json_valid({text}), {text}, python_as_json({text}))"
+    return f"({document} {'->' if as_json else '->>'} {sql.literal(path)})"
 
 
 def without_commas(text: str, comma: Comma) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from freshsplit._model.commit import Column
-from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
+from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.words import fold
 from freshsplit._rules.strata import has_parts
 from freshsplit._sql import sql
@@ -37,6 +37,8 @@ def label_text(columns: Iterable[Column], indexes: Sequence[int], settings: Sett
 def for_scoring(text: str, settings: Settings) -> str:
     if settings.task == MULTILABEL:
         return labels_in(text, settings)
+    if settings.task == OPEN_ENDED:
+        return text
     return f"quantity({text})" if settings.task == REGRESSION else f"class_form({text})"
 
 
@@ -59,7 +61,7 @@ def stratum(balanced: Sequence[str], settings: Settings) -> str:
         if settings.is_multilabel(name):
             # Names break ties between strata, and the case of a header must not.
             folded = replace(settings, label_columns=tuple(map(fold, settings.label_columns)))
-            lists.append(labels_in(text, folded))
+            lists.append(labels_in(text, Settings() if name in settings.tagged else folded))
         else:
             values.append(
                 f"coalesce({text if name in settings.bins else f'class_form({text})'}, '')"

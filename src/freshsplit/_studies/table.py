@@ -18,7 +18,7 @@ from freshsplit._model.arguments import updated
 from freshsplit._model.keywords import ReplayArguments
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import parse_reading
-from freshsplit._model.settings import MULTILABEL, REGRESSION, Settings
+from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.splits import ASIDE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted, suggestion
@@ -69,6 +69,10 @@ def read_table(data: object, batch_by: str | None, given: Mapping[str, Any]) -> 
     if settings.task == MULTILABEL:
         raise UsageError(
             "A replay cannot fit models for several labels a row.", "Give one of them as --label."
+        )
+    if settings.task == OPEN_ENDED:
+        raise UsageError(
+            "A replay cannot fit models to free text.", "For classes, give --task classification."
         )
     label = str(settings.label)
     column = None if batch_by is None else column_named(batch_by, rows, "--batch-by")

@@ -1,10 +1,11 @@
 """Whole columns, for work that has to see every value: near duplicates, audits and advice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from freshsplit._inputs.chats import are_chats
 from freshsplit._keys.index import Index, SchemaGroup
 from freshsplit._keys.table import level
 from freshsplit._model.plan import BRIDGE, UNDATED, Floats
@@ -14,7 +15,7 @@ from freshsplit._sql.forms import as_texts
 from freshsplit._sql.sql import Connection
 from freshsplit._values.tally import Tally, TimeParser, as_time
 
-_CELLS_AT_ONCE = 10**6
+_CELLS_AT_ONCE, _FIRST_ROWS = 10**6, 20
 
 
 class Cells:
@@ -29,6 +30,15 @@ class Cells:
 
     def mark(self, name: str) -> pa.Array:
         return self._column(sql.identifier(name))
+
+    def chats(self, columns: Sequence[int]) -> list[int]:
+        """Those of these columns that hold conversations, going by the first rows."""
+        first = self._db.sql(f"FROM {self._table} LIMIT {_FIRST_ROWS}").to_arrow_table()
+        return [at for at in columns if are_chats(first[f"t{at}"].drop_null().to_pylist())]
+
+    def keep_user_turns(self, columns: Iterable[int]) -> None:
+        for at in columns:
+            self._db.execute(f"UPDATE {self._table} SET t{at} = user_turns(t{at})")
 
     def files(self, column: int) -> list[bytes | str | None]:
         """The bytes that each cell holds, or else its path."""

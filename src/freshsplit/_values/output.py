@@ -24,6 +24,8 @@ class Seal:
     """Ids and paths, for which each row gets a name that tells nothing."""
     folder: str = ""
     """What those names begin with."""
+    cut: Sequence[str] = ()
+    """Conversations whose last reply is the label."""
 
 
 UNSEALED = Seal()
@@ -72,6 +74,8 @@ class Output:
             cells[name] = f"if({is_sealed}, NULL, {cells[name]})"
             if {*self.places} <= {*seal.places}:
                 del cells[name]
+        for name in cells.keys() & {*seal.cut}:
+            cells[name] = f"if({is_sealed}, {stand_ins.without_reply(cells[name])}, {cells[name]})"
         for name in cells.keys() & {*seal.renamed}:
             at = index.snapshot.head.columns.index(name)
             columns = (group.columns[at] for group in self._groups if at in group.columns)

@@ -1,15 +1,15 @@
 """Find out what would tell sealed labels, and name rows in a way that does not."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
 from freshsplit._keys.index import Index, SchemaGroup
 from freshsplit._model.commit import Column
-from freshsplit._model.settings import REGRESSION
 from freshsplit._rules.chance import DRAW_DIGITS
 from freshsplit._sql import labels, sql
-from freshsplit._sql.forms import as_text
+from freshsplit._sql.forms import all_texts, as_text
 
 _ROWS, _CELLS, _FEWEST_ROWS = 2000, 2_000_000, 200
 _CLASSES, _LONGEST_TEXT = 100, 500
@@ -23,7 +23,7 @@ def sample(index: Index) -> pa.Table:
 
     def labelled(group: SchemaGroup) -> str:
         text = labels.label_text(group.columns.values(), index.snapshot.label_indexes, settings)
-        kind = "''" if settings.task == REGRESSION else "label"
+        kind = "label" if settings.has_classes else "''"
         return f"(SELECT *, {text} AS label, {kind} AS kind FROM {group.table} WHERE label <> '')"
 
     kinds = sql.union(f"SELECT kind FROM {labelled(group)}" for group in groups)
@@ -39,6 +39,26 @@ def sample(index: Index) -> pa.Table:
             FROM {labelled(group)} JOIN {quotas} USING (kind) WHERE draw < below"""
 
     return index.db.sql(sql.union(map(sampled, groups))).to_arrow_table()
+
+
+def whole_cells(index: Index) -> dict[str, list[tuple[str, str]]]:
+    """By column, some labels beside the cells of their rows, where both are filled."""
+    snapshot, found = index.snapshot, defaultdict[str, list[tuple[str, str]]](list)
+    for group in index.values_ever(snapshot.parts):
+        label = labels.label_text(group.columns.values(), snapshot.label_indexes, index.settings)
+        columns = [each for each in group.columns.values() if "binary" not in each.type]
+        cells = all_texts(columns, (each.index for each in columns))
+        rows = f"(FROM {group.table} WHERE {label} <> '' ORDER BY draw LIMIT {_FEWEST_ROWS})"
+        for text, row in index.db.execute(f"SELECT {label}, {cells} FROM {rows}").fetchall():
+            for column, cell in zip(columns, row, strict=True):
+                found[snapshot.head.columns[column.index]] += [(text, cell)] * bool(cell)
+    return dict(found)
+
+
+def without_reply(cell: str) -> str:
+    """A conversation in whatever type the cell has."""
+    text = f"if(typeof({cell}) = 'VARCHAR', {cell}::VARCHAR, to_json({cell})::VARCHAR)"
+    return f"cast_to_type(without_reply({text})::JSON, {cell})"
 
 
 def files(index: Index, column: str, places: Sequence[str]) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import duckdb
 
 from freshsplit._model.times import EPOCHS, NUMBER
-from freshsplit._rules.strata import Survey
+from freshsplit._rules.strata import Survey, Wording
 from freshsplit._sql import sql
 from freshsplit._sql.labels import as_flag, as_list, as_vector
 from freshsplit._sql.sql import Connection, Found
@@ -15,6 +15,7 @@ from freshsplit.errors import UsageError
 
 _MOST_SHAPES = 200
 _ISO = r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)?)?"
+_WORKED = r"(?i)(^|\n)(####|a:|(final )?answer:)\s*\$?-?[\d,.]+\s*$|\\boxed\{-?[\d,.]+\}\W*$"
 _FROM, _UNTIL = "epoch_us(DATE '1000-01-01')", "epoch_us(DATE '9999-12-31' + 1)"
 
 
@@ -66,6 +67,17 @@ class Tally:
         if not found.rows or found.lists < found.rows:
             return found
         return replace(found, width=vector_width(self.db, self._trimmed))
+
+    def wording(self) -> Wording:
+        items = f"SELECT unnest(coalesce({as_list('text')}, [text])) AS text, rows"
+        query = rf"""
+            SELECT coalesce(sum(rows), 0), count(*) FILTER (rows = 1 AND quantity(text) IS NULL),
+                coalesce(sum(rows) FILTER (regexp_matches(text, '^(\{{\s*["'']|\[.*\]$)')), 0),
+                coalesce(sum(rows) FILTER (regexp_matches(text, {sql.literal(_WORKED)})), 0),
+                coalesce(weighted_avg(len(split(text, ' ')), rows), 0)
+            FROM (SELECT text, sum(rows) AS rows FROM ({items} FROM {self._trimmed}) GROUP BY text)
+            """
+        return Wording(*sql.one_row(self.db, query))
 
     def gaps_at(self, ranks: Sequence[int]) -> list[tuple[float, float]]:
         """For each rank, the neighbouring numbers that have most nearly so many rows below."""

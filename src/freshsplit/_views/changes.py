@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from freshsplit._model.contest import SERVE
 from freshsplit._model.keywords import Arguments
 from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
-from freshsplit._model.settings import REGRESSION, flag
+from freshsplit._model.settings import OPEN_ENDED, REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
 from freshsplit._model.words import counted, listed
@@ -192,6 +192,8 @@ def _settled(result: Change) -> list[str]:
         bins = "" if edges is None else f", balanced in {counted(len(edges) + 1, 'bin')}"
         if width := now.get("label_width"):
             bins = f", with a label for each of the {width} positions of a vector"
+        if now["task"] == OPEN_ENDED:
+            bins = f": the label is a reference, and the metric is {now['metric']}"
         lines.append(f"The task is {now['task']}{bins}.")
     if "split_column" in now:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")

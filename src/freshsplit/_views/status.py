@@ -48,8 +48,14 @@ def sizes(result: Status) -> list[Block]:
 
 
 def look_debt(result: Status) -> list[Block]:
-    found = (split.freshness for split in reversed(result.splits.values()) if split.freshness)
-    return [line for each in found for line in freshness(each)] if result.settings["label"] else []
+    found = [split.freshness for split in reversed(result.splits.values()) if split.freshness]
+    return [line for each in found for line in freshness(each)] if counts_looks(result) else []
+
+
+def counts_looks(result: Status) -> bool:
+    """Many a ledger without a label is never scored."""
+    found = (split.freshness.looks for split in result.splits.values() if split.freshness)
+    return bool(result.settings["label"]) or any(found)
 
 
 def looks(result: Status) -> Table:

@@ -31,7 +31,7 @@ def classes(subject: Subject) -> Iterator[Fault]:
     if blind := [name for name, rows in zip(subject.names, labelled, strict=True) if not rows]:
         cause = "are sealed" if subject.snapshot and subject.snapshot.hidden else "are not there"
         subject.notes.append(f"The labels of {listed(blind)} {cause}, so they were not checked.")
-    if settings.task == REGRESSION or not labelled[0]:
+    if not settings.has_classes or not labelled[0]:
         return
     values = subject.profile.values[label.name].to_pylist()
     members = [json.loads(each) if settings.task == MULTILABEL else [each] for each in values]

@@ -28,7 +28,7 @@ def match_columns(loaded: Loaded, settings: Settings) -> list[dict[str, str]]:
     if not any(own - folded[0] and folded[0] - own for own in folded):
         return [{} for _ in headers]
     layout, sizes = lay_over(headers, Settings()), loaded.sizes
-    drawn = sample(loaded, layout, [sample_size(len(layout.names)) / size for size in sizes])
+    drawn = sample(loaded, layout, [sample_size(len(layout.names)) / size for size in sizes]).rows
     samples = []
     for rows, size, own, indexes in zip(drawn, sizes, folded, layout.sources, strict=True):
         columns = as_sampled(layout.names, rows, size)

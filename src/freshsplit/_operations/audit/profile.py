@@ -36,7 +36,7 @@ from freshsplit._rules.profile import names, roles, sequence
 from freshsplit._rules.profile.content import Content, choose, digest, given_content, placeholders
 from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column, shuffled
 from freshsplit._rules.profile.sampled import BLANKS, Sampled, are_dates, pools
-from freshsplit._rules.strata import infer_task
+from freshsplit._rules.strata import NO_WORDS, label_task
 from freshsplit._values.cells import Cells
 from freshsplit._values.tally import TimeParser
 from freshsplit.errors import InputError, UsageError
@@ -65,6 +65,9 @@ class Profile:
         self._asks_near = asks_near
         self._layout, self._sources = layout, sources
         self.cells, self.settings = cells, layout.spelled(settings)
+        chats = cells.chats([at for at in range(len(layout.names)) if at not in layout.labels])
+        cells.keep_user_turns(chats)
+        self._chats = {layout.names[at] for at in chats}
         self.part: Ints = self.cells.mark("part").to_numpy().astype(np.int64)
         self.values: dict[str, pa.Array] = {}
         """By column and code."""
@@ -77,9 +80,8 @@ class Profile:
 
     def take_as_label(self, name: str) -> None:
         index, settings = self._layout.index(name), self.settings
-        asked = settings.task or (MULTILABEL if settings.label_separator else None)
-        survey = self.cells.tally(index).survey()
-        task = asked or infer_task(survey)
+        survey = (tally := self.cells.tally(index)).survey()
+        task = label_task(survey, tally.wording() if survey.words else NO_WORDS, settings)
         settings = replace(settings, label_width=survey.width if task == MULTILABEL else 0)
         self.settings = replace(settings, label=name, task=task)
         indexes = [self._layout.index(each) for each in self.settings.labels]
@@ -103,7 +105,9 @@ class Profile:
             found.append(
                 [c if c is None or len(c) < _LONGEST else f"{c[:_LONGEST]}{hash(c)}" for c in cells]
             )
-        sampled = as_sampled(list(self.columns), zip(*found, strict=True), len(self.part))
+        sampled = as_sampled(
+            list(self.columns), zip(*found, strict=True), len(self.part), self._chats
+        )
         return dict(zip(self.columns, sampled, strict=True))
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from freshsplit._model.findings import LEAK, WARNING
 from freshsplit._model.plan import Ints
-from freshsplit._model.settings import REGRESSION
+from freshsplit._model.settings import OPEN_ENDED, REGRESSION
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.audit.proposals import by_group, by_sequence, by_time
 from freshsplit._operations.audit.subject import Fault, Subject, pairs, singles
@@ -134,7 +134,7 @@ def neighbours(subject: Subject) -> Iterator[Fault]:
 def giveaways(subject: Subject) -> Iterator[Fault]:
     """A column that only separates the classes well may be honest, so that is no leak."""
     profile, label = subject.profile, subject.profile.label
-    if label is None:
+    if label is None or profile.settings.task == OPEN_ENDED:  # each question has its own answer
         return
     for column in profile.features:
         if column in profile.groups or (told := roles.tells_label(column, label)) < _TELLS:

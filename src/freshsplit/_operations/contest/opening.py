@@ -5,8 +5,9 @@ from pathlib import Path
 
 from freshsplit._keys.index import open_index
 from freshsplit._model.contest import Contest
+from freshsplit._model.nested import nested_field
 from freshsplit._model.results import Change
-from freshsplit._model.scoring import PASS_FAIL
+from freshsplit._model.scoring import PASS_FAIL, SCORE
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
@@ -52,6 +53,11 @@ def open_contest(
 def _refuse_unfit(snapshot: Snapshot) -> None:
     if snapshot.head.settings.label is None:
         raise LedgerError("This ledger has no label to score against.", "Start one with --label.")
+    if snapshot.head.settings.metric == SCORE:
+        raise LedgerError(
+            f"The metric is {SCORE}, but a server grades the answers itself.",
+            "Choose another with `freshsplit set --metric`.",
+        )
     if not snapshot.hidden:
         raise LedgerError(
             "No split is sealed, so the server would hand out every label.",
@@ -64,6 +70,12 @@ def _refuse_unfit(snapshot: Snapshot) -> None:
         )
     with open_index(snapshot) as index:
         seal, settings = seal_of(index, snapshot.hidden), index.settings
+    is_inside = seal.cut or nested_field(str(settings.label), snapshot.head.columns)
+    if is_inside and not settings.id:
+        raise LedgerError(
+            "The ids are digests of rows that hold their label, so they would confirm a guess.",
+            "Start the ledger again with --id.",
+        )
     for setting, names in (("--id", settings.id), ("--stratify", settings.stratify)):
         for name in {*names} & {*seal.dropped, *seal.renamed}:
             raise LedgerError(

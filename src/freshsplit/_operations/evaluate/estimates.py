@@ -20,7 +20,8 @@ def new_trials(score: Score, evaluation: Evaluation, trained_at: int | None) -> 
     if score.feedback != EXACT:
         return ()
     places = evaluation.snapshot.head.settings.places
-    below, last = places[: places.index(score.split)], trained_at or evaluation.snapshot.version
+    below = places[: max(places.index(score.split), 1)]  # the lowest is what a model is tuned on
+    last = trained_at or evaluation.snapshot.version
     trained = {
         cell.batch for cell in evaluation.cells if cell.place in below and cell.batch <= last
     }

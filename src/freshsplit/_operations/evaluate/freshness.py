@@ -50,6 +50,8 @@ def freshness(snapshot: Snapshot, entries: Entries, looks: Sequence[Look], split
 def _cure(snapshot: Snapshot, split: str, owed: int, entries: Entries) -> str:
     settings = snapshot.head.settings
     waiting = sum(rows for (place, _), rows in entries.items() if place == RESERVE)
+    if split == settings.places[0]:
+        return f"Tune on {split} freely, and take the score that you report from a sealed split."
     if settings.cycle:
         return f"With --cycle no row ever leaves {split}; new rows can only thin out the worn ones."
     if settings.splits.has_starts:

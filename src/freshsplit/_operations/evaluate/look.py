@@ -57,6 +57,7 @@ def new_look(
 ) -> Look:
     rows = sum(count for (place, _), count in entries.items() if place == split)
     owes = times * rows_to_replace(rows, snapshot.head.settings.tolerance)
+    owes *= split != snapshot.head.settings.places[0]  # no row ever leaves it
     now = datetime.now(UTC).isoformat(timespec="microseconds")
     return Look(kind, split, snapshot.version, str(snapshot.digest), now, times, rows, owes)
 

@@ -36,7 +36,7 @@ def note_oddities(batch: Admitted, append: bool, update: bool) -> None:
     if unlabelled := batch.count_unlabelled():
         warn(
             f"The label is empty in {counted(unlabelled)} of {source}. "
-            "Empty labels are balanced as one class; a row of totals or notes should be removed."
+            "Such rows are placed, but not scored; a row of totals or notes should be removed."
         )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -45,14 +45,17 @@ def sample_size(columns: int) -> int:
     return max(min(_ROWS, _CELLS // max(columns, 1)), _FEWEST_ROWS)
 
 
-def as_sampled(names: Sequence[str], rows: Iterable[Cells], total: int) -> list[Sampled]:
+def as_sampled(
+    names: Sequence[str], rows: Iterable[Cells], total: int, chats: Collection[str] = ()
+) -> list[Sampled]:
     """Rows that are equal throughout count once."""
     found = {
         tuple(fold(unicodedata.normalize("NFKC", cell or "")) or None for cell in row)
         for row in rows
     }
     columns = list(zip(*found, strict=True)) or [()] * len(names)
-    return [Sampled(name, cells, total) for name, cells in zip(names, columns, strict=True)]
+    pairs = zip(names, columns, strict=True)
+    return [Sampled(name, cells, total, is_chat=name in chats) for name, cells in pairs]
 
 
 def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) -> Choice:
@@ -64,8 +67,8 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
         return Choice(layout)
     sizes = loaded.sizes
     share = sample_size(len(layout.names)) / sum(sizes)
-    drawn = sample(loaded, layout, [share] * len(sizes))
-    columns = as_sampled(layout.names, (row for rows in drawn for row in rows), sum(sizes))
+    drawn, chats = sample(loaded, layout, [share] * len(sizes))
+    columns = as_sampled(layout.names, (row for rows in drawn for row in rows), sum(sizes), chats)
     free = [columns[at] for at in layout.content]
     unused = [
         each
@@ -95,7 +98,7 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
         own = [columns[at] for at in layout.id if way(columns[at])]
         chosen = content.choose(_in_order([*free, *own]), layout.names, bool(settings.group))
     names = tuple(each.name for each in chosen.columns)
-    examples: dict[str, Any] = {}
+    examples: dict[str, Any] = {"chats": tuple(name for name in names if name in chats)}
     if settings.duplicates != "near":
         examples["by_file"] = {each.name: how for each in chosen.columns if (how := way(each))}
     if chosen.kind == TEXT:

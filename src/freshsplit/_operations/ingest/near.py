@@ -36,6 +36,7 @@ def tie_near(
     layout, sources = keyed.batch.layout, keyed.batch.loaded.sources
     able = [layout.index(name) for name in settings.near] or [*layout.content, *others]
     cells = keyed.cells(able)
+    cells.keep_user_turns({*able} & {*map(layout.index, settings.chats)})
     if not settings.near:
         kinds = near_columns(cells, layout, layout.content, others, True, len(layout.content) == 1)
         settings = replace(settings, near=kinds)

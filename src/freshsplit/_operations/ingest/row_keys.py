@@ -9,13 +9,20 @@ from freshsplit._inputs import hugging_face
 from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
-from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.ingest.content import Choice, settle_duplicates
 from freshsplit._operations.ingest.timing import find_parser
-from freshsplit._rules.strata import Survey, bin_ranks, edge_between, infer_task
+from freshsplit._rules.strata import (
+    NO_WORDS,
+    Survey,
+    bin_ranks,
+    edge_between,
+    infer_task,
+    label_task,
+    usual_metric,
+)
 from freshsplit._values.tally import Tally
 from freshsplit.errors import InputError
 
@@ -70,15 +77,8 @@ def _read_column(
     survey = tally.survey()
     task = infer_task(survey) if is_first else REGRESSION
     if name == settings.label:
-        asked = settings.task or (MULTILABEL if settings.label_separator else None)
-        if not asked and task == CLASSIFICATION and survey.combined:
-            warn(
-                f"The label has values such as {quoted(survey.combined)}, and each is taken as one "
-                "class. If they are several labels, give what parts them to --label-separator."
-            )
-        task = asked or task
-        settings = replace(settings, task=task, metric=settings.metric or METRICS[task][0])
-        refuse_conflicts(settings, settings)
+        settings = _with_task(tally, survey, settings) if is_first else settings
+        task = str(settings.task)
         if is_first and task == MULTILABEL:
             settings = replace(settings, label_width=survey.width)
         elif settings.label_width and survey.rows and survey.width != settings.label_width:
@@ -87,12 +87,29 @@ def _read_column(
                 f"those in {source} are.",
                 f"Write {quoted(name)} as the first batch did.",
             )
+    elif is_first and task == MULTILABEL:
+        settings = replace(settings, tagged=(*settings.tagged, name))
+    elif name in settings.tagged:  # a lone tag needs no brackets
+        return settings
     if name in settings.balanced and not (name == settings.label and settings.label_columns):
         _refuse_misfits(survey, task, name, settings, source)
         if is_first and task == REGRESSION:
             gaps = tally.gaps_at(bin_ranks(survey.numbers))
             edges = tuple(edge_between(*gap) for gap in gaps)
             settings = replace(settings, bins={**settings.bins, name: edges})
+    return settings
+
+
+def _with_task(tally: Tally, survey: Survey, settings: Settings) -> Settings:
+    wording = tally.wording() if survey.words else NO_WORDS
+    task = label_task(survey, wording, settings)
+    if not settings.task and task == CLASSIFICATION and survey.combined:
+        warn(
+            f"The label has values such as {quoted(survey.combined)}, and each is taken as one "
+            "class. If they are several labels, give what parts them to --label-separator."
+        )
+    settings = replace(settings, task=task, metric=settings.metric or usual_metric(task, wording))
+    refuse_conflicts(settings, settings)
     return settings
 
 
@@ -138,7 +155,7 @@ def _refuse_faults(keyed: Keyed, settings: Settings, source: str) -> None:
             "If they are older than all others, --missing-time train will do.",
         )
     if (
-        settings.task != MULTILABEL
+        not settings.balances_labels
         and keyed.strata.rows > MOST_CLASSES
         and (strata := keyed.count_strata()) > MOST_CLASSES
     ):

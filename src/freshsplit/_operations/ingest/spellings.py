@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from freshsplit._batch.admitted import Admitted
-from freshsplit._model.settings import CLASSIFICATION, REGRESSION, Settings
+from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted, quoted_list
 from freshsplit.errors import InputError
@@ -17,7 +17,7 @@ _CURE = "Write them as before. If they really are new classes, add --force."
 
 def check(batch: Admitted, settings: Settings, is_strict: bool) -> None:
     """Where it `is_strict`, a new spelling of a stored class is refused."""
-    if settings.label is None or settings.task == REGRESSION or settings.vector:
+    if not settings.has_classes or settings.vector:
         return
     classes, source = batch.spellings(settings), batch.loaded.name
     known = [name for name, is_stored in classes if is_stored]

@@ -76,8 +76,8 @@ def _use(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterator[R
     splits = evidence.status.splits
     if empty := [name for name, each in splits.items() if not each.rows]:
         yield Reason(UNSOUND, f"No row is in {listed(empty)}.")
-    if not evidence.status.settings["label"]:
-        yield Reason(CAUTION, "The ledger has no label, so it cannot count the looks at a split.")
+    if not (evidence.status.settings["label"] or entries):
+        yield Reason(CAUTION, "The ledger has no label, so it sees only the looks that it is told.")
         return
     if not entries:
         yield Reason(SOUND, f"No model has been scored, so this is of a first score on {split}.")
@@ -102,7 +102,11 @@ def _scores(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterato
     for grade, doubtful, when in (
         (UNSOUND, [each for each in entries if each.stale], f"when {split} was stale"),
         (UNSOUND, [each for each in entries if each.version < repaired], "before a repair"),
-        (CAUTION, [each for each in entries if each.untracked], "after labels were handed out"),
+        (
+            CAUTION,
+            [each for each in entries if each.untracked],
+            "with labels or per-row results in hand",
+        ),
     ):
         if doubtful:
             yield Reason(
@@ -124,7 +128,9 @@ def _wear(found: Freshness) -> Reason:
         return Reason(CAUTION, f"{split} is not sealed, so the use of its labels is not tracked.")
     if found.untracked:
         rows = f"{counted(found.untracked)} of {found.split}"
-        return Reason(CAUTION, f"The labels of {rows} were handed out, so their use is untracked.")
+        return Reason(
+            CAUTION, f"The labels or results of {rows} are out, so their use is untracked."
+        )
     return Reason(
         SOUND, f"{split} is sealed. It has had {looks}, with {found.looks_left:,} left until stale."
     )

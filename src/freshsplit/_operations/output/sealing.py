@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from freshsplit._inputs import hugging_face
+from freshsplit._inputs import chats, hugging_face
 from freshsplit._keys.index import Index
-from freshsplit._model.settings import COMPANIONS, MULTILABEL, PATH, REGRESSION
+from freshsplit._model.nested import nested_field
+from freshsplit._model.settings import COMPANIONS, MULTILABEL, OPEN_ENDED, PATH, REGRESSION
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted_list
+from freshsplit._rules.references import repeats_reference, share_overlapping
 from freshsplit._rules.spelling import Labels, flags_class
 from freshsplit._store import files
 from freshsplit._store.snapshot import Snapshot
@@ -29,7 +31,8 @@ _FEWEST_AMOUNTS, _FILES_TRIED = 10, 20
 def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
     """For some places whose label is kept back. A `spared` column is not dropped."""
     snapshot = index.snapshot
-    if not set(places) & set(snapshot.hidden) or not snapshot.has_values or not snapshot.parts:
+    is_hidden = set(places) & set(snapshot.hidden) and index.settings.label
+    if not (is_hidden and snapshot.has_values and snapshot.parts):
         return Seal(places)
     settings, sample = index.settings, stand_ins.sample(index).to_pandas()
     columns = {
@@ -49,13 +52,17 @@ def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -
     if settings.task == REGRESSION:
         telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
         telling = [name for name in telling if name not in settings.id]
+    elif settings.task == OPEN_ENDED:
+        telling = []
     else:
         telling = _naming_classes(snapshot, sample["label"], columns, texts, paths)
+    holding, cut = _holding_label(index, columns)
+    telling = [name for name in dict.fromkeys([*telling, *holding]) if name not in cut]
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
     if settings.files and COMPANIONS in columns:  # annotations are labels too
         dropped = [*dict.fromkeys([*dropped, COMPANIONS])]
-    return Seal(places, dropped, sorted(renamed | own))
+    return Seal(places, dropped, sorted(renamed | own), cut=cut)
 
 
 def warn_of(seal: Seal, snapshot: Snapshot) -> None:
@@ -67,6 +74,11 @@ def warn_of(seal: Seal, snapshot: Snapshot) -> None:
         warn(
             f"The label is spelled out by {quoted_list(seal.dropped)}, which is therefore kept "
             f"back from {where} too. Leave it out of training."
+        )
+    if seal.cut:
+        warn(
+            f"The last reply in {quoted_list(seal.cut)} is the label, so the conversations of "
+            f"{where} end with the user's turn."
         )
     if ids:
         warn(
@@ -104,6 +116,30 @@ def _scratch(salt: str, edition: int) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="freshsplit-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
+
+
+def _holding_label(index: Index, columns: Mapping[str, pd.Series]) -> tuple[list[str], list[str]]:
+    """The columns that hold the label whole; and the conversations that end with it."""
+    settings = index.settings
+    nested = [found.column for name in settings.labels if (found := nested_field(name, columns))]
+    nested += [name for name in columns if nested_field(name, settings.labels)]
+    is_reference = settings.task == OPEN_ENDED
+    has_lists = any(cells.astype("str").str.startswith("[{").any() for cells in columns.values())
+    if not (is_reference or nested or has_lists):
+        return [], []
+    holding, cut = [], []
+    for name, pairs in stand_ins.whole_cells(index).items():
+        if name in columns and chats.are_chats([cell for _, cell in pairs]):
+            replies = [(label, reply) for label, cell in pairs if (reply := chats.reply(cell))]
+            if is_reference:
+                is_label = share_overlapping(replies) > 0.5
+            else:  # a reply that is rated or classified is a feature
+                is_label = 2 * sum(fold(a) == fold(b) for a, b in replies) > len(replies)
+            if is_label:
+                cut.append(name)
+        elif name in columns and is_reference and repeats_reference(name, pairs):
+            holding.append(name)
+    return [*holding, *nested], cut
 
 
 def _naming_classes(

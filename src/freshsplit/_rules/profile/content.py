@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from freshsplit._model.nested import nested_field
 from freshsplit._model.settings import PICTURE, TEXT
 from freshsplit._rules.profile import names
 from freshsplit._rules.profile.sampled import BLANKS, Sampled
@@ -35,6 +36,12 @@ def choose(columns: _Columns, header: Collection[str], is_grouped: bool) -> Cont
         return Content(())
     if files := [each for each in able if each.is_file and each.is_varied]:
         return Content([c for c in files if not c.words & names.ANNOTATION] or files, PICTURE)
+    if chats := [each for each in able if each.is_chat]:
+        return Content(chats, TEXT)
+    # A column of which a setting names a field holds the id, the label or the like.
+    parents = {found.column for name in header if (found := nested_field(name, header))}
+    if any(each.is_text for each in able if each.name not in parents):
+        able = [each for each in able if each.name not in parents]
     naming = [each for each in able if each.counts_rows or each.is_code]
     rest = _without(able, naming)
     circumstances = list(filter(_is_circumstance, rest))
@@ -65,7 +72,7 @@ def beside(columns: _Columns, chosen: Content, header: Collection[str]) -> list[
 def given_content(columns: _Columns) -> Content:
     if any(each.is_file for each in columns):
         return Content(columns, PICTURE)
-    is_text = all(each.is_text or each.length >= 2 for each in columns)
+    is_text = all(each.is_text or each.is_chat or each.length >= 2 for each in columns)
     return Content(columns, TEXT if columns and is_text else None)
 
 

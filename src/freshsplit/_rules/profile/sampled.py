@@ -36,9 +36,14 @@ def are_dates(cells: Sequence[str]) -> bool:
 
 
 class Sampled:
-    def __init__(self, name: str, cells: Sequence[str | None], rows: int) -> None:
-        """The cells are in folded form, and were drawn from so many `rows`."""
-        self.name, self.cells, self.rows = name, cells, rows
+    def __init__(
+        self, name: str, cells: Sequence[str | None], rows: int, is_chat: bool = False
+    ) -> None:
+        """The cells are in folded form, and were drawn from so many `rows`.
+
+        Of a column that `is_chat`, they are the user turns.
+        """
+        self.name, self.cells, self.rows, self.is_chat = name, cells, rows, is_chat
         self.words = names.words(name)
         self.counts = Counter(cell for cell in cells if cell is not None)
         for blank in BLANKS:

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from freshsplit._model.findings import FUTURE, NEW_GROUPS
-from freshsplit._model.settings import CLASSIFICATION, EMBEDDING, MULTILABEL, PICTURE, TEXT
+from freshsplit._model.settings import (
+    CLASSIFICATION,
+    EMBEDDING,
+    MULTILABEL,
+    OPEN_ENDED,
+    PICTURE,
+    TEXT,
+)
 from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations.audit import proposals
 from freshsplit._operations.audit.profile import Profile, equal
@@ -165,7 +172,9 @@ class Strategy:
             self.warnings.append("No column is named like a label. To balance one, give --label.")
             return
         self.settings["label"] = label.name
-        if not self.time:
+        if self.profile.settings.task == OPEN_ENDED:
+            self.reasons.append(f"{quoted(label.name)} is a reference: sealed, and not balanced.")
+        elif not self.time:
             mix = _MIXES.get(str(self.profile.settings.task), "spread")
             self.reasons.append(
                 f"{quoted(label.name)} is the label, and every split gets the same {mix}."

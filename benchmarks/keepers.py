@@ -12,8 +12,9 @@ from freshsplit._model.scores import Score
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._scoring.allowance import Answer
 from freshsplit._scoring.feedback import Past, reported
-from freshsplit._scoring.ladder import Best, to_keep
+from freshsplit._scoring.ladder import Best
 from freshsplit._scoring.metrics import named
+from freshsplit._scoring.results import Results
 from freshsplit._scoring.rows import LabelsAndPredictions
 
 ACCURACY = named("accuracy")
@@ -48,7 +49,7 @@ class InMemory:
             past = Past(self.answers[self.entered[self.start] :], self.best)
             score = reported(blank, ACCURACY, sheet, past)
         if blank.feedback == "ladder" and score.value is not None:
-            self.best = Best(score.value, to_keep(ACCURACY, sheet))
+            self.best = Best(score.value, Results.of(ACCURACY, sheet))
         self.answers.append(Answer(bool(score.passed), 1 if score.value is None else self.size + 1))
         self.owed = min(self.owed + self.step, self.size)
         return score

@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import rows, save
 
-AT_ONCE = "from freshsplit._cli import app, progress; progress.DELAY = 0; app()"
+AT_ONCE = "from freshsplit import _cli, _views; _views.progress.DELAY = 0; _cli.app()"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

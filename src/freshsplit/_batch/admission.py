@@ -79,7 +79,7 @@ def readmit(loaded: Loaded, layout: Layout, append: bool) -> Admitted:
     """Keep the rows that the version after the snapshot wrote, and that no purge has erased."""
     index, rows = loaded.backend.index, _identify(loaded, layout, Matching(append))
     db, snapshot = index.db, index.snapshot
-    latest = Index(db, replace(snapshot, commits=snapshot.commits + snapshot.later, later=()))
+    latest = Index(db, snapshot.latest)
     is_next = f"edition = {snapshot.version + 1}"
     wanted = f"SELECT id FROM {latest.editions} WHERE {is_next}"
     if latest.ended:

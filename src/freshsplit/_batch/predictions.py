@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from freshsplit._backends.protocol import Backend
 from freshsplit._backends.source_table import SourceTable
+from freshsplit._keys.index import Index
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._sql import labels, sql
 from freshsplit._sql.forms import as_id, as_text
@@ -18,12 +19,13 @@ def predictions(
     ids: Sequence[int],
     prediction: int | None,
     numbers: Sequence[int],
+    is_score: bool = False,
 ) -> pa.Table:
     """Some columns, in order of id.
 
     They are `id` and its `place`, if it is known; the prediction as `text`, as a `number`, as
     `prediction` in the form of a label, and as a `vector` if it is one; and the numbers, as `p0`,
-    `p1` and so on.
+    `p1` and so on. One that `is_score` is only a text and a number.
     """
 
     def text(at: int) -> str:
@@ -32,7 +34,9 @@ def predictions(
     index, settings = backend.index, backend.index.settings
     several = settings.task == MULTILABEL
     cells = {"id": as_id(list(map(text, ids)))}
-    if prediction is not None:
+    if prediction is not None and is_score:
+        cells |= {"text": (given := text(prediction)), "number": labels.as_flag(given)}
+    elif prediction is not None:
         cells |= {
             "text": (given := text(prediction)),
             "number": f"quantity({given})",
@@ -47,6 +51,17 @@ def predictions(
     rows = backend.scan(
         [f"SELECT {sql.named(cells)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
     )
+    return _with_places(index, rows)
+
+
+def placed(index: Index, ids: Sequence[str], texts: Sequence[str | None]) -> pa.Table:
+    """The same of answers or scores whose ids are in the ledger's form."""
+    cells = {"id": pa.array(ids, pa.string()), "text": pa.array(texts, pa.string())}
+    rows = sql.view(index.db, pa.table(cells))
+    return _with_places(index, f"(SELECT *, {labels.as_flag('text')} AS number FROM {rows})")
+
+
+def _with_places(index: Index, rows: str) -> pa.Table:
     stand_in = "regexp_extract(given.id, 'sealed-[0-9a-f]{24}')"
     if sql.has_rows(index.db, f"{rows} AS given WHERE {stand_in} <> ''"):
         known = f"(SELECT id, {name_of_row(index)} AS name FROM {index.positions})"

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 
 import typer
 
-from freshsplit._cli import progress
+from freshsplit._views import progress
 from freshsplit._views.blocks import Block, printable
 from freshsplit._views.text import as_lines
 from freshsplit.errors import FreshsplitError, FreshsplitWarning, UsageError

@@ -14,7 +14,10 @@ from freshsplit._model.reading import FileArguments
 from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._views import scores
 
-_PREDICTIONS = "The id, and prediction or probability_<class> columns."
+_PREDICTIONS = (
+    "The id, and prediction, probability_<class> or score columns; or a log of Inspect or "
+    "lm-evaluation-harness."
+)
 Split = Annotated[
     str | None,
     typer.Option(
@@ -28,6 +31,7 @@ Metric = Annotated[
 Positive = Annotated[
     str | None, typer.Option(metavar="CLASS", help="The class for F1, precision, recall and AUC.")
 ]
+Lower = Annotated[bool, typer.Option("--lower-is-better", help="For a score column of losses.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Check the predictions; tell no score, count no look.")
 ]
@@ -43,6 +47,7 @@ def score(
     split: Split = None,
     metric: Metric = None,
     positive: Positive = None,
+    lower_is_better: Lower = False,
     pass_mark: Annotated[
         str | None, typer.Option(metavar="SCORE", help="Exit with 1 if the score misses it.")
     ] = None,
@@ -50,6 +55,11 @@ def score(
         bool, typer.Option("--sure", help="Pass only if the whole interval meets the mark.")
     ] = False,
     slices: Annotated[bool, typer.Option("--slices", help="Also by batch and class.")] = False,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="Also by each value or tag of a column, the worst first."),
+    ] = None,
+    at: options.At = None,
     trained_at: Annotated[
         str | None,
         typer.Option(metavar="VERSION", help="What it was trained on; also scores later batches."),
@@ -67,9 +77,12 @@ def score(
         split=split,
         metric=metric,
         positive=positive,
+        lower_is_better=lower_is_better,
         pass_mark=pass_mark,
         sure=sure,
         slices=slices,
+        by=by,
+        at=at,
         trained_at=trained_at,
         dry_run=dry_run,
         **files,
@@ -81,15 +94,31 @@ def score(
 
 @takes(FileArguments, RunArguments)
 def compare(
-    first: Annotated[Path, typer.Argument(metavar="FILE", help=_PREDICTIONS)],
-    second: Annotated[Path, typer.Argument(metavar="FILE", help="Those of another model.")],
+    first: Annotated[
+        str, typer.Argument(metavar="OLD", help="A file as for score, or a recorded score's name.")
+    ],
+    second: Annotated[str, typer.Argument(metavar="NEW", help="The same of another model.")],
     names: Annotated[
         list[str] | None,
-        typer.Option("--name", metavar="NAME", help="Once for each. By default the files' stems."),
+        typer.Option(
+            "--name", metavar="NAME", help="Once for each file. By default the files' stems."
+        ),
     ] = None,
     split: Split = None,
     metric: Metric = None,
     positive: Positive = None,
+    lower_is_better: Lower = False,
+    require: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHAT",
+            help="Exit with 1 unless NEW is surely better than OLD, or no-worse.",
+            autocompletion=words("require"),
+        ),
+    ] = None,
+    margin: Annotated[
+        str | None, typer.Option(metavar="LOSS", help="What no-worse may lose, such as 2%.")
+    ] = None,
     ledger: options.Folder = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
@@ -101,13 +130,18 @@ def compare(
         first,
         second,
         names=names,
+        require=require,
+        margin=margin,
         split=split,
         metric=metric,
         positive=positive,
+        lower_is_better=lower_is_better,
         dry_run=dry_run,
         **files,
     )
     show(result, as_json, scores.comparison)
+    if result.passed is False:
+        raise typer.Exit(SAID_NO)
 
 
 def look(

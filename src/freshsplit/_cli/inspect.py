@@ -98,6 +98,12 @@ def advise(
     looks: Annotated[
         int | None, typer.Option(metavar="N", help="How often you will score on test.")
     ] = None,
+    ledger: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="A ledger whose scores tell how many rows a margin takes."
+        ),
+    ] = None,
     as_json: options.Json = False,
     **columns: Any,
 ) -> None:
@@ -108,6 +114,6 @@ def advise(
         answer = typer.prompt("Goal", default="1", err=True).strip()
         goal = {str(number): name for number, name in enumerate(GOALS, 1)}.get(answer, answer)
     result = freshsplit.advise(
-        files, goal=goal, margin=margin, models=models, looks=looks, **columns
+        files, goal=goal, margin=margin, models=models, looks=looks, ledger=ledger, **columns
     )
     show(result, as_json, findings.advice)

@@ -23,8 +23,11 @@ def user_turns(cell: str) -> str:
     >>> user_turns('[{"from": "system", "value": "Be kind."}, {"from": "human", "value": "Hi"}]')
     'Hi'
     """
-    said = [_text(turn) for turn in _turns(cell) if _role(turn) in _USERS]
-    return "\n".join(said) if said else cell
+    return "\n".join(said_by_user(cell)) or cell
+
+
+def said_by_user(cell: str) -> list[str]:
+    return [_text(turn) for turn in _turns(cell) if _role(turn) in _USERS]
 
 
 def reply(cell: str) -> str | None:

@@ -1,6 +1,6 @@
 """Ask a model for its predictions, in the columns that a predictions file has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,16 @@ def as_table(given: object, unlabelled: Callable[[], pd.DataFrame], asked: Asked
     return given
 
 
+def check_features(features: str | Sequence[str], columns: Collection[str]) -> None:
+    for name in [features] if isinstance(features, str) else features:
+        if name not in columns:
+            raise UsageError(
+                f"The model takes {quoted(str(name))}, which is the label, spells it out, "
+                "or is no column at all.",
+                suggestion(str(name), columns, "columns"),
+            )
+
+
 def _predict(model: Any, rows: pd.DataFrame, asked: Asked) -> pd.DataFrame:
     """`rows` have no label."""
     given = _features(model, rows, asked.ids, asked.features)
@@ -83,13 +93,7 @@ def _features(model: Any, rows: pd.DataFrame, ids: Sequence[str], features: Feat
                 f"the rows have {len(wanted)} beside their id and label.",
                 "Name the columns, in order, with features.",
             )
-    for name in [wanted] if isinstance(wanted, str) else wanted:
-        if name not in rows:
-            raise UsageError(
-                f"The model takes {quoted(str(name))}, which is the label, spells it out, "
-                "or is no column at all.",
-                suggestion(str(name), rows.columns, "columns"),
-            )
+    check_features(wanted, rows.columns)
     if isinstance(wanted, str):
         return rows[wanted]
     return rows[list(wanted)] if width is None else rows[list(wanted)].to_numpy()

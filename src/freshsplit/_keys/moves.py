@@ -21,6 +21,14 @@ class Trace(NamedTuple):
     reason: str | None
 
 
+class Fate(NamedTuple):
+    fallen: int
+    first_fall: int
+    """A version."""
+    corrected: int
+    purged: int
+
+
 def assignments(index: Index) -> str:
     """A query for the `id`, `split` and `batch` of every row, and any `reason` to be aside."""
     batches = index.snapshot.batches
@@ -55,3 +63,18 @@ def last_written(index: Index, split: str) -> int:
     """The latest version that wrote values of a split's rows."""
     rows = f"{index.positions} WHERE place = {sql.literal(split)}"
     return int(sql.one_row(index.db, f"SELECT coalesce(max(edition), 0) FROM {rows}")[0])
+
+
+def fate(index: Index, version: int, split: str) -> Fate:
+    """What has become of the rows that a split had at an earlier version."""
+    places, then = index.settings.places, Index(index.db, index.snapshot.at(version))
+    rows = f"(FROM {then.positions} WHERE place = {sql.literal(split)})"
+    has_fallen = sql.is_among("place", [*places[: places.index(split)], ASIDE])
+    fallen, first, corrected = sql.one_row(
+        index.db,
+        f"""SELECT count(DISTINCT id) FILTER ({has_fallen}), min(version) FILTER ({has_fallen}),
+            count(DISTINCT id) FILTER (edition = version)
+        FROM {index.moves} SEMI JOIN {rows} USING (id) WHERE version > {version}""",
+    )
+    erased = f"(FROM {rows} SEMI JOIN (FROM {index.ended} WHERE erased) USING (id, edition))"
+    return Fate(fallen, first or 0, corrected, sql.count(index.db, erased) if index.ended else 0)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
+from freshsplit._model.arguments import parse_columns
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
@@ -30,6 +31,7 @@ from freshsplit._model.shown import ShownList
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import At, check_known, read_chain, read_snapshot
+from freshsplit._views.progress import showing_calls
 from freshsplit.errors import UsageError
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 Frame: TypeAlias = "pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
 Source: TypeAlias = "PathLike | Frame | datasets.Dataset"
 Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
+Grader: TypeAlias = "Callable[[dict[str, Any], Any], object]"
 MetricArgument: TypeAlias = "str | Callable[..., float] | None"
 
 
@@ -188,6 +191,10 @@ class Ledger:
         positive: object = None,
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
+        grader: Grader | None = None,
+        jobs: int | None = None,
+        by: str | Sequence[str] | None = None,
+        at: At = None,
         pass_mark: float | str | None = None,
         sure: bool = False,
         slices: bool = False,
@@ -204,23 +211,30 @@ class Ledger:
         `lower_is_better` gives the direction. With `sure`, the whole interval has to meet the pass
         mark. `trained_at` is the version that the model was trained on: its scores on later batches
         feed the estimate for the next source. `dry_run` checks the predictions, and tells no score.
+
+        A column `score`, or a log of Inspect or lm-evaluation-harness, gives each row's result.
+        `grader(row, output)` gives it for an answer, from the row with its label. With a grader,
+        or a reference as the label, a function is called for each row, `jobs` at once (8).
+        `by` names columns to slice the score by. `at` scores on an earlier version, if fair.
         """
         from freshsplit._inputs.names import named
         from freshsplit._operations.evaluate import look
         from freshsplit._operations.evaluate.request import ScoreRequest
         from freshsplit._operations.evaluate.score import score
 
-        snapshot = self._snapshot(data=predictions)
+        snapshot = self._snapshot(at, predictions)
         trained = None if trained_at is None else self._snapshot(trained_at).version
         request = ScoreRequest(
             *(look.held_out(snapshot, split), metric, positive, lower_is_better, features),
             *(pass_mark, slices, trained, dry_run),
             reading=only_reading(files, Ledger.score.__kwdefaults__),
             sure=sure,
+            grader=grader,
+            jobs=jobs,
+            by=parse_columns(by or ()),
         )
-        return score(snapshot, named([predictions], None if name is None else [name]), request)[0][
-            0
-        ]
+        with showing_calls():
+            return score(snapshot, named([predictions], None if name is None else [name]), request)
 
     def compare(
         self,
@@ -233,27 +247,34 @@ class Ledger:
         positive: object = None,
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
+        grader: Grader | None = None,
+        jobs: int | None = None,
+        require: str | None = None,
+        margin: float | str | None = None,
         dry_run: bool = False,
         **files: Unpack[FileArguments],
     ) -> Comparison:
-        """Score two models as `score` does, and say whether one is better on the same rows."""
-        from freshsplit._inputs.names import named
-        from freshsplit._operations.evaluate import look
-        from freshsplit._operations.evaluate.compare import compare
+        """Say whether one of two models is better, on the same rows.
+
+        Each is what `score` takes, or the name of a recorded score, which costs no look. `require`
+        is what the second has to be: `"better"` than the first, or `"no-worse"` by over `margin`.
+        """
+        from freshsplit._operations.evaluate.compare import compare, parse_requirement
         from freshsplit._operations.evaluate.request import ScoreRequest
 
-        snapshot = self._snapshot(data=[first, second])
-        split = look.held_out(snapshot, split)
+        snapshot, required = (
+            self._snapshot(data=[first, second]),
+            parse_requirement(require, margin),
+        )
         request = ScoreRequest(
-            split,
-            metric,
-            positive,
-            lower_is_better,
-            features,
+            *(split or "", metric, positive, lower_is_better, features),
             dry_run=dry_run,
             reading=only_reading(files, Ledger.compare.__kwdefaults__),
+            grader=grader,
+            jobs=jobs,
         )
-        return compare(snapshot, named([first, second], names), request)
+        with showing_calls():
+            return compare(snapshot, [first, second], names, request, required)
 
     def look(self, split: str | None = None, *, times: int = 1, dry_run: bool = False) -> Freshness:
         """Declare uses of a held-out split that the ledger did not see, such as a grid search."""

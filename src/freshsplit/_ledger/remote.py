@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,7 +14,7 @@ from freshsplit._ledger.connection import Connection
 from freshsplit._ledger.ledger import Data, Ledger
 from freshsplit._ledger.locations import PathLike
 from freshsplit._ledger.switches import checks_switches
-from freshsplit._model.arguments import parse_choice
+from freshsplit._model.arguments import parse_choice, parse_columns
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.contest import Closing
 from freshsplit._model.keywords import AddArguments
@@ -29,6 +30,7 @@ from freshsplit._model.wire import EXPORT, from_json
 from freshsplit._model.words import quoted, suggestion
 from freshsplit._store.exports import unpack_export
 from freshsplit._store.versions import At
+from freshsplit._views.progress import showing_calls
 from freshsplit.errors import LedgerError, UsageError
 
 
@@ -36,6 +38,8 @@ from freshsplit.errors import LedgerError, UsageError
 class RemoteLedger(Ledger):
     def __init__(self, url: str, token: str | None) -> None:
         self._server = Connection(url, token)
+        self._calls: dict[str, Any] = {}
+        """By name, those of systems that have not been scored yet."""
 
     def __repr__(self) -> str:
         return f"Ledger({self._server.url!r})"
@@ -110,6 +114,10 @@ class RemoteLedger(Ledger):
         positive: object = None,
         lower_is_better: bool = False,
         features: str | Sequence[str] | None = None,
+        grader: Any = None,
+        jobs: int | None = None,
+        by: str | Sequence[str] | None = None,
+        at: At = None,
         pass_mark: float | str | None = None,
         sure: bool = False,
         slices: bool = False,
@@ -118,26 +126,50 @@ class RemoteLedger(Ledger):
         **files: Any,
     ) -> Score:
         """A model runs here, and only its predictions are sent."""
-        from freshsplit._inputs import models, outgoing
+        from freshsplit._inputs import functions, models, outgoing
         from freshsplit._inputs.names import named
+        from freshsplit._operations.evaluate import systems
+        from freshsplit._operations.evaluate.calls import Calls
         from freshsplit._scoring import metrics
 
-        if callable(metric):
-            raise UsageError("A server cannot run a metric function.", "Name one of its metrics.")
+        if callable(metric) or grader:
+            raise UsageError(
+                "A server cannot run a metric function or a grader.", "Name one of its metrics."
+            )
+        if at is not None:
+            raise UsageError("A server scores on the latest version.", "Leave out --at.")
         (name,), reading = (
             named([predictions], None if name is None else [name]),
             only_reading(files, Ledger.score.__kwdefaults__),
         )
         status = self.status()
         ids = status.settings["id"] or [ROW_ID]
-        needs = metrics.named(parse_metric(metric or status.settings["metric"])).needs
-        wanted = models.Asked(ids, features, needs, status.settings["task"] == MULTILABEL)
-        table = models.as_table(predictions, lambda: self._unlabelled(status, split), wanted)
-        asked = {"name": name, "split": split, "metric": metric, "pass_mark": pass_mark}
+        known = metrics.named(parse_metric(metric or status.settings["metric"]))
+        wanted = models.Asked(ids, features, known.needs, status.settings["task"] == MULTILABEL)
+        unlabelled = partial(self._unlabelled, status, split)
+        if known.grade and functions.takes_one_row(predictions):
+            calls = self._calls.setdefault(name, Calls(None, name, jobs))
+            with showing_calls():
+                table: object = systems.as_table(
+                    calls, predictions, unlabelled(), wanted, known.tries, dry_run
+                )
+        else:
+            table = models.as_table(
+                predictions, lambda: frames.from_arrow(unlabelled(), "pandas"), wanted
+            )
+        asked: dict[str, Any] = {
+            "name": name,
+            "split": split,
+            "metric": metric,
+            "pass_mark": pass_mark,
+        }
         asked |= {"slices": slices, "trained_at": trained_at, "dry_run": dry_run}
+        asked |= {"by": list(parse_columns(by)) if by else None}
         asked |= {"positive": None if positive is None else str(positive), "sure": sure or None}
         with outgoing.predictions(table, reading, ids) as (file, how):
-            return self._server.post(Score, "score", [("file", file)], **asked, **how)
+            found = self._server.post(Score, "score", [("file", file)], **asked, **how)
+        self._calls.pop(name, None)
+        return found
 
     def add(self, data: Data, **given: Any) -> Change:
         from freshsplit._inputs import outgoing
@@ -162,11 +194,12 @@ class RemoteLedger(Ledger):
                 "Export them, and score a file or frame of predictions.",
             )
         places = [*status.splits, RESERVE]
-        wanted = places[places.index(split) if split in places else 1 :]
+        lowest = next(name for name, each in status.splits.items() if each.freshness)
+        wanted = places[places.index(split if split in places else lowest) :]
         with collected_warnings():
-            rows = self.read(wanted, at=self._before_refresh(status))
-        labels = status.settings.get("label_columns", status.settings["label"])
-        return rows.drop(columns=labels, errors="ignore")
+            rows = self.read(wanted, at=self._before_refresh(status), frame="arrow")
+        labels = status.settings.get("label_columns", [status.settings["label"]])
+        return rows.drop_columns([name for name in labels if name in rows.column_names])
 
     def _before_refresh(self, status: Status) -> int:
         """A retry is known by the rows that its first try retired, so those are predicted too."""

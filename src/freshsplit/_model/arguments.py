@@ -134,7 +134,7 @@ def _parse_trickle(value: TrickleArgument, places: tuple[str, ...]) -> str | tup
 
 
 def _parse_label(value: object, task: str | None) -> dict[str, Any]:
-    names = _parse_columns(value if isinstance(value, list | tuple) else [value])
+    names = parse_columns(value if isinstance(value, list | tuple) else [value])
     if len(names) < 2:
         return {"label": names[0] if names else None}
     if task not in (None, MULTILABEL):
@@ -145,7 +145,7 @@ def _parse_label(value: object, task: str | None) -> dict[str, Any]:
     return {"label": names[0], "label_columns": names, "task": MULTILABEL}
 
 
-def _parse_columns(value: Any) -> tuple[str, ...]:
+def parse_columns(value: Any) -> tuple[str, ...]:
     names = [value] if isinstance(value, str | Integral) else value
     return tuple(dict.fromkeys(map(_parse_column, names)))
 
@@ -219,17 +219,17 @@ CHOICES = {
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **{name: _one_of(name) for name in CHOICES},
     "task": lambda value: _one_of("task")(re.sub("[_ ]", "-", str(value).strip())),
-    "id": _parse_columns,
+    "id": parse_columns,
     "split_column": _parse_column,
     "label_separator": _parse_separator,
     "no_stratify": parse_switch,
-    "stratify": _parse_columns,
-    "group": _parse_columns,
+    "stratify": parse_columns,
+    "group": parse_columns,
     "time": _parse_column,
     "time_format": parse_time_format,
     "gap": parse_gap,
     "cuts": parse_cuts,
-    "content": _parse_columns,
+    "content": parse_columns,
     "similarity": _parse_similarity,
     "splits": parse_splits,
     "dump_share": _parse_dump_share,

@@ -154,6 +154,11 @@ class History:
         return replace(self, commits=every[:version], digest=digest, later=every[version:])
 
     @property
+    def latest(self) -> Self:
+        """With the later versions too, and without a digest."""
+        return replace(self, commits=self.commits + self.later, digest=None, later=())
+
+    @property
     def latest_settings(self) -> Settings:
         """Today's, whichever version is read."""
         return (self.commits + self.later)[-1].settings

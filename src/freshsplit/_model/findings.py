@@ -65,7 +65,9 @@ class Advice(Shown):
     splits: dict[str, int]
     """The rows that the command puts in each."""
     margin: float
-    """Of an accuracy on the highest split, at 95% and at worst."""
+    """Of a score on the highest split, at 95%."""
+    margin_of: str
+    """That score, in words: the one on record, or else an accuracy at its least precise."""
     rows_for_margin: int | None
     missing_class_chance: float | None
     """That a plain random draw of the highest split lacks a class."""

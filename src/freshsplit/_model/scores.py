@@ -13,12 +13,13 @@ class Slice:
     """The score of some of a split's rows."""
 
     by: str
-    """`batch`, `class`, `targeted` or `later`."""
+    """`batch`, `class`, `targeted`, `later`, or a column."""
     name: str
     metric: str
     rows: int
     value: float
     interval: Interval | None
+    """95%. Those of the values of columns hold all at once."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Score(Shown):
     stale: bool
     """Whether the split was stale when this look was taken."""
     untracked: int
-    """Rows whose labels had been handed out."""
+    """Rows whose labels or per-row results were out."""
     looks_left: int
     value: float | None = None
     interval: Interval | None = None
@@ -96,6 +97,8 @@ class Score(Shown):
     """Whether `passed` is of the whole interval."""
     notes: tuple[str, ...] = ()
     """Why a figure or an assurance is withheld."""
+    graded: str | None = None
+    """`grader`, or `elsewhere` for per-row results that were handed in."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,16 @@ class Comparison(Shown):
     winner: str | None
     verdict: str
     sampling_interval: Interval | None = None
+    earlier_looks: float = 0
+    """Those that the interval allows for."""
+    require: str | None = None
+    """What the second has to be: `better` than the first, or `no-worse`."""
+    margin: float | None = None
+    passed: bool | None = None
+    rows_needed: int | None = None
+    """If it is undecided: in all, to settle a difference of this size four times in five."""
+    more_rows: int | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -160,7 +173,7 @@ class Freshness(Shown):
     stale: bool
     owed: int
     untracked: int
-    """Rows whose labels have been handed out, so that their use cannot be counted."""
+    """Rows whose labels or per-row results are out, so that their use cannot be counted."""
     standard_error: float | None
     luck: float | None
     """How much picking the best of the looks at these rows can add to a score."""

@@ -134,7 +134,7 @@ def parse_pass_mark(value: object, held_out: tuple[str, ...]) -> PassMark | None
     return tuple((held_out[level], parse_mark(marks[level])) for level in sorted(marks)) or None
 
 
-def parse_mark(value: object) -> float:
+def parse_mark(value: object, what: str = "--pass-mark") -> float:
     text = str(value).strip()
     try:
         mark = float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
@@ -142,7 +142,7 @@ def parse_mark(value: object) -> float:
         mark = math.nan
     if not math.isfinite(mark):
         raise UsageError(
-            f"--pass-mark is {quoted(text)}, which is not a number.", "Write it like 0.85 or 85%."
+            f"{what} is {quoted(text)}, which is not a number.", "Write it like 0.85 or 85%."
         )
     return mark
 

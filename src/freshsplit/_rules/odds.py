@@ -2,25 +2,58 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binom
 
+from freshsplit._model.scores import Score
+from freshsplit._model.scoring import METRICS
+from freshsplit._model.settings import REGRESSION
+
 _Z = 1.959964
+_NO_SHARES = (*METRICS[REGRESSION], "log_loss")
 _NEGLIGIBLE = 1e-12
 
 
-def margin(rows: int) -> float:
-    """Half the 95% interval of an accuracy, at its widest."""
-    return min(_Z / 2 / math.sqrt(rows), 1)
+class Spread(NamedTuple):
+    """How much a score varies from row to row. By default the most that an accuracy can."""
+
+    deviation: float = 0.5
+    of: str = "an accuracy"
 
 
-def rows_for(margin: float) -> int:
+WIDEST = Spread()
+
+
+def spread_of(score: Score) -> Spread | None:
+    """As its interval tells, if it is a share. Where that is binomial, the score is more exact."""
+    if not (score.sampling_interval and score.value is not None) or score.metric in _NO_SHARES:
+        return None
+    (low, high), rows = score.sampling_interval, score.rows
+    if low < 0 or high > 1:
+        return None
+    share = (score.value * rows + 2) / (rows + 4)  # Agresti and Coull (1998)
+    told, binomial = (high - low) / (2 * _Z) * math.sqrt(rows), math.sqrt(share * (1 - share))
+    digits = max(len(repr(each).partition(".")[2]) for each in (low, high, score.value))
+    is_binomial = abs(told - binomial) * 2 * _Z / math.sqrt(rows) <= 10 ** -max(digits, 2)
+    return Spread(
+        binomial if is_binomial else told,
+        f"a score like the recorded {score.metric} of {score.value:g}",
+    )
+
+
+def margin(rows: int, spread: Spread = WIDEST) -> float:
+    """Half the 95% interval."""
+    return min(_Z * spread.deviation / math.sqrt(rows), 1)
+
+
+def rows_for(margin: float, spread: Spread = WIDEST) -> int:
     """
     >>> rows_for(0.01), rows_for(0.05)
     (9604, 385)
     """
-    return math.ceil((_Z / 2 / margin) ** 2)
+    return math.ceil((_Z * spread.deviation / margin) ** 2)
 
 
 def missing_class(classes: Sequence[int], drawn: int) -> float:

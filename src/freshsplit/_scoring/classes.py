@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from freshsplit._model.words import fold, quoted, quoted_list
 from freshsplit.errors import InputError
 
+AS_WRONG = "To count such answers as wrong, give --metric exact_match."
+
 
 class Classes:
     """With `only_open`, a class that no open row has is unknown, lest a guess confirm it.
@@ -49,7 +51,8 @@ class Classes:
         raise InputError(
             f"In {source}, {quoted(name)} matches no class.",
             f"The classes are {quoted_list(self._open, most=12)}."
-            + " Probabilities go in columns named probability_<class>." * is_share,
+            + (" Probabilities go in columns named probability_<class>." if is_share else "")
+            + f" {AS_WRONG}" * (not is_share and not self._several and source != "--positive"),
         )
 
     def encode(self, labels: "pd.Series[Any]", source: str | None = None) -> NDArray[Any]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincinv, ndtri_exp
+from scipy.special import ndtri_exp
 
 from freshsplit._model.scores import Interval, Score
 from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._scoring import allowance
 from freshsplit._scoring.allowance import MEASURED, PROVED, Answer
-from freshsplit._scoring.intervals import NORMAL_QUANTILE, Estimate, estimate
+from freshsplit._scoring.intervals import NORMAL_QUANTILE, Estimate, estimate, exact
 from freshsplit._scoring.ladder import Best, climbs
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
@@ -90,12 +90,10 @@ def _proved(found: Estimate, metric: Metric, rows: LabelsAndPredictions, tail: f
     """With the worse end at a chance of error whose logarithm is `tail`."""
     if found.interval is None:
         return found
-    if metric.counts_rows(rows):  # Clopper and Pearson (1934)
-        right = int((~rows.wrong).sum())
-        least = float(betaincinv(right, len(rows) - right + 1, math.exp(tail))) if right else 0.0
-        bounds = least, 1 - least
+    stretch = -float(ndtri_exp(tail)) / NORMAL_QUANTILE
+    if metric.counts_rows(rows):
+        bounds = exact(found.value, len(rows), stretch)
     else:
-        stretch = -float(ndtri_exp(tail)) / NORMAL_QUANTILE
         bounds = estimate(metric, rows, stretch=stretch).interval or found.interval
     low, high = found.interval
     ends = (low, max(high, bounds[1])) if metric.lower_is_better else (min(low, bounds[0]), high)
@@ -109,7 +107,7 @@ def _judged_surely(
     assert score.pass_mark is not None
     doubt = safe.lacks
     if kind and score.untracked:
-        doubt = "has had its labels handed out, which no interval can allow for"
+        doubt = "has had its labels or per-row results handed out, which no interval can allow for"
     elif kind == MEASURED and score.stale:
         doubt = "is stale, and the allowance for looks has been measured only up to there"
     if doubt or not safe.interval:

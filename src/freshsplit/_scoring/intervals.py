@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import bdtr, gammaincinv, ndtri
+from scipy.special import bdtr, betaincinv, gammaincinv, ndtr, ndtri
 
 from freshsplit._model.plan import Floats
 from freshsplit._model.scores import Interval
@@ -16,6 +16,8 @@ FEWEST_UNITS = 10
 NORMAL_QUANTILE = float(ndtri(UPPER))
 _FEW_EVENTS = 30
 """Below this, a jackknife too often sees none of a class's mistakes."""
+_UNSEEN_ROWS = 1.5
+"""Twice this is about the most that a sample lacks one time in twenty."""
 _FEWEST_DIFFERING = 6
 """Five units that all favour one model are one toss in 16."""
 
@@ -38,21 +40,28 @@ def estimate(
     """`widen` allows for an error in the weights. `stretch` asks for more than 95%, by quantile."""
     value = metric(rows)
     if metric.counts_rows(rows) and widen == 1:
-        low, high = wilson(value, len(rows), NORMAL_QUANTILE * stretch)
-        return Estimate(value, (high - low) / 4, (low, high), step=1 / len(rows))
+        low, high = wilson(value, len(rows), NORMAL_QUANTILE)
+        error = (high - low) / 4
+        if stretch > 1:  # far out in a tail, Wilson's falls short
+            low, high = _hull(value, [(low, high), exact(value, len(rows), stretch)])
+        return Estimate(value, error, (low, high), step=1 / len(rows))
     shares = metric.shares(rows) if metric.shares and math.isfinite(value) else None
-    is_loss = metric.range == "positive"
-    error, quantile = spread(left_out(metric, rows), is_skewed=is_loss, has_tail=is_loss)
+    has_tail = metric.range == "positive" or (metric.range == "any" and not metric.is_own)
+    error, quantile = spread(left_out(metric, rows), is_skewed=has_tail, has_tail=has_tail)
     error *= widen
+    is_count = metric.is_right_or_wrong(rows)
+    if shares and metric.by_row and not is_count:
+        # Grades that lie close together may have missed a rare row at the far end.
+        error = math.hypot(error, _UNSEEN_ROWS * max(value, 1 - value) / rows.units)
     if rows.units < FEWEST_UNITS:
         return _without_interval(value, error, _too_few(rows))
     found = [_of_few_events(value, shares, NORMAL_QUANTILE * stretch)] if shares else []
     if math.isfinite(value + error):
-        found.append(_around(value, error, quantile * stretch, metric, shares))
+        found.append(_around(value, error, quantile * stretch, metric, shares, is_count))
     for in_runs, quantile in spreads_in_time(
         lambda count: left_out(metric, in_periods(rows, count)), rows, error / widen
     ):
-        found.append(_around(value, in_runs * widen, quantile * stretch, metric, shares))
+        found.append(_around(value, in_runs * widen, quantile * stretch, metric, shares, is_count))
     low, high = _hull(value, found)
     if not low < high:
         sameness = "shows no spread in the metric" if error == 0 else "has too few rows of a class"
@@ -66,7 +75,7 @@ def difference(
     metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
 ) -> Estimate:
     """The same units are left out of both, so what is hard for both cancels."""
-    value, is_count = metric(first) - metric(second), metric.counts_rows(first)
+    value, is_count = metric(first) - metric(second), all(map(metric.counts_rows, (first, second)))
     differences = left_out(metric, first) - left_out(metric, second)
     error, quantile = spread(differences, is_skewed=not is_count, has_tail=not metric.shares)
     if first.units < FEWEST_UNITS:
@@ -115,15 +124,30 @@ def wilson(share: float, rows: float, quantile: float) -> Interval:
     return (lower(share), 1 - lower(1 - share)) if rows else (0.0, 1.0)
 
 
+def exact(share: float, rows: int, stretch: float) -> Interval:
+    """Clopper and Pearson (1934)."""
+    tail, events = float(ndtr(-NORMAL_QUANTILE * stretch)), round(share * rows)
+    low, high = (
+        float(betaincinv(count, rows - count + 1, tail)) if count else 0.0
+        for count in (events, rows - events)
+    )
+    return low, 1 - high
+
+
 def _around(
-    value: float, error: float, quantile: float, metric: Metric, shares: Shares | None
+    value: float,
+    error: float,
+    quantile: float,
+    metric: Metric,
+    shares: Shares | None,
+    is_count: bool,
 ) -> Interval:
     """On a scale that suits the metric."""
     if shares:
         # As many independent rows as would be this precise, after Korn and Graubard (1998).
         variance = value * (1 - value)
         rows = variance / error**2 if variance * error > 1e-12 else shares.independent_evidence
-        return wilson(value, min(rows, shares.evidence) if metric.by_row else rows, quantile)
+        return wilson(value, min(rows, shares.evidence) if is_count else rows, quantile)
     if metric.range == "positive":
         return _by_ratio(value, quantile * error)
     if metric.range == "up to 1":

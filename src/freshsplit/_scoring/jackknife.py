@@ -27,7 +27,8 @@ def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
     if metric.by_row:
         weight = np.ones(len(rows)) if rows.weight is None else rows.weight
         sums, sizes = np.bincount(unit, metric.by_row(rows) * weight), np.bincount(unit, weight)
-        means: Floats = metric.from_mean(np.maximum(sums.sum() - sums, 0) / (sizes.sum() - sizes))
+        rest = np.maximum(sums.sum() - sums, -np.inf if metric.range == "any" else 0)
+        means: Floats = metric.from_mean(rest / (sizes.sum() - sizes))
         return means
     cells = (rows.truth if rows.probabilities is None else rows.probabilities).size
     parts = min(len(units), _PARTS if cells < _MANY_CELLS else _FEWER_PARTS)

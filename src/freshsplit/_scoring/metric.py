@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -25,7 +25,7 @@ class Shares(NamedTuple):
     as_score: Callable[[Any], Any] = np.asarray
 
     @classmethod
-    def of_rows(cls, flags: Flags, units: int) -> "Shares":
+    def of_rows(cls, flags: Flags | Floats, units: int) -> "Shares":
         """The one share of the rows that are flagged."""
         return cls(np.array([np.mean(flags)]), np.array([len(flags)]), np.array([units]))
 
@@ -52,6 +52,12 @@ class Metric:
     from_mean: Callable[[Any], Any] = np.asarray
     shares: Callable[[LabelsAndPredictions], Shares] | None = None
     """Given for each metric whose range is `share`."""
+    grade: Callable[[str, Sequence[str]], float] | None = None
+    """From 0 to 1, for an answer and the references that it may match."""
+    tries: int = 0
+    """The k of pass@k. Otherwise the samples of a row are averaged."""
+    graded: str | None = None
+    """`grader` or `elsewhere`, if the grades are not the ledger's own."""
 
     def __call__(self, rows: LabelsAndPredictions) -> float:
         """NaN where these rows do not define it."""
@@ -61,7 +67,7 @@ class Metric:
 
     @property
     def is_own(self) -> bool:
-        return self.range == "any"
+        return self.range == "any" and self.by_row is None
 
     def meets(self, value: float, mark: float) -> bool:
         slack = 1e-12 * abs(mark)  # an error of 1 - 0.7 meets a mark of 0.3
@@ -70,7 +76,10 @@ class Metric:
     def counts_rows(self, rows: LabelsAndPredictions) -> bool:
         """Whether it is the share of some among independent rows, and so binomial."""
         is_plain = rows.weight is None and rows.time is None and rows.units == len(rows)
-        return self.range == "share" and self.by_row is not None and is_plain
+        return is_plain and self.range == "share" and self.is_right_or_wrong(rows)
+
+    def is_right_or_wrong(self, rows: LabelsAndPredictions) -> bool:
+        return self.by_row is not None and bool(np.isin(self.by_row(rows), (0, 1)).all())
 
 
 def mean(values: NDArray[Any], rows: LabelsAndPredictions) -> float:

@@ -1,5 +1,6 @@
 """Predictions for a split's rows, in their order, before a task has read them."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from freshsplit._model.plan import Flags, Floats
+from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._model.scoring import POSITION, PREDICTION, PROBABILITY
 from freshsplit._model.words import counted, quoted
-from freshsplit._scoring.classes import Classes
+from freshsplit._scoring.classes import AS_WRONG, Classes
+from freshsplit._scoring.grades import of_rows
 from freshsplit._scoring.metric import Metric
 from freshsplit.errors import InputError
 
@@ -22,22 +24,52 @@ class Decoded(NamedTuple):
     predicted: NDArray[Any]
     probabilities: Floats | None = None
     scores: NDArray[Any] | None = None
+    references: NDArray[Any] | None = None
+    answers: NDArray[Any] | None = None
 
 
 @dataclass(frozen=True)
 class Predictions:
     table: pd.DataFrame
-    """What `_batch.predictions` gives."""
+    """What `_batch.predictions` gives. Once they are matched, each sample has its `row` too."""
     columns: list[str]
     """The class that each column of numbers is named after."""
     source: str
+    are_scores: bool = False
+    """Whether each `number` is a grade."""
 
     @property
     def has_labels(self) -> bool:
         return PREDICTION in self.table
 
+    @property
+    def rows(self) -> Ints:
+        return self.table["row"].to_numpy()
+
+    @property
+    def answers(self) -> list[str]:
+        return self.table["text"].fillna("").tolist()
+
+    def graded(self, grades: Floats, labels: "pd.Series[Any]", metric: Metric) -> Decoded:
+        """With a grade for each row, from those of its samples."""
+        rows, tries = self.rows, metric.tries
+        if tries:
+            self.refuse(~np.isin(grades, (0, 1)), f"a score other than 0 and 1, for {metric.name}")
+            is_first = ~self.table["row"].duplicated().to_numpy()
+            self.refuse(is_first & (np.bincount(rows)[rows] < tries), f"under {tries} samples")
+        answers = None
+        if not metric.graded:
+            samples: list[list[str]] = [[] for _ in range(len(labels))]
+            for row, answer in sorted(zip(rows.tolist(), self.answers, strict=True)):
+                samples[row].append(answer)
+            texts = [each[0] if len(each) == 1 else json.dumps(each) for each in samples]
+            answers = np.array(texts, dtype=object)
+        found = of_rows(grades, rows, tries)
+        references = np.where(labels.isna(), np.array(None), labels.to_numpy(object))
+        return Decoded(np.ones(len(found)), found, references=references, answers=answers)
+
     def labels(self, classes: Classes) -> NDArray[Any]:
-        self.refuse(self.table[PREDICTION].isna().to_numpy(), "no prediction")
+        self.refuse(self.table[PREDICTION].isna().to_numpy(), "no prediction", AS_WRONG)
         return classes.encode(self.table[PREDICTION], self.source)
 
     def numbers(self, classes: Classes, metric: Metric) -> tuple[list[int], NDArray[Any]]:
@@ -69,12 +101,12 @@ class Predictions:
     def check_range(self, given: NDArray[Any]) -> None:
         self.refuse(((given < 0) | (given > 1)).any(axis=1), "a probability outside 0 to 1")
 
-    def refuse(self, faulty: Flags | np.bool, fault: str) -> None:
+    def refuse(self, faulty: Flags | np.bool, fault: str, cure: str = "") -> None:
         if faulty.any():
             first = self.table[faulty].iloc[0]
-            text = first.get("text") if "prediction" in fault else None
+            text = first.get("text") if "prediction" in fault or "score" in fault else None
             raise InputError(
                 f"In {counted(int(faulty.sum()))}, {self.source} has {fault} (id {first['id']}"
                 + (f": {quoted(text)})." if isinstance(text, str) and text else ")."),
-                "Correct the predictions; no look was counted.",
+                f"Correct the predictions; no look was counted. {cure}".strip(),
             )

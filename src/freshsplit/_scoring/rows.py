@@ -8,11 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freshsplit._model.plan import Flags, Floats, Ints
+from freshsplit._model.scores import Mistake
 
 
 @dataclass(frozen=True)
 class LabelsAndPredictions:
-    """A label is an index into `classes`, a quantity, or a flag for each class."""
+    """A label is an index into `classes`, a quantity, or a flag for each class.
+
+    Where each row has a grade, that is what is `predicted`, and the truth is 1: full marks.
+    """
 
     classes: tuple[str, ...]
     ids: NDArray[Any]
@@ -29,11 +33,14 @@ class LabelsAndPredictions:
     time: Floats | None = None
     looks: Floats | None = None
     """The figures that have been told of each row before, if it is sealed."""
+    references: NDArray[Any] | None = None
+    answers: NDArray[Any] | None = None
+    """What was graded, as text."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def only(self, rows: Flags) -> "LabelsAndPredictions":
+    def only(self, rows: Flags | Ints) -> "LabelsAndPredictions":
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         kept: dict[str, Any] = {name: each[rows] for name, each in arrays.items()}
         return replace(self, **kept)
@@ -72,10 +79,17 @@ class LabelsAndPredictions:
 
     def as_given(self) -> list[Any]:
         """The predictions as plain values, which a class that arrives later does not change."""
+        if self.answers is not None:  # a repeat that was known by its grades would tell them free
+            return [self.answers.tolist()]
         given: list[Any] = [self.plain(self.predicted)]
         if self.probabilities is not None:
             given.append(self.probabilities[:, self.probabilities.any(axis=0)].tolist())
         return given
+
+    def as_mistakes(self) -> list[Mistake]:
+        labels = self.plain(self.truth) if self.references is None else self.references
+        given = self.plain(self.predicted) if self.answers is None else self.answers
+        return list(map(Mistake, self.ids, labels, given))
 
     def plain(self, labels: NDArray[Any]) -> list[Any]:
         """Labels or predictions as names, quantities, or lists of names."""

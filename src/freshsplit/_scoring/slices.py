@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from freshsplit._model.plan import Flags
+import numpy as np
+from scipy.special import ndtri
+
+from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.scores import Slice
 from freshsplit._scoring.feedback import allowing_for_looks, rounded
-from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.intervals import NORMAL_QUANTILE, estimate
+from freshsplit._scoring.jackknife import UPPER
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.metrics import named
 from freshsplit._scoring.rows import LabelsAndPredictions
@@ -51,8 +55,47 @@ def by_class(scored: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
     return tuple(found)
 
 
-def _slice(by: str, name: str, scored: LabelsAndPredictions, metric: Metric) -> Slice | None:
-    found = estimate(metric, scored)
+def by_values(
+    columns: Mapping[str, Mapping[str, Ints]], scored: LabelsAndPredictions, metric: Metric
+) -> tuple[Slice, ...]:
+    """For the rows of each value of some columns, the worst first.
+
+    The intervals hold all at once (Bonferroni), so the worst of many is not just the unluckiest.
+    """
+    count = max(sum(map(len, columns.values())), 1)
+    stretch = -float(ndtri((1 - UPPER) / count)) / NORMAL_QUANTILE
+    sign, found = -1 if metric.lower_is_better else 1, list[Slice]()
+    for by, parts in columns.items():
+        its = (_slice(by, name, scored.only(rows), metric, stretch) for name, rows in parts.items())
+        found += sorted(filter(None, its), key=lambda part: (sign * part.value, part.name))
+    return tuple(found)
+
+
+def telling_no_row(parts: Mapping[str, Ints], whole: int) -> dict[str, Ints]:
+    """Those that are large enough. Where they overlap, so is what one has beyond another.
+
+    >>> parts = {"a": np.arange(20), "b": np.arange(21), "c": np.arange(10, 40)}
+    >>> list(telling_no_row(parts, 60))
+    ['c', 'b']
+    """
+    sizes = {name: len(rows) for name, rows in parts.items()}
+    names = large_enough(sizes, FEWEST_SEALED_ROWS, whole)
+    times = np.bincount(np.concatenate([[], *(parts[name] for name in names)]).astype(int))
+    if times.max(initial=0) < 2:
+        return {name: parts[name] for name in names}
+    kept: dict[str, Ints] = {}
+    for name in sorted(names, key=lambda name: (-sizes[name], name)):
+        others = (np.arange(whole), *kept.values())
+        alike = (each for each in others if len(each) - sizes[name] < FEWEST_SEALED_ROWS)
+        if not any(0 < len(np.setxor1d(parts[name], each)) < FEWEST_SEALED_ROWS for each in alike):
+            kept[name] = parts[name]
+    return kept
+
+
+def _slice(
+    by: str, name: str, scored: LabelsAndPredictions, metric: Metric, stretch: float = 1
+) -> Slice | None:
+    found = estimate(metric, scored, stretch=stretch)
     if math.isnan(found.value):
         return None
     return Slice(

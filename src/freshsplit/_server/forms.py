@@ -29,6 +29,7 @@ class Predictions(_Upload):
     pass_mark: str | None = None
     sure: bool = False
     slices: bool = False
+    by: list[str] = []
     trained_at: str | None = None
 
     def scored(self, visit: Visit) -> Score:
@@ -39,6 +40,7 @@ class Predictions(_Upload):
             pass_mark=self.pass_mark or None,
             sure=self.sure,
             slices=self.slices,
+            by=self.by,
             dry_run=self.dry_run,
             reading=parse_reading({key: value for key, value in self if value}),
         )

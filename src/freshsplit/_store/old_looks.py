@@ -10,7 +10,7 @@ from freshsplit._rules.look_debt import looks_allowed
 from freshsplit._scoring import allowance
 from freshsplit._store.snapshot import Snapshot
 
-_LATER_FIELDS = ("sampling_interval", "earlier_looks", "allowance", "sure", "notes")
+_LATER_FIELDS = ("sampling_interval", "earlier_looks", "allowance", "sure", "notes", "graded")
 _SHARES = ("accuracy", "error", "balanced_accuracy", "f1", "precision", "recall", "roc_auc")
 
 
@@ -41,7 +41,7 @@ def as_format_1(look: Look, snapshot: Snapshot) -> dict[str, Any] | None:
     if record.pop("slices"):
         return None
     if score := look.score:
-        if score.earlier_looks or score.sure or score.notes or not score.looks_left:
+        if score.earlier_looks or score.sure or score.notes or score.graded or not score.looks_left:
             return None
         if from_format_1(look, snapshot, ()) != look:
             return None

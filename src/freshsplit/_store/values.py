@@ -40,7 +40,7 @@ def purged_but_present(snapshot: Snapshot) -> list[str]:
 
 
 def sweep(snapshot: Snapshot) -> None:
-    """Delete what may hold purged rows: the cache, and values files that are not this history's.
+    """Delete what may hold purged rows: the cache, results, and values files of other histories.
 
     Only those of a writer who may yet make the next version stay.
     """
@@ -49,6 +49,8 @@ def sweep(snapshot: Snapshot) -> None:
     made = [int(PurePosixPath(name).name[:6]) for name in receipts.names(storage).values()]
     with files.writing_to(storage.location / format.VALUES):
         cache.clear(storage)
+        storage.delete(format.RESULTS)
+        storage.delete(format.CALLS)
         names = storage.list(format.VALUES)
         for name in fnmatch.filter(names, "[0-9]*-*.parquet*") + fnmatch.filter(names, "*.tmp"):
             file, number = ".".join(name.split(".")[:2]), name.partition("-")[0]

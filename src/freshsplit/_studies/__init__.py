@@ -84,6 +84,7 @@ def advise(
     margin: float | str | None = None,
     models: int | None = None,
     looks: int | None = None,
+    ledger: PathLike | None = None,
     **columns: Unpack[ColumnArguments],
 ) -> Advice:
     """Propose settings for `init`, with reasons. Nothing is written.
@@ -91,11 +92,12 @@ def advise(
     `goal` is what the model will meet: `new-rows` (the default), `new-groups` or `future`. `margin`
     is how precise a held-out accuracy has to be, `models` how many will be compared on validation,
     and `looks` how often test will be scored. The other keywords name columns, as in `init`; those
-    left out are guessed.
+    left out are guessed. The margin goes by the score on record in `ledger`, or in the usual one if
+    that has the same columns.
     """
     from freshsplit._studies.advice import Question, advise
 
-    return advise(data, Question(goal, margin, models, looks), columns)
+    return advise(data, Question(goal, margin, models, looks, ledger), columns)
 
 
 def _folder(out: PathLike | None) -> Path | None:

@@ -1,5 +1,7 @@
 """The stored labels, in the form in which they are scored."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from freshsplit._keys.components import components
@@ -7,26 +9,39 @@ from freshsplit._keys.index import Index
 from freshsplit._keys.table import key_columns, pools
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._sql import labels, sql
+from freshsplit._sql.forms import all_texts
 from freshsplit._values.tally import vector_width
 
 
-def of_split(index: Index, split: str) -> pa.Table:
-    """The `id`, `batch`, `label`, `stratum`, `time`, `since` and `unit` of the labelled rows.
+def of_split(index: Index, split: str, takes_all: bool = False) -> pa.Table:
+    """Each row's `id`, `batch`, `edition`, `label`, `stratum`, `time`, `since` and `unit`.
 
-    They come by id. A unit is named by its lowest draw.
+    They come by id, and those without a label only if it `takes_all`.
+    A unit is named by its lowest draw.
     """
     query = f"""
         WITH chosen AS MATERIALIZED (
             FROM ({_cells(index)}) JOIN {index.positions} USING (id)
             WHERE place = {sql.literal(split)})
         SELECT row_number() OVER () AS row, *
-        FROM (SELECT *, {_label(index)} AS label FROM chosen) WHERE label IS NOT NULL"""
+        FROM (SELECT *, {_label(index)} AS label FROM chosen)
+        WHERE {takes_all} OR label IS NOT NULL"""
     rows, settings = sql.keep(index.db, "labelled", query), index.settings
     units = components(index.db, pools(settings, key_columns(settings)), rows)
     return index.db.sql(f"""
-        SELECT id, batch, label, stratum, time, since,
+        SELECT id, batch, edition, label, stratum, time, since,
             min(draw) OVER (PARTITION BY coalesce(unit, row)) AS unit
         FROM {rows} LEFT JOIN {units} USING (row) ORDER BY id""").to_arrow_table()
+
+
+def cells_of(index: Index, split: str, columns: Sequence[int]) -> str:
+    """A query for the `id` of a split's rows, and the texts of these columns as `cells`."""
+    rows = sql.union(
+        f"SELECT id, {all_texts(group.columns.values(), columns)} AS cells FROM {group.table}"
+        for group in index.values()
+    )
+    chosen = f"(FROM {index.positions} WHERE place = {sql.literal(split)})"
+    return f"FROM ({rows}) SEMI JOIN {chosen} USING (id)"
 
 
 def classes(index: Index) -> dict[str, bool]:

@@ -1,10 +1,13 @@
 """The stored rows on their way out, without what a seal keeps back."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
+from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID, Column
 from freshsplit._model.plan import Ints
@@ -46,6 +49,23 @@ class Output:
 
     def read(self) -> pa.Table:
         return self.index.db.sql(self.query()).to_arrow_table()
+
+    def by_id(self) -> dict[str, dict[str, Any]]:
+        """As plain Python values."""
+        table, snapshot = (
+            self.index.db.sql(self.query(", kept.id")).to_arrow_table(),
+            self.index.snapshot,
+        )
+        kinds = kinds_by_column(each for group in self._groups for each in group.columns.values())
+        texts = {snapshot.head.columns[at] for at, kind in kinds.items() if kind == "json"}
+        *columns, ids = (column.to_pylist() for column in table.columns)
+        return {
+            id: {
+                name: json.loads(cell) if cell and name in texts else cell
+                for name, cell in zip(self.names, cells, strict=True)
+            }
+            for id, *cells in zip(ids, *columns, strict=True)
+        }
 
     def query(self, further: str = "") -> str:
         is_sealed = sql.is_among("place", self.seal.places)

@@ -76,7 +76,8 @@ def advice(result: Advice) -> Iterator[Block]:
 
 def _figures(result: Advice) -> Iterator[str]:
     points = f"{result.margin * 100:.1f} points either way"
-    yield f"An accuracy on test is good to {points}, if rows are independent."
+    score = result.margin_of.capitalize()
+    yield f"{score} on test is good to {points}, if rows are independent."
     if result.rows_for_margin:
         yield f"The margin that you want takes {counted(result.rows_for_margin, 'held-out row')}."
     if (chance := result.missing_class_chance) is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from operator import attrgetter
 
 from freshsplit._model.scores import (
     Comparison,
@@ -40,6 +39,8 @@ def score(result: Score) -> Iterator[Block]:
     if parts:
         header = ["", "metric", "rows", "score", "95% interval"]
         yield from ("", Table([header, *map(_slice, parts)], text_columns=2))
+    if any(part.by not in ("batch", "class") for part in result.slices):
+        yield "The intervals by column allow for their number: all hold at once."
     if result.trained_at and not result.later and result.feedback == "exact":
         yield f"Too few rows arrived after version {result.trained_at} for a score of their own."
     if result.mistakes is not None:
@@ -52,19 +53,39 @@ def comparison(result: Comparison) -> Iterator[Block]:
     if result.difference is None:
         yield f"Would compare on {first.split}. {result.verdict} No look was counted."
         return
-    yield f"Compared on {first.split} ({counted(first.rows)}, version {first.version})"
+    version = max(first.version, second.version)
+    yield f"Compared on {first.split} ({counted(first.rows)}, version {version})"
     lines = [[one.name, *_figures(one.value, one.interval)] for one in (first, second)]
     lines.append(["difference", *_figures(result.difference, result.interval)])
     yield from ("", Table([["", metric_of(first), "95% interval"], *lines]), "", result.verdict)
-    if result.interval != result.sampling_interval:
-        later = max(first, second, key=attrgetter("earlier_looks"))
+    if result.require:
+        yield _requirement(result)
+    if result.rows_needed:
         yield (
-            f"The intervals allow for reuse: {_looks_had(later)}. "
+            f"To settle a difference of this size takes about {counted(result.rows_needed)} that "
+            f"both models have met: {result.more_rows:,} more."
+        )
+    yield from result.notes
+    if result.interval != result.sampling_interval:
+        yield (
+            f"The intervals allow for reuse: {_looks_had(result)}. "
             f"On unused rows the difference would be "
             f"{_figures(result.difference, result.sampling_interval)[1]}."
         )
     looks = counted(sum(not one.repeated for one in (first, second)), "new look")
     yield f"That took {looks}; {first.split} has {first.looks_left:,} left."
+
+
+def _requirement(result: Comparison) -> str:
+    old, new = result.first.name, result.second.name
+    demand = f"better than {old}"
+    if result.margin is not None:
+        demand = f"no worse than {old}, within {_plain(result.margin)}"
+    return (
+        f"Passed: {new} is {demand}."
+        if result.passed
+        else f"Failed: {new} is not shown to be {demand}."
+    )
 
 
 def leaderboards(boards: Sequence[Leaderboard]) -> Iterator[Block]:
@@ -125,7 +146,8 @@ def freshness(found: Freshness) -> list[str]:
     if not found.sealed:
         lines.append("Its labels are open, so use is untracked unless scored or declared.")
     elif found.untracked:
-        lines.append(f"The labels of {counted(found.untracked)} were handed out: use is untracked.")
+        rows = counted(found.untracked)
+        lines.append(f"The labels or results of {rows} were handed out: use is untracked.")
     if found.standard_error:
         luck = f"; picking the best look can add {_plain(found.luck)}" if found.luck else ""
         lines.append(f"A score is off by about {_plain(found.standard_error)} by chance{luck}.")
@@ -160,7 +182,7 @@ def _reuse(result: Score) -> Iterator[str]:
     )
 
 
-def _looks_had(result: Score) -> str:
+def _looks_had(result: Score | Comparison) -> str:
     looks = round(result.earlier_looks, 1) or result.earlier_looks
     mean = "" if looks == int(looks) else " on average"
     return f"these rows have had {looks:g} earlier {'look' if looks == 1 else 'looks'}{mean}"

@@ -12,6 +12,7 @@ from freshsplit._model.plan import Flags, Ints, ValueCount
 from freshsplit._model.settings import EMBEDDING, MULTILABEL, PICTURE, REGRESSION
 from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations.audit.subject import EXAMPLES, Fault, Subject, singles
+from freshsplit._operations.evaluate.precision import recorded_spread
 from freshsplit._rules import odds
 from freshsplit._rules.drift import measure, sample_size
 from freshsplit._rules.profile.likeness import Column, shuffled
@@ -103,12 +104,12 @@ def _unbalanced(base: Counter[str], found: Counter[str], totals: Ints) -> list[s
 
 def sizes(subject: Subject) -> Iterator[Fault]:
     wanted = subject.margin or _TOO_WIDE
-    needed, total = odds.rows_for(wanted), len(subject.level)
-    for level, (name, rows) in enumerate(subject.sizes.items()):
-        if not level:
-            continue
-        points = f"{odds.margin(max(rows, 1)) * 100:.1f} points either way"
-        told = f"With {counted(rows)}, an accuracy on {name} is good to {points}"
+    total = len(subject.level)
+    for name in subject.names[1:]:
+        rows, spread = subject.sizes[name], recorded_spread(subject.snapshot, name)
+        needed = odds.rows_for(wanted, spread)
+        points = f"{odds.margin(max(rows, 1), spread) * 100:.1f} points either way"
+        told = f"With {counted(rows)}, {spread.of} on {name} is good to {points}"
         if rows < needed:
             fits = needed * len(subject.names) <= total
             yield Fault(
@@ -122,7 +123,7 @@ def sizes(subject: Subject) -> Iterator[Fault]:
                 + " That takes more data." * (not fits),
                 {"held_out": needed} if fits else None,
             )
-        elif not subject.margin and odds.margin(rows) > _WIDE:
+        elif not subject.margin and odds.margin(rows, spread) > _WIDE:
             subject.notes.append(f"{told}.")
 
 

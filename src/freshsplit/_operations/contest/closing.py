@@ -15,8 +15,8 @@ from freshsplit._operations.contest.tokens import holders
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
 from freshsplit._operations.evaluate.leaderboard import board_of
 from freshsplit._operations.evaluate.predictions import PredictionReader
-from freshsplit._operations.evaluate.request import ScoreRequest, ledger_metric
-from freshsplit._operations.evaluate.score import score
+from freshsplit._operations.evaluate.request import ScoreRequest
+from freshsplit._operations.evaluate.score import attempt, record
 from freshsplit._store import entries, server_folder
 from freshsplit._store.entries import Entry
 from freshsplit._store.looks import read_looks
@@ -57,10 +57,9 @@ def check_covers(
     snapshot = with_label_forms(snapshot)
     with open_backend(snapshot) as backend, collected_warnings():
         classes = classes_of(backend.index, request.open_classes)
-        metric = ledger_metric(snapshot.head.settings, classes)
         for place in filter(snapshot.head.sizes.get, places):
-            reader = PredictionReader(backend, place, classes, metric, request.reading)
-            reader.read(file, None)
+            asked = ScoreRequest(place, reading=request.reading, is_served=True)
+            PredictionReader(backend, classes, asked).read(file.name, file)
 
 
 def _entries(snapshot: Snapshot) -> list[Entry]:
@@ -99,9 +98,9 @@ def _rank(snapshot: Snapshot, fit: Sequence[Entry], split: str) -> Leaderboard:
     for entry in fit:
         given = {entry.model: entries.file_of(snapshot, entry)}
         with collected_warnings():  # each entry had them when it was submitted
-            ((_, evaluation),) = score(
-                snapshot, given, ScoreRequest(split, reading=entry.reading, rivals=rivals)
-            )
+            request = ScoreRequest(split, reading=entry.reading, rivals=rivals)
+            record(made := attempt(snapshot, given, request))
+        (evaluation,) = made.models
         sign = 1 if evaluation.metric.lower_is_better else -1
         exact[evaluation.fingerprint] = sign * evaluation.metric(evaluation.sample)
     looks = [look for look in read_looks(snapshot) if look.split == split]

@@ -15,8 +15,8 @@ from freshsplit._operations.contest import quotas
 from freshsplit._operations.contest.access import require_keeper, scored_splits, snapshot_for
 from freshsplit._operations.contest.closing import check_covers
 from freshsplit._operations.evaluate.estimates import NO_ALL_DATA
+from freshsplit._operations.evaluate.ids import LackingRowsError
 from freshsplit._operations.evaluate.look import held_out
-from freshsplit._operations.evaluate.predictions import LackingRowsError
 from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.score import score
 from freshsplit._store import entries, server_folder
@@ -44,9 +44,12 @@ def submit(
         snapshot = snapshot_for(contest, holder)
         trained = snapshot_for(contest, holder, trained_at).version if trained_at else None
         split = held_out(snapshot, request.split or None)
-        is_default, request = not request.split, replace(request, split=split, trained_at=trained)
+        is_default, request = (
+            not request.split,
+            replace(request, split=split, trained_at=trained, is_served=True),
+        )
         if holder.is_keeper:
-            return score(snapshot, {name: file}, request)[0][0]
+            return score(snapshot, {name: file}, request)
         _refuse_more_than_feedback(contest, holder, snapshot, request)
         request = replace(request, open_classes=True, before_look=partial(quotas.check, holder))
         is_entry = contest.final is not None and split == contest.scored
@@ -54,7 +57,7 @@ def submit(
             _require_rows_above(snapshot, file, request)
         elif contest.final and is_default:
             warn(f"A score on {split} is no entry. To enter, give --split {contest.scored}.")
-        told = score(snapshot, {name: file}, request)[0][0]
+        told = score(snapshot, {name: file}, request)
         if is_entry and not request.dry_run:
             kept = entries.new_file(file.name), request.reading
             entry = entries.Entry(holder.name, name, snapshot.version, told.time, *kept)
@@ -78,6 +81,7 @@ def _refuse_more_than_feedback(
         "positive": request.positive not in (None, settings.positive),
         "pass_mark": request.pass_mark is not None,
         "slices": request.slices,
+        "by": bool(request.by),
         "trained_at": request.trained_at is not None,
     }
     for option, is_asked in asks_for_more.items():

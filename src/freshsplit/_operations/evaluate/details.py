@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 
 from freshsplit._keys.index import open_index
 from freshsplit._keys.moves import assignments
-from freshsplit._model.scores import Mistake, Score
+from freshsplit._model.scores import Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.warnings import warn
+from freshsplit._model.words import counted, quoted
 from freshsplit._operations.evaluate.evaluation import Evaluation
 from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._scoring import slices
-from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.versions import read_snapshot
 
@@ -31,17 +31,33 @@ def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> 
         parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}
         score = replace(score, targeted=slices.sliced("targeted", parts, whole, metric, sealed))
     if score.feedback != EXACT:
-        if request.slices:
+        if request.slices or request.by:
             warn(f"The feedback is {score.feedback}, which shows no slices.")
         return score
     if request.slices:
         parts = {batch.name: sample.batch == at for at, batch in batches.items()}
         by_batch = slices.sliced("batch", parts, sample, metric, sealed)
         score = replace(score, slices=by_batch + slices.by_class(sample, sealed))
+    if evaluation.parts:
+        score = _with_values(score, evaluation)
     if (at := request.trained_at) is not None:
         later = slices.sliced("later", {f"after {at}": sample.batch > at}, sample, metric, sealed)
         score = replace(score, trained_at=at, later=later[0] if later else None)
     return score
+
+
+def _with_values(score: Score, evaluation: Evaluation) -> Score:
+    shown, sample, notes = evaluation.parts, evaluation.sample, score.notes
+    if score.split in evaluation.snapshot.hidden:
+        shown = {by: slices.telling_no_row(parts, len(sample)) for by, parts in shown.items()}
+    for by, parts in shown.items():
+        if withheld := len(evaluation.parts[by]) - len(parts):
+            notes += (
+                f"Of {quoted(by)}, {counted(withheld, 'value is', 'values are')} not shown, since "
+                f"that would tell of fewer than {slices.FEWEST_SEALED_ROWS} sealed rows.",
+            )
+    found = slices.by_values(shown, sample, evaluation.metric)
+    return replace(score, slices=score.slices + found, notes=notes)
 
 
 def further_figures(score: Score, snapshot: Snapshot) -> tuple[str, ...]:
@@ -53,22 +69,24 @@ def further_figures(score: Score, snapshot: Snapshot) -> tuple[str, ...]:
     return (*keys, score.later.name) if score.later else tuple(keys)
 
 
-def with_retired(score: Score, rows: LabelsAndPredictions, snapshot: Snapshot) -> Score:
+def with_retired(score: Score, evaluation: Evaluation, snapshot: Snapshot) -> Score:
     """What the look's own refresh took out of the split, and the mistakes that it laid open."""
-    if not snapshot.commits[score.version - 1].settings.pays_at_once(score.split):
+    if snapshot.later or not snapshot.commits[score.version - 1].settings.pays_at_once(score.split):
         return score
     score = replace(score, mistakes=() if score.feedback == MISTAKES else None)
     following = read_snapshot(snapshot.storage, score.version, snapshot.runner).later[:1]
     if not following or following[0].operation != "refresh":
         return score
     left = sum(move.rows for move in following[0].moves if move.source == score.split)
-    if score.feedback != MISTAKES:
+    if score.feedback != MISTAKES or (
+        evaluation.metric.graded and evaluation.metric.range == "any"
+    ):
         return replace(score, refreshed=left)
     after = read_snapshot(snapshot.storage, score.version + 1, snapshot.runner)
     with open_index(after) as index:
         places = index.db.sql(assignments(index)).to_arrow_table()
     is_open = [name for name in after.head.settings.splits.names if name not in after.hidden]
     shown = set(places.filter(pc.field("split").isin(is_open))["id"].to_pylist())
+    rows = evaluation.whole
     wrong = rows.only(rows.wrong & np.array([id in shown for id in rows.ids], dtype=bool))
-    found = zip(wrong.ids, wrong.plain(wrong.truth), wrong.plain(wrong.predicted), strict=True)
-    return replace(score, refreshed=left, mistakes=tuple(Mistake(*each) for each in found))
+    return replace(score, refreshed=left, mistakes=tuple(wrong.as_mistakes()))

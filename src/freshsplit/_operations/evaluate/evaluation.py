@@ -14,10 +14,16 @@ from freshsplit._model.looks import Look
 from freshsplit._model.plan import Counts, of_kind
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scoring import LADDER, PASS_FAIL
-from freshsplit._operations.evaluate.freshness import Entries
+from freshsplit._operations.evaluate.by_column import Parts, parts_by
+from freshsplit._operations.evaluate.freshness import Entries, freshness, refuse_stale
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
-from freshsplit._operations.evaluate.predictions import PredictionReader
-from freshsplit._operations.evaluate.request import ScoreRequest, check_gates, metric_and_threshold
+from freshsplit._operations.evaluate.predictions import PredictionReader, calls_by_row
+from freshsplit._operations.evaluate.request import (
+    ScoreRequest,
+    asked_metric,
+    check_gates,
+    threshold,
+)
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.snapshot import Snapshot
@@ -37,6 +43,8 @@ class Evaluation:
     """Without the rows of targeted batches."""
     fingerprint: str
     rows_digest: str
+    parts: Parts
+    """Of the sample, by the columns that were asked for."""
 
 
 def evaluate(
@@ -50,12 +58,17 @@ def evaluate(
         classes = classes_of(index, request.open_classes)
         entries = counts.entries(index)
         cells = of_kind(counts.by_cell(index, strata=True), snapshot.kinds, "sample")
-        metric, mark = metric_and_threshold(settings, request, classes)
         edition = last_written(index, split)  # a correction makes other rows of the same ids
-        reader = PredictionReader(backend, split, classes, metric, request.reading)
+        reader = PredictionReader(backend, classes, request)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
-            whole = reader.read(predictions, request.features, request.earlier(looks))
+            if request.grader or calls_by_row(predictions, settings, request):
+                # Calls are dear, so whatever would refuse the score comes first.
+                refuse_stale(freshness(snapshot, entries, looks, split), snapshot)
+                threshold(settings, request, classes, asked_metric(settings, request, classes))
+                parts_by(index, split, request.by, np.array([], dtype=object))
+            metric, whole = reader.read(name, predictions, request.earlier(looks))
+            mark = threshold(settings, request, classes, metric)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):
                 raise RefusedError(f"No row of {split} has a label.", "Add labelled rows.")
@@ -65,10 +78,13 @@ def evaluate(
             asked += [metric.is_own and metric(sample), feedback == PASS_FAIL and mark, edition]
             if request.sure and feedback in (PASS_FAIL, LADDER):
                 asked += ["sure", mark]
+            if metric.graded:
+                asked += [metric.graded, metric.lower_is_better]
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
             about = name, snapshot, entries, cells, metric, mark
             rows_digest = _digest(sample.ids.tolist(), edition)
-            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest))
+            parts = parts_by(index, split, request.by, sample.ids)
+            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest, parts))
     return found
 
 

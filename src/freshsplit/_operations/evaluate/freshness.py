@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 
 from freshsplit._model.looks import Look
+from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness
+from freshsplit._model.scoring import ELSEWHERE
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.words import counted
 from freshsplit._rules.look_debt import look_debt, looks_allowed, luck
@@ -27,7 +29,7 @@ def freshness(snapshot: Snapshot, entries: Entries, looks: Sequence[Look], split
     last_open = max(
         [
             0,
-            *(look.version for look in looks if look.kind == "unseal"),
+            *(look.version for look in looks if _lays_open(look)),
             *(each.version for each in snapshot.commits if split not in each.settings.hidden),
         ]
     )
@@ -45,6 +47,11 @@ def freshness(snapshot: Snapshot, entries: Entries, looks: Sequence[Look], split
         luck=error and short(luck(max(had.values(), default=0), error)),
         cure=_cure(snapshot, split, owed, entries) if owed or not left else None,
     )
+
+
+def _lays_open(look: Look) -> bool:
+    """Whoever knows how each row went can fit a model to those rows, as with their labels."""
+    return look.kind == "unseal" or bool(look.score and look.score.graded == ELSEWHERE)
 
 
 def _cure(snapshot: Snapshot, split: str, owed: int, entries: Entries) -> str:
@@ -90,3 +97,24 @@ def _standard_error(snapshot: Snapshot, looks: Sequence[Look], size: int) -> flo
 
 def short(number: float) -> float:
     return float(f"{number:.2g}")
+
+
+def refuse_stale(found: Freshness, snapshot: Snapshot) -> None:
+    if found.stale and found.sealed and snapshot.head.settings.strict:
+        raise RefusedError(
+            f"{staleness(found)}, and the ledger is strict.", _cures(found, snapshot)
+        )
+
+
+def _cures(found: Freshness, snapshot: Snapshot) -> str:
+    """The best first."""
+    open_splits = [name for name in snapshot.head.settings.held_out if name not in snapshot.hidden]
+    cures = [f"Bring in fresh rows. {found.cure}"]
+    if open_splits:
+        cures.append(f"Meanwhile, try models on {open_splits[-1]}, with --split {open_splits[-1]}.")
+    cures.append("As a last resort, `freshsplit set --no-strict` gives scores that may flatter.")
+    return "\n".join(f"{number}. {cure}" for number, cure in enumerate(cures, start=1))
+
+
+def staleness(found: Freshness) -> str:
+    return f"{found.split} is stale: its rows have had {found.looks_used:g} looks on average"

@@ -21,7 +21,7 @@ def leaderboard(snapshot: Snapshot, split: str | None) -> list[Leaderboard]:
         by_metric: dict[object, list[Look]] = defaultdict(list)
         for look in here:
             if score := look.score:
-                by_metric[score.metric, score.positive].append(look)
+                by_metric[score.metric, score.positive, score.lower_is_better].append(look)
         changes = _changes(snapshot, name)
         boards += [board_of(scored, here, changes) for scored in by_metric.values()]
     return boards

@@ -1,172 +1,248 @@
 """Lay predictions beside a split's labels, or say why they do not fit. Neither costs a look."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from freshsplit._backends.protocol import Backend
-from freshsplit._batch.predictions import predictions
-from freshsplit._inputs import hugging_face, models
+from freshsplit._batch.predictions import placed
+from freshsplit._inputs import functions, logs, models
 from freshsplit._inputs.frames import from_arrow
-from freshsplit._inputs.models import Features
-from freshsplit._inputs.sources import Hints, one_source
+from freshsplit._inputs.kinds import kinds_by_column
+from freshsplit._inputs.logs.sample import Log
+from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.looks import Look
 from freshsplit._model.plan import Floats, Ints
-from freshsplit._model.reading import Reading
-from freshsplit._model.scoring import PREDICTION, PROBABILITY
-from freshsplit._model.settings import MULTILABEL
-from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
+from freshsplit._model.scoring import (
+    BY_GRADER,
+    PREDICTION,
+    SCORE,
+    check_metric,
+    grades_answers,
+    tries_in,
+)
+from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, Settings
+from freshsplit._model.words import fold
+from freshsplit._operations.evaluate import from_log, systems, tables
+from freshsplit._operations.evaluate.calls import Calls
+from freshsplit._operations.evaluate.ids import for_ids
+from freshsplit._operations.evaluate.request import ScoreRequest, asked_metric, of_scores
 from freshsplit._operations.output import sealing
 from freshsplit._scoring.classes import Classes
+from freshsplit._scoring.grades import on_scale_of
 from freshsplit._scoring.metric import Metric
-from freshsplit._scoring.predictions import Predictions
+from freshsplit._scoring.predictions import Decoded, Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.tasks import task_named
-from freshsplit._store.snapshot import Snapshot
 from freshsplit._values import answers
 from freshsplit._values.output import Output
 from freshsplit.errors import InputError, UsageError
 
+_UNSCORED = "Give a row that failed the score that it has earned, such as 0."
 
-class LackingRowsError(InputError):
-    """The predictions leave out rows of the split."""
+
+def calls_by_row(given: object, settings: Settings, request: ScoreRequest) -> bool:
+    """Whether it is a system, which answers one row at a time."""
+    is_graded = request.grader or settings.task == OPEN_ENDED or grades_answers(str(request.metric))
+    return bool(is_graded) and functions.takes_one_row(given)
 
 
 @dataclass(frozen=True)
 class PredictionReader:
-    """Reads predictions for one split of one version."""
+    """Reads predictions, answers or scores for one split of one version."""
 
     backend: Backend
-    split: str
     classes: Classes
-    metric: Metric
-    reading: Reading
+    request: ScoreRequest
 
     @property
-    def snapshot(self) -> Snapshot:
-        return self.backend.index.snapshot
-
-    @cached_property
-    def _answers(self) -> pa.Table:
-        return answers.of_split(self.backend.index, self.split)
+    def _index(self) -> Index:
+        return self.backend.index
 
     def read(
-        self, given: object, features: Features, looks: Sequence[Look] = ()
-    ) -> LabelsAndPredictions:
+        self, name: str, given: object, looks: Sequence[Look] = ()
+    ) -> tuple[Metric, LabelsAndPredictions]:
         """`looks` are the earlier ones at the split."""
-        known, settings = self._answers, self.snapshot.head.settings
-        ids, batch, unit, stratum, time, since = (
-            known[name].to_numpy() for name in ("id", "batch", "unit", "stratum", "time", "since")
-        )
-        found = self._load(given, features)
-        found = replace(found, table=self._for_ids(found.table, ids, found.source))
-        labels = known["label"].to_pandas()
-        decoded = task_named(settings.task).decode(labels, found, self.classes, self.metric)
-        return LabelsAndPredictions(
-            *(self.classes.names, ids, batch, unit),
-            **decoded._asdict(),
-            stratum=stratum,
-            time=time if settings.time else None,
-            looks=_figures_since(since, looks) if self.split in self.snapshot.hidden else None,
-        )
+        settings, request = self._index.settings, self.request
+        if read_log := logs.reader_of(given):
+            self._refuse_scores()
+            metric, found = self._from_log(read_log())
+        else:
+            metric = asked_metric(settings, request, self.classes)
+            if calls_by_row(given, settings, request):
+                metric, found = self._from_system(name, given, metric)
+            else:
+                metric, found = self._from_table(name, given, metric)
+        known = self._known(metric)
+        labels, classes = known["label"].to_pandas(), self.classes.names
+        if found.are_scores:
+            grades = found.table["number"].to_numpy(float)
+            found.refuse(np.isnan(grades), "a score that is no number", _UNSCORED)
+            decoded, classes = found.graded(grades, labels, metric), ()
+            metric = on_scale_of(metric, grades)
+        elif metric.grade:
+            decoded, classes = (
+                task_named(OPEN_ENDED).decode(labels, found, self.classes, metric),
+                (),
+            )
+        else:
+            decoded = task_named(settings.task).decode(labels, found, self.classes, metric)
+        return metric, beside_labels(self._index, request.split, known, classes, decoded, looks)
 
-    def _load(self, given: object, features: Features) -> Predictions:
-        settings, is_model = self.snapshot.head.settings, models.is_model(given)
-        ids, several = settings.id or (ROW_ID,), settings.task == MULTILABEL
-        if self.split in models.refitted_on(given):
+    def _from_log(self, log: Log) -> tuple[Metric, Predictions]:
+        if self.request.grader:
+            raise UsageError(f"{log.name} has been graded already.", "Leave out grader.")
+        scorer, name = from_log.scorer_of(log, self.request.metric)
+        metric = of_scores(name, self._index.settings, self.request)
+        ids, scores = from_log.scores_in(log, scorer, self._index, self.request.split)
+        return metric, self._matched(self._of(ids, scores, log.name, are_scores=True), metric)
+
+    def _from_table(self, name: str, given: object, metric: Metric) -> tuple[Metric, Predictions]:
+        settings, request = self._index.settings, self.request
+        if request.split in models.refitted_on(given):
             raise UsageError(
-                f"The search was refitted on {self.split} too, so a score there would flatter it.",
+                f"The search was refitted on {request.split} too, so a score there would flatter "
+                "it.",
                 "Read its best_score_, or score it on a split that its cv did not use.",
             )
-        asked = models.Asked(ids, features, self.metric.needs, several)
-        given = models.as_table(given, partial(self._unlabelled, features), asked)
-        hints = Hints((*ids, PREDICTION), (*ids, PREDICTION) if several else ids)
-        source = one_source(given, self.reading, hints)
-        told = {str(settings.label): source.features.get(PREDICTION, {})}
-        hugging_face.merged([*self.snapshot.features, told])
-        loaded, called = self.backend.load(source), "the model" if is_model else source.name
-        names = [field.name for field in loaded.fields]
-        index = {fold(name): number for number, name in enumerate(names)}
-        has_classes = task_named(settings.task).HAS_CLASSES
-        columns = {
-            number: names[number].strip()[len(PROBABILITY) :]
-            for name, number in index.items()
-            if name.startswith(PROBABILITY) and has_classes
-        }
-        if not columns and PREDICTION not in index:  # each label may have a column, as in the data
-            own = settings.label_columns
-            columns = {index[fold(name)]: name for name in own if {*map(fold, own)} <= {*index}}
-        lacking = [quoted(name) for name in ids if fold(name) not in index]
-        if PREDICTION not in index and not columns:
-            lacking.append(quoted(PREDICTION))
-        if lacking:
-            others = f", or {PROBABILITY}<class> for each class" if has_classes else ""
-            raise InputError(
-                f"The predictions of {called} have no column {' or '.join(lacking)}; they have "
-                f"{quoted_list(names)}.",
-                f"Give {listed(ids)} and {listed(settings.label_columns or [PREDICTION])}{others}. "
-                "If the file has no header, name its columns with --columns.",
-            )
-        key = [index[fold(name)] for name in ids]
-        table = predictions(self.backend, loaded, key, index.get(PREDICTION), list(columns))
-        return Predictions(table.to_pandas(), list(columns.values()), called)
+        several = settings.task == MULTILABEL
+        asked = models.Asked(settings.id or (ROW_ID,), request.features, metric.needs, several)
+        table = models.as_table(
+            given, lambda: from_arrow(self._unlabelled().read(), "pandas"), asked
+        )
+        is_free = request.metric is None or bool(tries_in(request.metric))
+        found = tables.load(
+            self.backend, table, request.reading, metric, is_free and not request.grader
+        )
+        found = replace(found, source="the model") if models.is_model(given) else found
+        if found.are_scores:
+            self._refuse_scores()
+            if not metric.graded:
+                self._refuse_doubtful(found)
+            metric = of_scores(SCORE, settings, request)
+        elif metric.grade:
+            check_metric("exact_match", settings.task)
+        found = self._matched(found, metric)
+        if metric.graded != BY_GRADER:
+            return metric, found
+        calls, ids = Calls(self._index.snapshot, name, request.jobs), found.table["id"].tolist()
+        # A file gives text, and a grader will compare it with the label.
+        as_text = settings.task in (None, OPEN_ENDED) or self._has_text_label
+        outputs = [text if as_text else _typed(text) for text in found.answers]
+        return metric, self._graded(calls, systems.of_answers(calls, ids, outputs), metric, name)
 
-    def _unlabelled(self, features: Features) -> Any:
+    def _from_system(self, name: str, system: Any, metric: Metric) -> tuple[Metric, Predictions]:
+        request = self.request
+        if metric.graded != BY_GRADER and (metric.graded or not self._index.settings.label):
+            raise UsageError(
+                "Nothing says how to grade what the system answers.",
+                "Give grader, a function of the row and the output; or, with a label, a metric.",
+            )
+        wanted = set(self._known(metric)["id"].to_pylist())
+        rows = {id: row for id, row in self._unlabelled().by_id().items() if id in wanted}
+        calls = Calls(self._index.snapshot, name, request.jobs)
+        samples = systems.of_system(calls, system, rows, request.features, metric.tries)
+        if metric.graded:
+            return metric, self._graded(calls, samples, metric, name)
+        texts = ["?"] * len(samples) if request.dry_run else systems.answers(calls, samples)
+        return metric, self._matched(self._of([s.id for s in samples], texts, name), metric)
+
+    def _graded(
+        self, calls: Calls, samples: Sequence[systems.Sample], metric: Metric, name: str
+    ) -> Predictions:
+        assert self.request.grader
+        grades = [0.0] * len(samples)
+        if not self.request.dry_run:
+            rows = Output(self._index, [self.request.split]).by_id()
+            grades = systems.grades(calls, samples, self.request.grader, rows)
+        found = self._of([each.id for each in samples], [*map(repr, grades)], name, are_scores=True)
+        return self._matched(found, metric)
+
+    def _of(
+        self, ids: Sequence[str], texts: Sequence[str | None], source: str, are_scores: bool = False
+    ) -> Predictions:
+        return Predictions(placed(self._index, ids, texts).to_pandas(), [], source, are_scores)
+
+    def _matched(self, found: Predictions, metric: Metric) -> Predictions:
+        ids, is_graded = self._known(metric)["id"].to_numpy(), bool(metric.grade or metric.graded)
+        return for_ids(found, ids, self.request.split, self._index.snapshot, is_graded)
+
+    def _known(self, metric: Metric) -> pa.Table:
+        """Only the ledger's own metrics need a label."""
+        return self._all_rows if metric.graded else self._labelled_rows
+
+    @cached_property
+    def _all_rows(self) -> pa.Table:
+        return answers.of_split(self._index, self.request.split, takes_all=True)
+
+    @cached_property
+    def _labelled_rows(self) -> pa.Table:
+        return answers.of_split(self._index, self.request.split)
+
+    @property
+    def _has_text_label(self) -> bool:
+        stored = (column for part in self._index.snapshot.parts for column in part.columns)
+        return kinds_by_column(stored).get(self._index.snapshot.label_indexes[0]) == "text"
+
+    def _unlabelled(self) -> Output:
         """A column that seems to spell out the label is given to a model only by name."""
+        features, split = self.request.features, self.request.split
         named = (
             [features] if isinstance(features, str) else [*(() if features is None else features)]
         )
-        seal = sealing.seal_of(index := self.backend.index, [self.split], named)
-        seal = sealing.with_files_at_hand(index, seal)
-        return from_arrow(Output(index, [self.split], seal).read(), "pandas")
+        seal = sealing.seal_of(self._index, [split], named)
+        return Output(self._index, [split], sealing.with_files_at_hand(self._index, seal))
 
-    def _for_ids(self, rows: pd.DataFrame, ids: NDArray[Any], source: str) -> pd.DataFrame:
-        """Rows for other splits are welcome, so that one file serves them all."""
-        given = rows["id"]
-        if empty := int(given.isna().sum()):
+    def _refuse_scores(self) -> None:
+        if self.request.is_served:
             raise InputError(
-                f"In the predictions of {source}, the id is empty in {counted(empty)}.",
-                "Give every row its id, and remove any row of totals or notes.",
+                "A server takes no scores that were made elsewhere, since anyone can write those.",
+                f"Send the answers, in a column {PREDICTION}.",
             )
-        if len(twice := given[given.duplicated()].unique()):
+
+    def _refuse_doubtful(self, found: Predictions) -> None:
+        """Many a model calls its output a score."""
+        settings, numbers = self._index.settings, found.table["number"].dropna()
+        are_odds = len(self.classes.names) == 2 and not numbers.isin((0, 1)).all()
+        if settings.task != OPEN_ENDED and (are_odds or fold(str(settings.label)) == SCORE):
             raise InputError(
-                f"The predictions of {source} repeat {counted(len(twice), 'id')}: "
-                f"{listed(list(twice), most=3)}.",
-                "Give one prediction for each id.",
+                f"In {found.source}, {SCORE} may be the model's output, or a grade for each row.",
+                f"Call an output {PREDICTION}. For grades, give --metric {SCORE}.",
             )
-        unknown, found = given[rows["place"].isna()], pd.Index(given).get_indexer(pd.Index(ids))
-        strange = f"The ledger has no row for {counted(len(unknown), 'id')} in the predictions"
-        strange += f", such as {quoted(unknown.iloc[0])}." if len(unknown) else ""
-        places = set(rows["place"].dropna())
-        if (
-            len(ids)
-            and (found < 0).all()
-            and (others := places & {*self.snapshot.head.settings.held_out})
-        ):
-            raise LackingRowsError(
-                f"The predictions of {source} lack all {counted(len(ids))} of {self.split}.",
-                f"They have rows of {min(others)}. To score there, give --split {min(others)}.",
-            )
-        if len(missing := ids[found < 0]):
-            raise LackingRowsError(
-                f"The predictions of {source} lack {len(missing):,} of the {counted(len(ids))} of "
-                f"{self.split}: {listed(list(missing), most=3)}."
-                + f" {strange}"
-                * (len(unknown) > 0),
-                "Check --split. If rows have moved since the export, export again; "
-                "--with-reserve makes predictions outlast refreshes.",
-            )
-        if len(unknown) and not self.snapshot.later:
-            warn(f"{strange} They were left out.")
-        return rows.take(found)
+
+
+def beside_labels(
+    index: Index,
+    split: str,
+    known: pa.Table,
+    classes: tuple[str, ...],
+    decoded: Decoded,
+    looks: Sequence[Look],
+) -> LabelsAndPredictions:
+    """`known` is what `answers.of_split` gives."""
+    ids, batch, unit, stratum, time, since = (
+        known[name].to_numpy() for name in ("id", "batch", "unit", "stratum", "time", "since")
+    )
+    return LabelsAndPredictions(
+        *(classes, ids, batch, unit),
+        **decoded._asdict(),
+        stratum=stratum,
+        time=time if index.settings.time else None,
+        looks=_figures_since(since, looks) if split in index.snapshot.hidden else None,
+    )
+
+
+def _typed(text: str) -> Any:
+    with suppress(ValueError):
+        return json.loads(text)
+    return text
 
 
 def _figures_since(since: Ints, looks: Sequence[Look]) -> Floats:

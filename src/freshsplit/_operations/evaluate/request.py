@@ -1,15 +1,27 @@
 """On what terms a split is scored: by which metric and mark, and whether at all."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from freshsplit._inputs.models import Features
+from freshsplit._model.arguments import check_counts
 from freshsplit._model.looks import Look
 from freshsplit._model.reading import Reading
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
-from freshsplit._model.scoring import LADDER, PASS_FAIL, check_metric, parse_mark, parse_metric
-from freshsplit._model.settings import Settings
+from freshsplit._model.scoring import (
+    BY_GRADER,
+    ELSEWHERE,
+    LADDER,
+    METRICS,
+    PASS_FAIL,
+    SCORE,
+    check_metric,
+    parse_mark,
+    parse_metric,
+    tries_in,
+)
+from freshsplit._model.settings import OPEN_ENDED, Settings
 from freshsplit._model.words import quoted
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
@@ -37,6 +49,19 @@ class ScoreRequest:
     sure: bool = False
     rivals: Collection[str] = ()
     """Models that were all handed in before any of them was scored."""
+    grader: Callable[..., object] | None = None
+    jobs: int | None = None
+    by: Sequence[str] = ()
+    is_served: bool = False
+    """Whether it came through a server, which takes no one's word for a score."""
+
+    def __post_init__(self) -> None:
+        check_counts(1, jobs=self.jobs)
+        if not (self.grader is None or callable(self.grader)):
+            raise UsageError(
+                "grader is not a function.",
+                "Give a function of the row and the output. For the ledger's own, give metric.",
+            )
 
     def earlier(self, looks: Sequence[Look]) -> list[Look]:
         """The looks at the split that can have shaped the model."""
@@ -45,30 +70,56 @@ class ScoreRequest:
 
 
 def ledger_metric(settings: Settings, classes: Classes) -> Metric:
-    return _named(str(settings.metric), settings.positive, settings, classes)
+    return _named(settings.metric or SCORE, settings.positive, settings, classes)
 
 
-def metric_and_threshold(
-    settings: Settings, request: ScoreRequest, classes: Classes
-) -> tuple[Metric, float | None]:
-    """The ledger's pass mark is for the ledger's metric alone."""
-    usual = ledger_metric(settings, classes)
+def asked_metric(settings: Settings, request: ScoreRequest, classes: Classes) -> Metric:
+    if request.grader:
+        if request.metric not in (None, SCORE) and not tries_in(request.metric):
+            raise UsageError("A grader takes the place of the metric.", "Give none, or pass@k.")
+        own = getattr(request.grader, "__name__", type(request.grader).__name__)
+        is_plain = not own.isidentifier() or SCORE in (settings.metric, request.metric)
+        name = SCORE if is_plain else f"{SCORE}:{own}"
+        return replace(of_scores(name, settings, request), graded=BY_GRADER)
     if callable(request.metric):
+        if not settings.label or settings.task == OPEN_ENDED:
+            raise UsageError(
+                "A metric function is for classes and quantities.",
+                "To grade each answer, give a function of the row and the output as grader.",
+            )
         from freshsplit._scoring.own_metric import own_metric
 
-        metric = own_metric(request.metric, request.lower_is_better, classes)
-    else:
-        name = usual.name if request.metric is None else parse_metric(request.metric)
-        positive = settings.positive if request.positive is None else str(request.positive)
-        metric = _named(name, positive, settings, classes)
-    is_usual = not metric.is_own and is_in(metric, usual)
+        return own_metric(request.metric, request.lower_is_better, classes)
+    name = settings.metric or SCORE if request.metric is None else parse_metric(request.metric)
+    if name == SCORE:
+        return of_scores(SCORE, settings, request)
+    positive = settings.positive if request.positive is None else str(request.positive)
+    return _named(name, positive, settings, classes)
+
+
+def of_scores(name: str, settings: Settings, request: ScoreRequest) -> Metric:
+    """For grades that the ledger does not make."""
+    tries = tries_in(request.metric or settings.metric)
+    name = f"pass@{tries}" if tries else name
+    return replace(named(SCORE), name=name, tries=tries, lower_is_better=request.lower_is_better)
+
+
+def threshold(
+    settings: Settings, request: ScoreRequest, classes: Classes, metric: Metric
+) -> float | None:
+    """The ledger's pass mark is for the ledger's metric, and for grades that stand in for that."""
+    if request.lower_is_better and not metric.lower_is_better:
+        raise UsageError(f"In {metric.name}, higher is better.", "Leave out --lower-is-better.")
+    usual = ledger_metric(settings, classes)
+    is_same = not metric.is_own and is_in(metric, usual)
+    is_usual = is_same or _stands_in(metric, usual)
     fixed = settings.mark_of(request.split)
     mark = (
         (fixed if is_usual else None)
         if request.pass_mark is None
         else parse_mark(request.pass_mark)
     )
-    if mark is not None and metric.range == "share" and not 0 <= mark <= 1:
+    if mark is not None and metric.range == "share" and not metric.graded and not 0 <= mark <= 1:
         raise UsageError(
             f"The pass mark is {mark:g}, but {metric.name} runs from 0 to 1.",
             "Write it like 0.85 or 85%.",
@@ -79,18 +130,33 @@ def metric_and_threshold(
             "Give --pass-mark, here or to `freshsplit set`.",
         )
     feedback = settings.feedback_of(request.split)
+    if feedback in (PASS_FAIL, LADDER) and metric.graded == ELSEWHERE:
+        raise UsageError(
+            f"The feedback is {feedback}, but whoever has per-row results knows far more.",
+            "Give the answers, and let the ledger grade them.",
+        )
     if feedback == PASS_FAIL and mark is None and is_usual:
         raise UsageError(
             f"The feedback is pass-fail, but {request.split} has no pass mark.",
             "Give --pass-mark, here or to `freshsplit set`.",
         )
     is_open_mark = feedback == PASS_FAIL and fixed is None
+    is_usual = is_same or (is_usual and feedback == PASS_FAIL)  # a ladder would start anew
     if feedback in (PASS_FAIL, LADDER) and not (is_usual and (mark == fixed or is_open_mark)):
         raise UsageError(
             f"The feedback is {feedback}, and another metric or pass mark would tell more.",
             "Leave out --metric, --positive and --pass-mark, or change them with `freshsplit set`.",
         )
-    return metric, mark
+    return mark
+
+
+def _stands_in(metric: Metric, usual: Metric) -> bool:
+    if not metric.graded or metric.tries != usual.tries:
+        return False
+    is_alike = usual.name in ("accuracy", *METRICS[OPEN_ENDED])
+    return usual.name == SCORE or (
+        is_alike and metric.range == "share" and not metric.lower_is_better
+    )
 
 
 def check_gates(
@@ -102,8 +168,14 @@ def check_gates(
         if mark is None or not (isinstance(settings.pass_mark, tuple) or below in settings.hidden):
             continue
         metric = ledger_metric(settings, classes)
-        tries = [score for score in _scores_in(looks, below, metric) if score.name == name]
-        if tries and has_met(tries[-1], mark, metric):
+        scores = (look.score for look in looks if look.split == below and look.score)
+        tries = [
+            score
+            for score in scores
+            if score.name == name
+            and (score.pass_mark == mark if score.graded else is_in(metric, score))
+        ]
+        if tries and (tries[-1].passed if tries[-1].graded else has_met(tries[-1], mark, metric)):
             return
         outcome = "did not reach" if tries else "has not been scored against"
         raise RefusedError(
@@ -129,16 +201,14 @@ def has_met(
     )
 
 
-def _scores_in(looks: Sequence[Look], split: str, metric: Metric) -> list[Score]:
-    scores = (look.score for look in looks if look.split == split)
-    return [score for score in scores if score and is_in(metric, score)]
-
-
 def is_in(metric: Metric, other: Metric | Score) -> bool:
     name = other.metric if isinstance(other, Score) else other.name
     return (metric.name, metric.positive) == (name, other.positive)
 
 
 def _named(name: str, positive: str | None, settings: Settings, classes: Classes) -> Metric:
-    check_metric(name, str(settings.task))
+    check_metric(name, settings.task)
+    if tries := tries_in(name):  # an answer is right by the ledger's own test, if that is one
+        test = "final_number" if settings.metric == "final_number" else "exact_match"
+        return replace(named(test), name=name, tries=tries)
     return named(name, task_named(settings.task).positive(positive, classes))

@@ -9,7 +9,7 @@ from freshsplit._operations.evaluate.request import is_in
 from freshsplit._scoring.allowance import Answer
 from freshsplit._scoring.feedback import Past
 from freshsplit._scoring.ladder import Best
-from freshsplit._store import ladder
+from freshsplit._store.results import read_results
 
 
 def past_of(evaluation: Evaluation, split: str, looks: Sequence[Look]) -> Past:
@@ -40,4 +40,4 @@ def _best(evaluation: Evaluation, looks: Sequence[Look]) -> Best | None:
     if not values:
         return None
     best = (min if metric.lower_is_better else max)(values, key=values.__getitem__)
-    return Best(values[best], ladder.kept(evaluation.snapshot, best))
+    return Best(values[best], read_results(evaluation.snapshot, best))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,34 +12,66 @@ from freshsplit._model.looks import Look
 from freshsplit._model.reading import Reading
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness, Score
-from freshsplit._model.scoring import LADDER
+from freshsplit._model.scoring import ELSEWHERE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
-from freshsplit._operations.evaluate import details, estimates, look
+from freshsplit._operations.evaluate import details, estimates, look, published
 from freshsplit._operations.evaluate.evaluation import Evaluation, evaluate
-from freshsplit._operations.evaluate.freshness import freshness
+from freshsplit._operations.evaluate.freshness import freshness, refuse_stale, staleness
 from freshsplit._operations.evaluate.request import ScoreRequest, has_met
 from freshsplit._operations.evaluate.reuse import past_of
 from freshsplit._scoring.feedback import reported
-from freshsplit._scoring.ladder import to_keep
-from freshsplit._store import ladder
+from freshsplit._scoring.results import Results
+from freshsplit._store.calls import clear_calls
 from freshsplit._store.looks import read_looks, write_looks
+from freshsplit._store.results import write_results
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.versions import read_snapshot
-from freshsplit.errors import InputError, UsageError
+from freshsplit.errors import InputError, LedgerError, UsageError
 
 
-def score(
-    snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest
-) -> list[tuple[Score, Evaluation]]:
-    """Score each model by name. Nothing is told until its look is on record."""
-    if snapshot.head.settings.label is None:
-        raise UsageError("This ledger has no label to score against.", "Start one with --label.")
-    split, looks = request.split, read_looks(snapshot)
+@dataclass(frozen=True)
+class Attempt:
+    """Models that are ready to be scored. So far, it has cost no look."""
+
+    snapshot: Snapshot
+    request: ScoreRequest
+    looks: list[Look]
+    models: list[Evaluation]
+    exposed: int
+    """The rows of an earlier version that have been open since."""
+
+
+def score(snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest) -> Score:
+    """Of one model, by its name."""
+    (found,) = record(attempt(snapshot, given, request))
+    return found
+
+
+def attempt(snapshot: Snapshot, given: Mapping[str, object], request: ScoreRequest) -> Attempt:
+    looks, exposed = read_looks(snapshot.latest), 0
     given = {name: in_memory(each) for name, each in given.items()}
     if request.reading.flags():
         _refuse_idle_flags(list(given.values()), request.reading)
-    models = _retried(snapshot, given, request, looks) or evaluate(snapshot, given, request, looks)
+    if snapshot.later:
+        exposed = published.check_fair(snapshot, request)
+        models = evaluate(snapshot := published.on_todays_terms(snapshot), given, request, looks)
+    else:
+        models = _retried(snapshot, given, request, looks) or evaluate(
+            snapshot, given, request, looks
+        )
+    return Attempt(snapshot, request, looks, models, exposed)
+
+
+def record(attempt: Attempt) -> list[Score]:
+    """Nothing is told until its look is on record."""
+    snapshot, request, looks, models = (
+        attempt.snapshot,
+        attempt.request,
+        attempt.looks,
+        attempt.models,
+    )
+    split = request.split
     entries = models[0].entries if models[0].snapshot is snapshot else look.count_entries(snapshot)
     before = freshness(snapshot, entries, looks, split)
     stored = {each.fingerprint: each for each in looks}
@@ -48,7 +80,7 @@ def score(
         if its := stored.get(model.fingerprint):
             found = _repeated(its, model, request)
         else:
-            taken.append(its := _take(model, request, looks, taken))
+            taken.append(its := _take(model, attempt, taken))
             assert its.score
             found = its.score
         if request.dry_run:
@@ -62,18 +94,31 @@ def score(
             to_write.append(replace(its, trials=trials, slices=slices))
         scores.append(estimates.with_estimates(found, model, [*looks, *to_write]))
     if request.dry_run:
-        return list(zip(scores, models, strict=True))
+        return scores
 
     write_looks(snapshot, to_write)
+    _keep_results(snapshot, models, [*looks, *taken])
     if taken and look.pay(snapshot, [split]):
         after = look.current(snapshot, split)
     else:
         after = freshness(snapshot, entries, looks + taken, split)
     _warn(scores[0], before)
+    scores = [replace(one, looks_left=after.looks_left) for one in scores]
     return [
-        (details.with_retired(replace(one, looks_left=after.looks_left), its.whole, snapshot), its)
-        for one, its in zip(scores, models, strict=True)
+        details.with_retired(one, its, snapshot) for one, its in zip(scores, models, strict=True)
     ]
+
+
+def _keep_results(snapshot: Snapshot, models: Sequence[Evaluation], looks: Sequence[Look]) -> None:
+    """The looks are on record, so the scores stand even if this fails."""
+    by_fingerprint = {each.fingerprint: each for each in looks}
+    try:
+        for model in models:
+            results = Results.of(model.metric, model.sample)
+            write_results(snapshot, by_fingerprint[model.fingerprint], results)
+            clear_calls(snapshot, model.name)
+    except LedgerError as error:
+        warn("The results by row were not kept, so `compare` needs the model.", private=str(error))
 
 
 def _refuse_idle_flags(given: Sequence[object], reading: Reading) -> None:
@@ -118,17 +163,13 @@ def _repeated(stored: Look, model: Evaluation, request: ScoreRequest) -> Score:
     return replace(stored.score, repeated=True, pass_mark=mark, passed=passed, sure=sure)
 
 
-def _take(
-    model: Evaluation, request: ScoreRequest, looks: Sequence[Look], beside: Sequence[Look]
-) -> Look:
+def _take(model: Evaluation, attempt: Attempt, beside: Sequence[Look]) -> Look:
     """The looks `beside` it wear the split too, but come too late to have shaped this model."""
+    request, looks = attempt.request, attempt.looks
     snapshot, metric, split = model.snapshot, model.metric, request.split
     settings, every = snapshot.head.settings, [*looks, *beside]
     before = freshness(snapshot, model.entries, every, split)
-    if before.stale and before.sealed and settings.strict:
-        raise RefusedError(
-            f"{_staleness(before)}, and the ledger is strict.", _cures(before, snapshot)
-        )
+    refuse_stale(before, snapshot)
     if request.before_look:
         request.before_look(every)
     new = look.new_look(snapshot, model.entries, "score", split)
@@ -145,9 +186,12 @@ def _take(
         pass_mark=model.mark,
         trained_at=request.trained_at,
         stale=before.stale,
-        untracked=before.untracked,
+        untracked=new.rows
+        if metric.graded == ELSEWHERE
+        else max(before.untracked, attempt.exposed),
         looks_left=freshness(snapshot, model.entries, [*every, new], split).looks_left,
         sure=request.sure,
+        graded=metric.graded,
     )
     if request.dry_run:
         return replace(new, score=blank)
@@ -157,33 +201,21 @@ def _take(
             f"{metric.name} is not defined on the rows of {split}.",
             "Check that the predictions are finite and not all alike, or choose another --metric.",
         )
-    new = replace(new, score=found, rows_digest=model.rows_digest, fingerprint=model.fingerprint)
-    if found.feedback == LADDER and found.value is not None:
-        ladder.keep(snapshot, new, to_keep(metric, model.sample))
-    return new
-
-
-def _cures(found: Freshness, snapshot: Snapshot) -> str:
-    """The best first."""
-    open_splits = [name for name in snapshot.head.settings.held_out if name not in snapshot.hidden]
-    cures = [f"Bring in fresh rows. {found.cure}"]
-    if open_splits:
-        cures.append(f"Meanwhile, try models on {open_splits[-1]}, with --split {open_splits[-1]}.")
-    cures.append("As a last resort, `freshsplit set --no-strict` gives scores that may flatter.")
-    return "\n".join(f"{number}. {cure}" for number, cure in enumerate(cures, start=1))
+    return replace(new, score=found, rows_digest=model.rows_digest, fingerprint=model.fingerprint)
 
 
 def _warn(score: Score, before: Freshness) -> None:
     if score.stale and not score.repeated:
-        warn(f"{_staleness(before)}, so this score may flatter. {before.cure or ''}".strip())
-    if score.untracked and before.sealed:
+        warn(f"{staleness(before)}, so this score may flatter. {before.cure or ''}".strip())
+    if score.graded == ELSEWHERE and before.sealed:
         warn(
-            f"The labels of {counted(score.untracked)} of {score.split} have been handed out, "
-            "so their use is untracked, and this score may flatter."
+            f"Whoever made these scores has seen how each row of {score.split} went. No interval "
+            "allows for that, so those rows count as untracked, and scores on them may flatter."
+        )
+    elif score.untracked and before.sealed:
+        warn(
+            f"The labels or results of {counted(score.untracked)} of {score.split} have been "
+            "handed out, so their use is untracked, and this score may flatter."
         )
     if score.value is not None and score.interval is None and score.notes:
         warn(score.notes[0])
-
-
-def _staleness(found: Freshness) -> str:
-    return f"{found.split} is stale: its rows have had {found.looks_used:g} looks on average"

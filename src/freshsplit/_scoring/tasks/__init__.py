@@ -5,6 +5,7 @@ from typing import Any, Protocol, cast
 
 import pandas as pd
 
+from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
@@ -23,4 +24,5 @@ class Task(Protocol):
 
 
 def task_named(name: str | None) -> Task:
-    return cast(Task, import_module(f"{__name__}.{name}"))
+    """A ledger without a label is open-ended too."""
+    return cast(Task, import_module(f"{__name__}.{(name or OPEN_ENDED).replace('-', '_')}"))

@@ -1,7 +1,8 @@
 """Advise on how to split a table, and try the advice before giving it."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -11,6 +12,7 @@ from freshsplit._batch.loaded import load
 from freshsplit._inputs import frames
 from freshsplit._inputs.columns import hints_for, lay_over
 from freshsplit._inputs.sources import Source, paths_of, resolve_sources
+from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._model import calls
 from freshsplit._model.arguments import check_counts, parse_choice, parse_margin, updated
 from freshsplit._model.commit import Commit
@@ -20,6 +22,7 @@ from freshsplit._model.reading import file_arguments, parse_reading
 from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.audit.profile import Profile, asks_near
+from freshsplit._operations.evaluate.precision import recorded_spread
 from freshsplit._operations.ingest.intake import place_first
 from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._rules import odds
@@ -27,9 +30,11 @@ from freshsplit._rules.look_debt import luck
 from freshsplit._rules.profile.names import LABEL
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.storage import storage_at
+from freshsplit._store.versions import read_snapshot
 from freshsplit._studies.advice import seasons
 from freshsplit._studies.advice.strategy import Strategy
-from freshsplit.errors import FreshsplitWarning, InputError
+from freshsplit.errors import FreshsplitError, FreshsplitWarning, InputError
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Question:
     margin: float | str | None
     models: int | None
     looks: int | None
+    ledger: PathLike | None = None
 
 
 def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice:
@@ -46,7 +52,7 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
     goal = parse_choice(
         str(question.goal or implied or NEW_ROWS).replace("_", "-"), GOALS, "--goal"
     )
-    needed = None if question.margin is None else odds.rows_for(parse_margin(question.margin))
+    margin = None if question.margin is None else parse_margin(question.margin)
     settings = updated(Settings(), given, ColumnArguments)
     sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
     with open_backend(Snapshot()) as backend:
@@ -56,14 +62,26 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
         names = {fold(name): name for name in layout.names}
         if not settings.label and (label := next(filter(names.__contains__, LABEL), None)):
             profile.take_as_label(names[label])
-        plan = Strategy(profile, goal, given, needed)
+        spread = recorded_spread(_ledger_of(layout.names, question.ledger))
+        plan = Strategy(profile, goal, given, odds.rows_for(margin, spread) if margin else None)
         if not (question.goal or implied):
             plan.warnings.append("No --goal was given, so this is the advice for new-rows.")
         commit = _try_out(plan, sources)
         seasons.check(plan, commit)
         return _advice(
-            plan, commit, question, _command(data, plan.settings | file_arguments(given))
+            plan, commit, question, spread, _command(data, plan.settings | file_arguments(given))
         )
+
+
+def _ledger_of(columns: Sequence[str], named: PathLike | None) -> Snapshot | None:
+    """The one that is named; or else the usual one, if it holds rows with these columns."""
+    if named is not None:
+        return read_snapshot(storage_at(folder_of(named)))
+    with suppress(FreshsplitError):
+        found = read_snapshot(storage_at(folder_of(None)))
+        if {*map(fold, found.head.columns)} == {*map(fold, columns)}:
+            return found
+    return None
 
 
 def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
@@ -98,7 +116,9 @@ def _command(data: object, settings: Mapping[str, Any]) -> str:
     return calls.python("init", "data", settings)
 
 
-def _advice(plan: Strategy, commit: Commit, question: Question, command: str) -> Advice:
+def _advice(
+    plan: Strategy, commit: Commit, question: Question, spread: odds.Spread, command: str
+) -> Advice:
     label, models, looks = plan.profile.label, question.models, question.looks
     splits = {name: commit.sizes[name] for name in commit.settings.splits.names}
     _, validation, test = splits.values()
@@ -114,10 +134,11 @@ def _advice(plan: Strategy, commit: Commit, question: Question, command: str) ->
         reasons=tuple(plan.reasons),
         warnings=tuple(plan.warnings),
         splits=splits,
-        margin=odds.margin(test),
+        margin=odds.margin(test, spread),
+        margin_of=spread.of,
         rows_for_margin=plan.needed,
         missing_class_chance=odds.missing_class(classes, drawn) if classes else None,
-        winners_curse=luck(models, 0.5 / validation**0.5) if models else None,
+        winners_curse=luck(models, spread.deviation / validation**0.5) if models else None,
         lucky_rows=lucky[0],
         lucky_chance=lucky[1],
         rows_for_looks=looks * rows_to_replace(test, Decimal(1)) if looks else None,

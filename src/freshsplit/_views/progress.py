@@ -10,6 +10,8 @@ from freshsplit._model import progress
 
 DELAY = 1.0
 """Seconds."""
+_BETWEEN_LINES = 5
+"""Delays."""
 
 
 class _Bar:
@@ -32,9 +34,10 @@ class _Bar:
         if self._ended.wait(DELAY):
             return
         from rich.console import Console
-        from rich.progress import BarColumn, Progress
+        from rich.progress import BarColumn, Progress, TextColumn
 
-        columns = "{task.description}", BarColumn(), "{task.fields[seconds]:.0f} s"
+        step = TextColumn("{task.description}", markup=False)
+        columns = step, BarColumn(), "{task.fields[seconds]:.0f} s"
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(self._step, total=1, seconds=DELAY)
@@ -50,6 +53,28 @@ def showing() -> Iterator[None]:
             stack.callback(progress.listener.reset, progress.listener.set(_Bar()))
             stack.callback(end)
         yield
+
+
+@contextmanager
+def showing_calls() -> Iterator[None]:
+    """For a library call. A notebook or a log gets a line now and then, in place of a bar."""
+    if progress.listener.get() or sys.stderr is None:
+        yield
+    elif sys.stderr.isatty():
+        with showing():
+            yield
+    else:
+        last = time.monotonic()
+
+        def say(step: str, done: float) -> None:
+            nonlocal last
+            if time.monotonic() > last + _BETWEEN_LINES * DELAY:
+                last = time.monotonic()
+                print(step, file=sys.stderr, flush=True)
+
+        with ExitStack() as stack:
+            stack.callback(progress.listener.reset, progress.listener.set(say))
+            yield
 
 
 def end() -> None:

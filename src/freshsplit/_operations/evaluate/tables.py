@@ -1,0 +1,63 @@
+"""Find the ids, and the predictions or scores, among the columns of a file or frame."""
+
+from freshsplit._backends.protocol import Backend
+from freshsplit._batch.fields import with_fields
+from freshsplit._batch.predictions import predictions
+from freshsplit._inputs import hugging_face
+from freshsplit._inputs.sources import Hints, one_source
+from freshsplit._model.commit import ROW_ID
+from freshsplit._model.reading import Reading
+from freshsplit._model.scoring import ELSEWHERE, PREDICTION, PROBABILITY, SCORE
+from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, Settings
+from freshsplit._model.words import fold, listed, quoted, quoted_list
+from freshsplit._scoring.metric import Metric
+from freshsplit._scoring.predictions import Predictions
+from freshsplit.errors import InputError
+
+
+def load(
+    backend: Backend, given: object, reading: Reading, metric: Metric, may_be_scores: bool
+) -> Predictions:
+    """It holds scores if the metric wants those; or if it `may_be_scores`, and has nothing else."""
+    snapshot, settings = backend.index.snapshot, backend.index.settings
+    ids, wanted = settings.id or (ROW_ID,), SCORE if metric.graded == ELSEWHERE else PREDICTION
+    is_text = settings.task in (MULTILABEL, OPEN_ENDED)
+    source = one_source(given, reading, Hints((*ids, wanted), (*ids, *[PREDICTION] * is_text)))
+    told = {str(settings.label): source.features.get(PREDICTION, {})}
+    hugging_face.merged([*snapshot.features, told])
+    loaded = with_fields(backend, backend.load(source), ids)
+    names = [field.name for field in loaded.fields]
+    index = {fold(name): number for number, name in enumerate(names)}
+    by_class = settings.has_classes and not (metric.grade or metric.graded)
+    columns = _by_class(names, settings) if by_class else {}
+    if may_be_scores and not columns and wanted not in index and SCORE in index:
+        wanted = SCORE
+    lacking = [quoted(name) for name in ids if fold(name) not in index]
+    lacking += [quoted(wanted)] * (wanted not in index and not columns)
+    if lacking:
+        own = listed(settings.label_columns if by_class and settings.label_columns else [wanted])
+        others = f", or {PROBABILITY}<class> for each class" * by_class
+        others += f", or a {SCORE} for each row" * (may_be_scores and wanted != SCORE)
+        raise InputError(
+            f"The predictions of {source.name} have no column {' or '.join(lacking)}; they have "
+            f"{quoted_list(names)}.",
+            f"Give {listed(ids)} and {own}{others}. "
+            "If the file has no header, name its columns with --columns.",
+        )
+    key, is_score = [index[fold(name)] for name in ids], wanted == SCORE
+    table = predictions(backend, loaded, key, index.get(wanted), list(columns), is_score)
+    return Predictions(table.to_pandas(), list(columns.values()), source.name, is_score)
+
+
+def _by_class(names: list[str], settings: Settings) -> dict[int, str]:
+    """The columns of numbers, and the class of each."""
+    index = {fold(name): number for number, name in enumerate(names)}
+    columns = {
+        number: names[number].strip()[len(PROBABILITY) :]
+        for name, number in index.items()
+        if name.startswith(PROBABILITY)
+    }
+    if columns or PREDICTION in index:
+        return columns
+    own = settings.label_columns  # each label may have a column, as in the data
+    return {index[fold(name)]: name for name in own if {*map(fold, own)} <= {*index}}

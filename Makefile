@@ -7,7 +7,7 @@ SPREAD := --numprocesses auto --dist worksteal
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
 BUILDERS := hatchling editables setuptools
 
-.PHONY: demo test test-all exhaustive lowest installs speed install browser pins
+.PHONY: demo test test-all exhaustive lowest installs harnesses speed install browser pins
 
 demo: install
 	$(BIN)/freshsplit demo
@@ -20,7 +20,7 @@ test: install browser
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest $(SPREAD) -m "not exhaustive"
 
-test-all: test exhaustive installs lowest
+test-all: test exhaustive installs lowest harnesses
 
 exhaustive: install
 	$(BIN)/pytest $(SPREAD) -m exhaustive
@@ -36,6 +36,13 @@ lowest: browser
 
 installs: install
 	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/docs/test_installs.py
+
+# With the real lm-evaluation-harness and DSPy, which are no dependencies.
+harnesses:
+	$(PYTHON) -m venv --clear .venv/harnesses
+	.venv/harnesses/bin/python -m pip install --quiet --editable ".[inspect]" "python-dateutil<3" \
+		dspy lm-eval hypothesis pillow pytest
+	.venv/harnesses/bin/pytest tests/inputs/test_logs.py
 
 speed: install
 	$(BIN)/python benchmarks/speed

@@ -5,10 +5,12 @@ import pytest
 import freshsplit
 from freshsplit import UsageError
 from freshsplit._inputs.pictures import hash_pictures
-from tests.helpers import rows, run, sealed
+from tests.helpers import guesses, rows, run, sealed, write
 
 NEEDS = {
     "datasets": ("datasets", lambda ledger: ledger.read("train", frame="datasets")),
+    "chrf": ("sacrebleu", lambda ledger: ledger.score(guesses(rows(a=20)), metric="chrf")),
+    "inspect": ("inspect_ai", lambda ledger: ledger.score(write("run.eval", "PK"))),
     "polars": ("polars", lambda ledger: ledger.read("train", frame="polars")),
     "spark": ("pyspark", lambda _: freshsplit.open(engine="spark").read("train")),
     "pictures": ("imagehash", lambda _: hash_pictures([])),

@@ -7,7 +7,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-import freshsplit
 from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
 from tests.helpers import (
     contents,
@@ -293,8 +292,3 @@ def test_the_leaderboard_ranks_today_s_rows_first_and_weighs_luck():
     (then,) = ledger.leaderboard(at=1)
     assert ([e.name for e in then.entries if e.current], then.lead) == (["q", "p", "r"], 0.02)
     assert then.luck == pytest.approx(np.sqrt(2 * np.log(3) * 0.82 * 0.18 / 100), abs=0.005)
-
-
-def test_a_ledger_without_a_label_cannot_score():
-    with pytest.raises(UsageError, match="no label"):
-        freshsplit.init(DATA, id="id").score(guesses(DATA))

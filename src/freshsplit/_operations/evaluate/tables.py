@@ -34,6 +34,13 @@ def load(
         wanted = SCORE
     lacking = [quoted(name) for name in ids if fold(name) not in index]
     lacking += [quoted(wanted)] * (wanted not in index and not columns)
+    if lacking == [quoted(SCORE)] and PREDICTION in index:
+        cause = f"the metric is {SCORE}" if settings.label else "the ledger has no label"
+        raise InputError(
+            f"The predictions of {source.name} have not been graded, and {cause}.",
+            f"Give a column {SCORE} with each row's result, or in Python a grader."
+            + " To have them graded by the label, give --metric." * bool(settings.label),
+        )
     if lacking:
         own = listed(settings.label_columns if by_class and settings.label_columns else [wanted])
         others = f", or {PROBABILITY}<class> for each class" * by_class

@@ -1,8 +1,6 @@
 """sacrebleu's chrF (Popović, 2015) of each answer, from 0 to 1."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from freshsplit._model import extras
 from freshsplit._scoring.grades import mean_grade
@@ -14,12 +12,9 @@ def metric(positive: str | None) -> Metric:
 
 
 def grade(answer: str, references: Sequence[str]) -> float:
-    return float(_scorer().sentence_score(answer, list(references)).score) / 100
-
-
-@cache
-def _scorer() -> Any:
-    extras.require("chrf", "chrF")
-    from sacrebleu.metrics import CHRF
-
-    return CHRF()
+    try:
+        from sacrebleu import sentence_chrf
+    except ImportError:  # only here, so that a client of a server can do without it
+        extras.require("chrf", "chrF")
+        raise
+    return float(sentence_chrf(answer, list(references)).score) / 100

@@ -13,6 +13,7 @@ import io
 import logging
 import re
 import tempfile
+import warnings
 
 import dspy
 from dspy.lm15 import Message, Response, TextPart, Usage
@@ -69,6 +70,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     logging.getLogger("dspy").setLevel(logging.WARNING)
+    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     stand_in = {} if given.model else {"engine": NearestExample(), "cache": False}
     dspy.configure(lm=dspy.LM(given.model or "nearest", **stand_in), adapter=dspy.XMLAdapter())
 
@@ -87,7 +89,9 @@ def main():
                 lambda text: best(text=text).answer, features=given.text, name="best", split=split
             )
             low, high = score.interval
-            print(f"{split:10} {score.rows:5} rows  {score.value:.2f} (95%: {low} to {high})")
+            print(
+                f"{split:10} {score.rows:5} rows  {score.value:.2f} (95%: {low:.2f} to {high:.2f})"
+            )
         print(f"The optimiser tried {len(best.candidate_programs)} programs on validation.")
 
 

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 
 import freshsplit
+from tests.evaluation import QUESTIONS, answers
 from tests.helpers import run, save, sentences
 
 FEATURES = ["age", "pulse"]
@@ -63,6 +64,9 @@ def write_files():
         tables[name] = pd.DataFrame({"id": every["id"], "prediction": guess})
     for name, table in tables.items():
         save(table, f"{name}.csv")
+    save(QUESTIONS.assign(tags=[[each, "short"] for each in QUESTIONS["topic"]]), "questions.jsonl")
+    save(answers(range(20)), "answers.csv")
+    save(every[["id"]].assign(score=(every["age"] > 30).astype(int)), "judged.csv")
     noise = np.random.default_rng(0).integers(0, 256, (24, 16, 16), dtype=np.uint8)
     for number, pixels in enumerate(noise):
         path = Path("photos", ["cat", "dog"][number % 2], f"{number}.jpg")
@@ -89,5 +93,6 @@ def variables():
         "model": model,
         "grid": {"C": [1]},
         "tree": DecisionTreeClassifier(),
+        "ask": lambda prompt: "yes",
         "rule": lambda sites: sites == "north",
     }

@@ -87,6 +87,8 @@ def test_classes_can_be_graded_as_answers():
     with pytest.raises(InputError, match="--metric exact_match"):
         ledger.score(given)
     assert ledger.score(given, metric="exact_match").value == 0.5
+    ledger.set(metric="exact_match")
+    assert ledger.score(lambda row: "a" if row["x"] < 5 else "?").value == 0.5
 
 
 def test_another_wrong_answer_is_a_new_look_lest_a_repeat_tell_that_it_is_wrong():

@@ -19,7 +19,10 @@ EXAMPLES = {
     "assignments": ["assignments > assignments.csv"],
     "export": ["export data", "export data --format parquet --at 1"],
     "score": ["score tuning.csv --name forest", "score final.csv --name forest --split test"],
-    "compare": ["compare forest.csv boosted.csv"],
+    "compare": [
+        "compare forest.csv boosted.csv",
+        "compare forest boosted --require no-worse --margin 20%",
+    ],
     "look": ["look --split validation --times 12"],
     "leaderboard": ["leaderboard --split test"],
     "verify": ["verify"],

@@ -50,7 +50,8 @@ _UNSCORED = "Give a row that failed the score that it has earned, such as 0."
 
 def calls_by_row(given: object, settings: Settings, request: ScoreRequest) -> bool:
     """Whether it is a system, which answers one row at a time."""
-    is_graded = request.grader or settings.task == OPEN_ENDED or grades_answers(str(request.metric))
+    metric = fold(str(request.metric or settings.metric)).replace("-", "_")
+    is_graded = request.grader or settings.task in (None, OPEN_ENDED) or grades_answers(metric)
     return bool(is_graded) and functions.takes_one_row(given)
 
 

@@ -155,3 +155,10 @@ def test_the_dspy_example_shows_both_scores(shared):
     file = next((shared / "youtube_spam").glob("*Psy*"))
     lines = python(ROOT / "examples/dspy_optimiser.py", file, *flags.split()).splitlines()
     assert [line.split()[:2] for line in lines[:2]] == [["validation", "40"], ["test", "175"]]
+
+
+@quiet
+def test_texts_without_spaces_are_checked_too():
+    asked = [f"这个问题的答案是什么{chr(0x4E00 + n)}" for n in range(200)]
+    with pytest.raises(InputError, match="another data set"):
+        quiz(QUESTIONS.assign(question=asked)).score(samples(QUESTIONS))

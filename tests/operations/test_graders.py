@@ -2,7 +2,9 @@
 
 import asyncio
 import threading
+import traceback
 from collections import Counter
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -83,6 +85,7 @@ def test_coroutines_share_one_loop():
         return await asyncio.sleep(0, system(row))
 
     assert ledger.score(slow, grader=judge, split="test").value == share_right(ledger)
+    ledger.score(slow)
     assert len(loops) == 1
 
 
@@ -95,7 +98,8 @@ def test_after_a_failure_only_what_failed_is_called_again():
     assert isinstance(caught.value.__cause__, TimeoutError)
     assert not looks(ledger)
     model.failing = grader.failing = set()
-    found = freshsplit.open().score(model, grader=grader, name="m", split="test")
+    with pytest.warns(freshsplit.FreshsplitWarning, match="Used again: 97 results"):
+        found = freshsplit.open().score(model, grader=grader, name="m", split="test")
     assert (found.rows, found.value) == (100, share_right(ledger))
     assert model.calls == Counter(test + test[:3])
     assert grader.calls == Counter(test + test[5:7])
@@ -117,16 +121,54 @@ def test_what_was_paid_for_outlasts_ctrl_c_and_not_a_purge():
     assert not Path("splits/values/calls").exists()
 
 
-def test_a_changed_prompt_is_not_mixed_with_the_answers_to_the_old_one():
-    ledger, failing = quiz(), {ids(quiz(ledger="twin"), "dev")[0]}
+CONFIG = {"turns": [{"content": ""}], "temperature": 0.5}
 
-    def with_prompt(prompt):
-        return lambda row: 1 / (row["id"] not in failing) and prompt + ANSWER_TO[row["question"]]
 
+def configured(prefix="", *, suffix=""):
+    def answer(row, end=suffix):
+        log.append(row["question"])
+        if row["id"] in failing:
+            raise TimeoutError
+        return "".join(turn["content"] for turn in CONFIG["turns"]) + prefix + system(row) + end
+
+    log, failing = [], set()
+    return answer, log, failing
+
+
+CHANGES = {
+    "nothing": lambda: {},
+    "a closure": lambda: {"prefix": " "},
+    "a default": lambda: {"suffix": " "},
+    "a global's text": lambda: CONFIG["turns"][0].update(content=" ") or {},
+    "a temperature": lambda: CONFIG.update(temperature=0.7) or {},
+}
+
+
+@quiet
+@pytest.mark.parametrize("change", CHANGES)
+def test_answers_are_used_again_just_if_the_system_is_the_same(change, monkeypatch):
+    monkeypatch.setitem(globals(), "CONFIG", deepcopy(CONFIG))
+    ledger, (answer, log, failing) = quiz(), configured()
+    failing.add(ids(ledger)[0])
     with pytest.raises(InputError):
-        ledger.score(with_prompt("Well, "), name="m")
+        ledger.score(answer, name="m", split="test")
     failing.clear()
-    assert ledger.score(with_prompt(""), name="m").value == 1
+    ledger.score(answer, name="m")  # on dev, meanwhile
+    if change != "nothing":
+        answer, log, _ = configured(**CHANGES[change]())
+    before = len(log)
+    ledger.score(answer, name="m", split="test")
+    assert len(log) - before == (1 if change == "nothing" else 100)
+
+
+def test_a_grader_s_error_is_quoted_unless_the_split_is_sealed():
+    ledger, told = quiz(), {}
+    for split in ("dev", "test"):
+        with pytest.raises(InputError, match="ValueError") as caught:
+            ledger.score(system, grader=lambda row, _: float(row["answer"]), split=split)
+        printed = "".join(traceback.format_exception(caught.value))
+        told[split] = any(each in printed for each in QUESTIONS["answer"])
+    assert told == {"dev": True, "test": False}
 
 
 def test_a_service_that_is_down_is_not_called_for_every_row():
@@ -154,7 +196,7 @@ def test_an_output_that_is_no_text_needs_a_grader():
 def test_pass_at_k_asks_the_system_k_times():
     ledger, model = quiz(), Flaky(lambda row: system(row) if model.calls[row["id"]] == 3 else "")
     found = ledger.score(model, grader=judge, metric="pass@3", jobs=1)
-    assert (found.metric, found.value) == ("pass@3", share_right(ledger, "dev"))
+    assert (found.metric, found.value) == ("pass@3:judge", share_right(ledger, "dev"))
 
 
 @quiet

@@ -141,7 +141,8 @@ def test_a_reply_that_is_the_reference_does_not_leave_with_a_sealed_split(suffix
         assert all(data["messages"][id][1]["content"] in test for id in ids(ledger))
         assert all(replies[id] in train for id in ids(ledger, "train"))
     seen = []
-    ledger.score(lambda row: seen.append(row) or "x", split="test")
+    for split in ("validation", "test"):
+        ledger.score(lambda row: seen.append(row) or "x", split=split)
     assert not [reply for reply in replies if reply in str(seen)]
 
 
@@ -156,7 +157,7 @@ def test_columns_that_repeat_the_reference_are_kept_back_and_a_passage_is_not():
         gold=given.str.upper(),
         solution="Think, and it is " + given + ".",
         meta=[{"source": "x", "key": each} for each in given],
-        passage=QUESTIONS["question"] + " " + given,
+        passage="It is said that " + given + " did it. " + QUESTIONS["question"],
         choices=[sorted([each, other]) for each, other in zip(given, given[::-1], strict=True)],
     )
     with pytest.warns(FreshsplitWarning, match="spelled out"):
@@ -205,3 +206,75 @@ def test_each_tag_of_a_list_is_balanced():
     assert {f"t{at}" for at in range(12)} <= dev.keys()
     assert max(abs(dev[tag] - test[tag]) for tag in dev) <= 2
     assert not looks(ledger)
+
+
+@quiet
+def test_a_prompt_with_its_answer_is_kept_back_and_is_no_content():
+    data = QUESTIONS.assign(question=QUESTIONS["question"][:100].tolist() * 2)
+    data["text"] = (
+        "### Instruction:\n" + data["question"] + "\n### Response:\n" + data["answer"] + "</s>"
+    )
+    ledger = quiz(data)
+    assert set(ledger.read("test")) == {"id", "question", "topic"}
+    assert all(places(ledger)[str(n)] == places(ledger)[str(n + 100)] for n in range(5))
+    assert ledger.status().settings["content"] == ["question"]
+
+
+@quiet
+@pytest.mark.parametrize(
+    "label", [list("ABCD") * 50, [n * 7 for n in range(200)], QUESTIONS["answer"]]
+)
+def test_working_that_states_the_label_is_kept_back_under_any_task(label):
+    working = [f"Step by step, the answer is ({each})." for each in label]
+    some = [{"gold" if n % 5 else "key": each} for n, each in enumerate(label)]
+    data = QUESTIONS.assign(
+        answer=label, cot_content=working, meta=[{"solution": w} for w in working], more=some
+    )
+    data = data.assign(
+        options=[
+            {"A": f"x{n}", "B": str(each)} if n % 2 else {"A": str(each), "B": f"x{n}"}
+            for n, each in enumerate(label)
+        ]
+    )
+    assert set(quiz(data).read("test")) == {"id", "question", "topic", "options"}
+
+
+def test_numbers_that_are_called_answers_are_references():
+    numbers = [f"{n * 37:,}" if n % 9 else rf"\frac{{1}}{{{n}}}" for n in range(200)]
+    for labels in (numbers, [n * 7 for n in range(200)]):
+        found = sealed(QUESTIONS.assign(answer=labels), label="answer", dry_run=True).settings
+        assert (found["task"][1], found["metric"][1]) == ("open-ended", "final_number")
+
+
+@quiet
+def test_an_id_that_is_named_after_its_reference_is_not_shown():
+    names = sentences(200, 4, words=1)
+    ledger = quiz(QUESTIONS.assign(answer=names, id=[f"{name}_01" for name in names]))
+    assert ledger.read("test")["id"].str.startswith("sealed-").all()
+
+
+@quiet
+def test_a_conversation_ends_before_the_turn_that_is_the_label():
+    data = chats()
+    for talk in data["messages"][::4]:
+        talk += chat("And then?", "That is all.")[1:]
+    ledger = sealed(data, label="messages[2].content")
+    assert {len(talk) for talk in ledger.read("test")["messages"]} == {2}
+
+
+@quiet
+def test_a_generated_id_does_not_depend_on_a_nested_label():
+    ledger = freshsplit.init(
+        save((data := chats())[["messages"]], "rows.jsonl"), label="messages[-1].content"
+    )
+    data["messages"][3][-1]["content"] = "a better reply"
+    change = ledger.add(data[["messages"]], update=True)
+    assert (change.added, change.corrected) == (0, 1)
+    with pytest.raises(InputError, match=r"messages\[-1\].content"):
+        freshsplit.init(data, "other", id="id", label="messages")
+
+
+def test_tags_as_numpy_prints_them_are_tags():
+    tags = [np.array(["a", "b c", "it's"][n % 3 :], dtype=object) for n in range(200)]
+    ledger = sealed(save(QUESTIONS.assign(tags=tags), "rows.csv"), label="answer", stratify="tags")
+    assert set(ledger.status().splits["test"].stratify["tags"]) == {"a", "b c", "it's"}

@@ -52,7 +52,7 @@ def test_sealed_slices_tell_of_no_few_rows_and_count_as_looks():
     ledger = quiz(QUESTIONS.assign(tags=[[t for t in sets if n in sets[t]] for n in range(200)]))
     found = ledger.score(answers(), by="tags", split="test")
     assert {each.name for each in found.slices} == {"wide", "rest"}
-    assert "2 values are not shown" in found.notes[0]
+    assert "2 values are not shown" in found.notes[-1]
     assert ledger.score(answers(ART), split="test").earlier_looks == 2
     with pytest.raises(UsageError, match="is the label"):
         ledger.score(answers(), by="answer", split="test")
@@ -228,3 +228,30 @@ def test_it_is_refused_once_its_rows_may_have_been_learnt():
     ledger.remove(min(published), purge=True)
     with pytest.raises(LedgerError, match="purged"):
         ledger.score(guesses(data), at="paper", split="test", trained_at="paper")
+
+
+def test_a_name_stands_for_the_model_that_was_scored_last_even_if_that_was_a_repeat():
+    ledger, bad = quiz(pass_mark="dev=0.9"), answers(QUESTIONS["id"][::2])
+    ledger.score(answers(ART), name="old")
+    for given in (bad, answers(), bad):
+        ledger.score(given, name="new")
+    assert (ledger.compare("old", "new").winner, looks(ledger)) == ("old", 3)
+    with pytest.raises(LedgerError, match="did not reach"):
+        ledger.score(bad, name="new", split="test")
+
+
+def test_a_direction_that_the_record_lacks_is_not_ignored():
+    ledger = quiz()
+    for name, wrong in {"old": ART, "new": ()}.items():
+        ledger.score(scores(wrong).loc[ids(ledger, "dev")], name=name)
+    with pytest.raises(LedgerError, match="no such metric"):
+        ledger.compare("old", "new", lower_is_better=True)
+
+
+def test_slices_of_two_columns_do_not_single_out_a_row():
+    test = ids(quiz(ledger="twin"))
+    every = QUESTIONS["id"]
+    ledger = quiz(QUESTIONS.assign(a=every.isin(test[:52]), b=every.isin(test[:54])))
+    assert (
+        len({each.by for each in ledger.score(answers(), by=["a", "b"], split="test").slices}) == 1
+    )

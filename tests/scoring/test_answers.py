@@ -16,7 +16,7 @@ from freshsplit._scoring.grades import of_rows
 from freshsplit._scoring.metrics import named
 from freshsplit._scoring.tasks.open_ended import references_in
 from tests.evaluation import QUESTIONS, answers, looks, quiz, scores
-from tests.helpers import guesses, ids, quiet, rows, run, save, sealed, wear
+from tests.helpers import contents, guesses, ids, quiet, rows, run, save, sealed, wear
 
 GRADES = [
     ("exact_match", ' "PARIS". ', "Paris", 1),
@@ -29,6 +29,22 @@ GRADES = [
     ("exact_match", "", "A", 0),
     ("exact_match", "C", "A and C", 0),
     ("exact_match", "007", "7", 0),
+    ("exact_match", ".5", "0.50", 1),
+    ("exact_match", "Rome", '[{"role": "assistant", "content": "Rome"}]', 1),
+    ("exact_match", "18", '{"value": 18, "unit": "cm"}', 1),
+    ("exact_match", "Rome", '[{"text": "Rome", "answer_start": 4}]', 1),
+    ("exact_match", "Rome", '[{"text": "Rome", "type": "LOC"}, {"text": "Ann", "type": "PER"}]', 0),
+    ("exact_match", "b c", "{'text': array(['a', 'b c'], dtype=object)}", 1),
+    ("exact_match", "b c", "['a'\n 'b c']", 1),
+    ("exact_match", f"[0x{'f' * 5000}]", "x", 0),
+    ("final_number", r"\boxed{5\sqrt{3}}", r"So \boxed{2\sqrt{3}}.", 0),
+    ("final_number", r"\boxed{2 \sqrt{3}}", r"2\sqrt{3}", 1),
+    ("final_number", r"\boxed{3}", r"2\sqrt{3}", 0),
+    ("final_number", r"\boxed{10^{3}}", "#### 3", 0),
+    ("final_number", r"\boxed{\text{18}} after 3 steps", "#### 18", 1),
+    ("final_number", r"\boxed{x = 70\,000 \text{ km}}", "70000", 1),
+    ("final_number", "#### **18**\nin 2 days", "18", 1),
+    ("final_number", "\\boxed{" + "3" * 10**6, "3", 0),
     ("final_number", "That makes $1,200.00.", "600 * 2\n#### 1200", 1),
     ("final_number", "18 is too few: 19", "#### 18", 0),
     ("final_number", "-18", "#### 18", 0),
@@ -44,7 +60,7 @@ GRADES = [
 ]
 
 
-@pytest.mark.parametrize(("metric", "answer", "label", "grade"), GRADES)
+@pytest.mark.parametrize(("metric", "answer", "label", "grade"), GRADES, ids=lambda v: str(v)[:20])
 def test_an_answer_gets_its_grade(metric, answer, label, grade):
     assert named(metric).grade(answer, references_in(label)) == pytest.approx(grade)
 
@@ -100,6 +116,7 @@ def test_another_wrong_answer_is_a_new_look_lest_a_repeat_tell_that_it_is_wrong(
 
 
 @pytest.mark.parametrize("form", [answers, scores])
+@quiet
 def test_the_samples_of_a_row_are_averaged_first(form):
     ledger = quiz()
     half, every = ids(ledger, "dev")[:50], QUESTIONS["id"]
@@ -115,6 +132,7 @@ def test_the_samples_of_a_row_are_averaged_first(form):
         ledger.score(mixed, metric="pass@5")
 
 
+@quiet
 def test_the_interval_of_scores_goes_by_unit():
     data = QUESTIONS.assign(group=QUESTIONS["id"] // 5)
     given = scores(data["id"][data["group"] % 3 == 0])
@@ -123,6 +141,7 @@ def test_the_interval_of_scores_goes_by_unit():
 
 
 @pytest.mark.parametrize("spelled", [(1, 0), ("true", "FALSE"), ("yes", "no"), ("1,0", "0,0")])
+@quiet
 def test_a_score_may_be_spelled_as_users_do(spelled):
     ledger = quiz()
     given = scores(ids(ledger, "dev")[:30])
@@ -132,6 +151,7 @@ def test_a_score_may_be_spelled_as_users_do(spelled):
 
 
 @pytest.mark.parametrize("shift", [3, -9])
+@quiet
 def test_scores_may_be_on_any_scale(shift):
     ledger = quiz()
     given = scores().assign(score=np.random.default_rng(0).integers(-2, 3, 200) + shift)
@@ -161,6 +181,7 @@ def test_faulty_scores_cost_no_look(fault):
     assert not wear(ledger).untracked
 
 
+@quiet
 def test_a_probability_that_is_called_score_is_not_taken_for_a_grade():
     ledger = sealed(data := rows(a=40, b=40))
     given = data[["id"]].assign(score=0.7)
@@ -225,3 +246,51 @@ def test_the_published_marks_of_gsm8k_are_given_back(shared):
     assert sorted(systems.values()) == [286, 458, 515, 742]
     change = freshsplit.init(shared / "gsm8k/test.jsonl", label="answer", dry_run=True)
     assert change.settings["metric"][1] == "final_number"
+
+
+@quiet
+def test_an_empty_answer_is_right_where_the_reference_lists_none():
+    has_none = QUESTIONS["id"] % 4 == 0
+    data = QUESTIONS.assign(
+        answer=[
+            {"text": [] if n else [a]} for n, a in zip(has_none, QUESTIONS["answer"], strict=True)
+        ]
+    )
+    given = answers().assign(prediction=QUESTIONS["answer"].mask(has_none, ""))
+    assert quiz(data).score(given).value == 1
+
+
+@pytest.mark.parametrize("wrap", [lambda text: [text, "no"], lambda text: {"content": text}])
+def test_answers_in_lists_or_objects_are_refused_and_not_marked_wrong(wrap):
+    ledger = quiz()
+    with pytest.raises(InputError, match="lists or objects"):
+        ledger.score(answers().assign(prediction=QUESTIONS["answer"].map(wrap)))
+    assert not looks(ledger)
+
+
+def test_pass_at_k_as_the_ledger_s_metric_reads_worked_references():
+    data = QUESTIONS.assign(answer=[f"It is twice {n}.\n#### {2 * n}" for n in range(200)])
+    given = pd.concat([data[["id"]].assign(prediction=data["id"] * times) for times in (2, 3)])
+    assert quiz(data, metric="pass@2").score(given).value == 1
+
+
+def test_results_of_sealed_rows_are_on_record_even_if_another_split_is_scored():
+    ledger = quiz()
+    with pytest.warns(FreshsplitWarning, match="would count as untracked"):
+        ledger.score(scores(), dry_run=True)
+    ledger.score(scores().loc[ids(ledger, "dev")])
+    assert not wear(ledger).untracked
+    with pytest.warns(FreshsplitWarning, match="each row of test"):
+        ledger.score(scores())
+    before = contents()
+    ledger.score(scores())
+    assert (wear(ledger).untracked, wear(ledger).looks, contents()) == (100, 0, before)
+
+
+@quiet
+@pytest.mark.parametrize(("grade", "more"), [(0, {"lower_is_better": True}), (3, {})])
+def test_scores_on_another_scale_open_no_gate(grade, more):
+    ledger = quiz(pass_mark="dev=0.8")
+    assert ledger.score(scores().assign(score=grade), name="m", pass_mark=0.8, **more).passed
+    with pytest.raises(LedgerError, match="pass mark of dev"):
+        ledger.score(answers(), name="m", split="test")

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 from freshsplit import InputError, LedgerError, UsageError
-from tests.evaluation import ANSWER_TO, QUESTIONS, answers, looks, quiz, scores
+from tests.evaluation import ANSWER_TO, QUESTIONS, answers, chat, looks, quiz, scores
 from tests.helpers import ids, quiet, run, write
 from tests.server.contests import in_thread
 
 pytestmark = quiet
+TALKS = pd.DataFrame({"messages": map(chat, QUESTIONS["question"], QUESTIONS["answer"])})
 
 
 def test_the_server_grades_answers_and_keeps_the_references():
@@ -47,8 +48,13 @@ def test_a_contest_refuses_scores_that_were_made_elsewhere(settings):
 
 
 def test_ids_that_would_confirm_a_guess_at_the_reference_are_not_served():
-    data = pd.DataFrame(
-        {"q": QUESTIONS["question"], "gold": [{"a": a} for a in QUESTIONS["answer"]]}
-    )
-    quiz(data, id=None, label="gold.a")
+    quiz(TALKS.assign(answer=QUESTIONS["answer"]), id=None)
     assert "--id" in run("serve", 3).stderr
+
+
+def test_a_system_is_not_handed_the_references_of_an_open_split():
+    quiz(TALKS, id=None, label="messages[-1].content")
+    with in_thread(refresh_on_look=False) as served:
+        remote = served.open("ada")
+        assert remote.score(lambda row: row["messages"][-1]["content"], name="echo").value == 0
+        assert remote.score(lambda row: ANSWER_TO[row["messages"][-1]["content"]]).value == 1

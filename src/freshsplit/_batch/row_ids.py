@@ -1,13 +1,15 @@
 """The ids that rows bring, and those that are generated: a digest, and a repeat number."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._inputs.columns import Layout
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import Column
+from freshsplit._model.nested import nested_field
 from freshsplit._sql import labels, sql
-from freshsplit._sql.forms import as_id, id_form, is_integer, joined_id, value_forms
+from freshsplit._sql.forms import as_id, as_text, id_form, is_integer, joined_id, value_forms
 from freshsplit._sql.repeats import find_repeats, quick_key
 
 _DIGITS = 20
@@ -99,7 +101,15 @@ def _numbered(digests: str, candidates: str, held: str) -> str:
 
 def _digest(columns: Iterable[Column], layout: Layout) -> str:
     by_index = {column.index: column for column in columns}
-    forms = value_forms([by_index.get(index) for index in layout.digested])
+    forms = value_forms(digested := [by_index.get(index) for index in layout.digested])
+    if layout.labels and (field := nested_field(layout.names[layout.labels[0]], layout.names)):
+        texts = [as_text(each) if each else "NULL" for each in digested]
+        if (parent := layout.index(field.column)) in layout.digested:
+            at, steps = layout.digested.index(parent), sql.literal(json.dumps(field.steps))
+            texts[at] = f"without_field({texts[at]}, {steps})"
+            forms = (
+                f"to_json(list_transform([{', '.join(texts)}], lambda c: value_form(c)))::VARCHAR"
+            )
     return f"left(md5({forms}), {_DIGITS})"
 
 

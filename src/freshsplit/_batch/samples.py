@@ -15,14 +15,14 @@ from freshsplit._sql.forms import as_text, value_forms
 _LONGEST, _FEW = 600, 0.01
 
 
-class Sample(NamedTuple):
+class Drawn(NamedTuple):
     rows: list[list[list[str | None]]]
     """By source."""
     chats: set[str]
     """The columns that mostly hold conversations."""
 
 
-def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> Sample:
+def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> Drawn:
     """For each source, about this share of its different rows, as value forms.
 
     Labels are left out, long cells are cut, and a conversation is its user turns.
@@ -34,7 +34,7 @@ def sample(loaded: Loaded, layout: Layout, shares: Sequence[float]) -> Sample:
         found[source].append(cells)
         chats.update(its)
     filled = {at: sum(bool(row[at]) for each in found for row in each) for at in chats}
-    return Sample(found, {layout.names[at] for at in chats if 2 * chats[at] > filled[at]})
+    return Drawn(found, {layout.names[at] for at in chats if 2 * chats[at] > filled[at]})
 
 
 def _select(chunk: Chunk, layout: Layout, share: float) -> str:

@@ -8,8 +8,9 @@ from freshsplit._inputs.formats import FORMATS
 from freshsplit._ledger.locations import folder_of
 from freshsplit._model.arguments import CHOICES
 from freshsplit._model.findings import GOALS
+from freshsplit._model.requirement import REQUIREMENTS
 from freshsplit._model.runner import ENGINES
-from freshsplit._model.scoring import FEEDBACKS, METRICS, REQUIREMENTS, SCORE
+from freshsplit._model.scoring import FEEDBACKS, METRICS, SCORE
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import FreshsplitError

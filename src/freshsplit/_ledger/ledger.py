@@ -15,6 +15,7 @@ from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
 from freshsplit._model.reading import FileArguments, only_reading
+from freshsplit._model.requirement import parse_requirement
 from freshsplit._model.results import (
     Change,
     Diff,
@@ -259,7 +260,7 @@ class Ledger:
         Each is what `score` takes, or the name of a recorded score, which costs no look. `require`
         is what the second has to be: `"better"` than the first, or `"no-worse"` by over `margin`.
         """
-        from freshsplit._operations.evaluate.compare import compare, parse_requirement
+        from freshsplit._operations.evaluate.compare import compare
         from freshsplit._operations.evaluate.request import ScoreRequest
 
         snapshot, required = (

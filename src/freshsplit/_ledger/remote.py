@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -126,7 +125,7 @@ class RemoteLedger(Ledger):
         **files: Any,
     ) -> Score:
         """A model runs here, and only its predictions are sent."""
-        from freshsplit._inputs import functions, models, outgoing
+        from freshsplit._inputs import models, outgoing
         from freshsplit._inputs.names import named
         from freshsplit._operations.evaluate import systems
         from freshsplit._operations.evaluate.calls import Calls
@@ -146,17 +145,26 @@ class RemoteLedger(Ledger):
         ids = status.settings["id"] or [ROW_ID]
         known = metrics.named(parse_metric(metric or status.settings["metric"]))
         wanted = models.Asked(ids, features, known.needs, status.settings["task"] == MULTILABEL)
-        unlabelled = partial(self._unlabelled, status, split)
-        if known.grade and functions.takes_one_row(predictions):
-            calls = self._calls.setdefault(name, Calls(None, name, jobs))
+        labels = status.settings.get("label_columns", [status.settings["label"]])
+
+        def unlabelled() -> Any:
+            rows = frames.from_arrow(self._rows_from(status, split), "pandas")
+            return rows.drop(columns=labels, errors="ignore")
+
+        if systems.is_system(predictions, status.settings["task"], known.name):
+            calls = self._calls.setdefault(name, Calls(None, name, "", jobs))
             with showing_calls():
                 table: object = systems.as_table(
-                    calls, predictions, unlabelled(), wanted, known.tries, dry_run
+                    calls,
+                    predictions,
+                    self._rows_from(status, split),
+                    labels[0],
+                    wanted,
+                    known.tries,
+                    dry_run,
                 )
         else:
-            table = models.as_table(
-                predictions, lambda: frames.from_arrow(unlabelled(), "pandas"), wanted
-            )
+            table = models.as_table(predictions, unlabelled, wanted)
         asked: dict[str, Any] = {
             "name": name,
             "split": split,
@@ -186,7 +194,7 @@ class RemoteLedger(Ledger):
     def _close(self, force: bool, dry_run: bool) -> Closing:
         return self._server.post(Closing, "close", force=force, dry_run=dry_run)
 
-    def _unlabelled(self, status: Status, split: str | None) -> Any:
+    def _rows_from(self, status: Status, split: str | None) -> Any:
         """Also the rows above the split, which others' looks may move into it meanwhile."""
         if status.settings["files"]:
             raise UsageError(
@@ -197,9 +205,7 @@ class RemoteLedger(Ledger):
         lowest = next(name for name, each in status.splits.items() if each.freshness)
         wanted = places[places.index(split if split in places else lowest) :]
         with collected_warnings():
-            rows = self.read(wanted, at=self._before_refresh(status), frame="arrow")
-        labels = status.settings.get("label_columns", [status.settings["label"]])
-        return rows.drop_columns([name for name in labels if name in rows.column_names])
+            return self.read(wanted, at=self._before_refresh(status), frame="arrow")
 
     def _before_refresh(self, status: Status) -> int:
         """A retry is known by the rows that its first try retired, so those are predicted too."""

@@ -36,3 +36,9 @@ class Look:
     trials: tuple[Trial, ...] = ()
     slices: tuple[str, ...] = ()
     """A key for each further figure that was told with the score."""
+    again: str | None = None
+    """When it was last repeated, if another score had come under its name meanwhile."""
+
+    @property
+    def last_time(self) -> str:
+        return self.again or self.time

@@ -32,7 +32,6 @@ METRICS = {
 SCORE = "score"
 """A column of grades that were made elsewhere, and the metric that is their mean."""
 BY_GRADER, ELSEWHERE = "grader", "elsewhere"
-BETTER, NO_WORSE = REQUIREMENTS = ("better", "no-worse")
 
 Needs = Literal["labels", "probabilities", "ranks", "decisions"]
 """What a metric takes of a model. For the last two, any numbers that order the rows will do."""

@@ -5,8 +5,6 @@ import json
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-_LONGEST_VALUE = 60
-
 
 def fold(name: str) -> str:
     """Names match whatever their case, spacing or Unicode form.
@@ -26,12 +24,12 @@ def counted(number: int, noun: str = "row", plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def quoted(value: str | None) -> str:
+def quoted(value: str | None, longest: int = 60) -> str:
     """A user's value, cut to fit in a sentence."""
     if value is None:
         return "empty"
-    if len(value) > _LONGEST_VALUE:
-        value = value[:_LONGEST_VALUE] + "..."
+    if len(value) > longest:
+        value = value[:longest] + "..."
     return json.dumps(value, ensure_ascii=False)
 
 

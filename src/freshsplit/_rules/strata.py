@@ -8,10 +8,11 @@ from typing import NamedTuple
 from freshsplit._model.scoring import METRICS, grades_answers
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.words import fold
+from freshsplit._rules.profile import names
 
 _MOST_BINS, _LEAST_BIN = 10, 4
 _FEW_CLASSES, _LEAST_CLASS = 20, 4
-_SENTENCE, _PASSAGE, _MOST = 5, 10, 0.9
+_SENTENCE, _PASSAGE, _MOST = 5, 10, 0.8
 """Words, words, and a share of the rows."""
 
 
@@ -47,7 +48,7 @@ class Wording(NamedTuple):
     nested: int
     """Objects, and lists inside lists."""
     worked: int
-    """Texts whose last line marks a number as the answer."""
+    """Numbers, and texts whose last line marks one as the answer."""
     length: float
     """In words, on average."""
 
@@ -90,16 +91,21 @@ def label_task(survey: Survey, wording: Wording, settings: Settings) -> str:
         return task
     if task != CLASSIFICATION and grades_answers(settings.metric):
         return OPEN_ENDED
+    is_numbered = 2 * survey.numbers > survey.rows and (
+        task == REGRESSION or survey.distinct > _FEW_CLASSES
+    )
+    if is_numbered and names.words(str(settings.label)) & {"answer", "solution"}:
+        return OPEN_ENDED  # to a problem in mathematics
     is_own = 2 * wording.lone > wording.values
     is_free = is_own and (wording.lone >= _FEW_CLASSES or wording.length >= _SENTENCE)
     return OPEN_ENDED if survey.words and (is_free or 2 * wording.nested > wording.values) else task
 
 
-def usual_metric(task: str, wording: Wording) -> str:
+def usual_metric(task: str, survey: Survey, wording: Wording) -> str:
     """Nobody matches a worked solution or a passage word for word."""
     if task != OPEN_ENDED or 2 * wording.nested > wording.values:
         return METRICS[task][0]
-    if wording.worked > _MOST * wording.values:
+    if wording.worked > _MOST * wording.values or survey.numbers > _MOST * survey.rows:
         return "final_number"
     return "token_f1" if wording.length >= _PASSAGE else "exact_match"
 

@@ -1,6 +1,7 @@
 """Predictions for a split's rows, in their order, before a task has read them."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,6 +38,8 @@ class Predictions:
     source: str
     are_scores: bool = False
     """Whether each `number` is a grade."""
+    places: Collection[str] = ()
+    """Where its rows are, those that are not scored now included."""
 
     @property
     def has_labels(self) -> bool:

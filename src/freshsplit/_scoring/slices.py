@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtri
 
 from freshsplit._model.plan import Flags, Ints
@@ -71,25 +72,35 @@ def by_values(
     return tuple(found)
 
 
-def telling_no_row(parts: Mapping[str, Ints], whole: int) -> dict[str, Ints]:
-    """Those that are large enough. Where they overlap, so is what one has beyond another.
+def telling_no_row(
+    columns: Mapping[str, Mapping[str, Ints]], whole: int
+) -> dict[str, dict[str, Ints]]:
+    """The parts that are large enough, and differ by enough from each other and from the rest.
 
     >>> parts = {"a": np.arange(20), "b": np.arange(21), "c": np.arange(10, 40)}
-    >>> list(telling_no_row(parts, 60))
+    >>> list(telling_no_row({"tags": parts}, 60)["tags"])
     ['c', 'b']
     """
-    sizes = {name: len(rows) for name, rows in parts.items()}
-    names = large_enough(sizes, FEWEST_SEALED_ROWS, whole)
-    times = np.bincount(np.concatenate([[], *(parts[name] for name in names)]).astype(int))
-    if times.max(initial=0) < 2:
-        return {name: parts[name] for name in names}
-    kept: dict[str, Ints] = {}
-    for name in sorted(names, key=lambda name: (-sizes[name], name)):
-        others = (np.arange(whole), *kept.values())
-        alike = (each for each in others if len(each) - sizes[name] < FEWEST_SEALED_ROWS)
-        if not any(0 < len(np.setxor1d(parts[name], each)) < FEWEST_SEALED_ROWS for each in alike):
-            kept[name] = parts[name]
-    return kept
+    able = [
+        (by, name)
+        for by, parts in columns.items()
+        for name in large_enough(
+            {n: len(rows) for n, rows in parts.items()}, FEWEST_SEALED_ROWS, whole
+        )
+    ]
+    able.sort(key=lambda key: (-len(columns[key[0]][key[1]]), key))
+    members = [np.arange(whole), *(columns[by][name] for by, name in able)]
+    sizes, rows = np.array([*map(len, members)]), np.concatenate(members)
+    flags = sparse.csr_array((np.ones(len(rows), np.int32), rows, np.append(0, np.cumsum(sizes))))
+    apart = sizes[:, None] + sizes - 2 * (flags @ flags.T).toarray()
+    apart = np.minimum(apart, whole - apart)  # the whole score gives that of a part's opposite
+    is_near, kept = (apart > 0) & (apart < FEWEST_SEALED_ROWS), [0]
+    found: dict[str, dict[str, Ints]] = {by: {} for by in columns}
+    for at, (by, name) in enumerate(able, start=1):
+        if not is_near[at, kept].any():
+            kept.append(at)
+            found[by][name] = members[at]
+    return found
 
 
 def _slice(

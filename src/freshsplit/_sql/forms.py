@@ -10,9 +10,10 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from duckdb.func import PythonUDFType
 
-from freshsplit._inputs import chats, pictures
+from freshsplit._inputs import pictures
+from freshsplit._model import chats
 from freshsplit._model.commit import Column, Comma
-from freshsplit._model.nested import parsed
+from freshsplit._model.nested import parsed, without_field
 from freshsplit._model.words import fold
 from freshsplit._rules.chance import DRAW_DIGITS
 from freshsplit._sql import sql
@@ -97,9 +98,10 @@ def define(db: DuckDBPyConnection) -> None:
     db.create_function("is_unread", _is_unread, ["VARCHAR", "VARCHAR"], "BOOLEAN", **arrow)
     types: list[Any] = ["BLOB", "VARCHAR", "VARCHAR", "BOOLEAN"]
     db.create_function("file_form", _file_form, types, "VARCHAR", **arrow)
-    for function in (chats.user_turns, chats.without_reply, _python_as_json):
-        name, each = function.__name__.lstrip("_"), _on_each(function)
-        db.create_function(name, each, ["VARCHAR"], "VARCHAR", **arrow)
+    for name, function in {"user_turns": chats.user_turns, "python_as_json": _as_json}.items():
+        db.create_function(name, _on_each(function), ["VARCHAR"], "VARCHAR", **arrow)
+    for cut in (chats.without_reply, without_field):
+        db.create_function(cut.__name__, _with_steps(cut), ["VARCHAR"] * 2, "VARCHAR", **arrow)
     db.execute(_MACROS + _FOLDED_FORMS)
 
 
@@ -107,7 +109,17 @@ def _on_each(function: Callable[[str], str | None]) -> Callable[[pa.Array], pa.A
     return lambda texts: pa.array([t and function(t) for t in texts.to_pylist()], pa.string())
 
 
-def _python_as_json(text: str) -> str | None:
+def _with_steps(function: Callable[[str, Any], str]) -> Callable[[pa.Array, pa.Array], pa.Array]:
+    """Its second argument is the way to a nested field, as JSON, and the same for all rows."""
+
+    def on_all(texts: pa.Array, steps: pa.Array) -> pa.Array:
+        way = json.loads(steps[0].as_py())
+        return _on_each(lambda text: function(text, way))(texts)
+
+    return on_all
+
+
+def _as_json(text: str) -> str | None:
     with suppress(TypeError):  # a key that JSON cannot have
         return json.dumps(parsed(text), default=str)
     return None

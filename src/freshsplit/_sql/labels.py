@@ -91,9 +91,12 @@ def listed_in(text: str, settings: Settings) -> str:
 
 
 def as_list(text: str) -> str:
-    """A list cell, written as JSON or as Python prints it, or else NULL."""
+    """A list cell, written as JSON or as Python or NumPy prints it, or else NULL."""
+    gaps = sql.literal(r"""^\[('[^']*'|"[^"]*")\s+['"]"""), sql.literal(r"""(['"])\s+(['"])""")
+    printed = rf"""if(regexp_matches({text}, {gaps[0]}),
+        regexp_replace({text}, {gaps[1]}, '\1, \2', 'g'), {text})"""
     return f"""CASE WHEN prefix({text}, '[') THEN coalesce(
-        try_cast(try_cast({text} AS JSON) AS VARCHAR[]), try_cast({text} AS VARCHAR[])) END"""
+        try_cast(try_cast({text} AS JSON) AS VARCHAR[]), try_cast({printed} AS VARCHAR[])) END"""
 
 
 def as_flag(text: str) -> str:

@@ -26,7 +26,10 @@ def read_looks(snapshot: Snapshot) -> list[Look]:
         if look.version <= snapshot.version:
             if first := looks.get(key := look.fingerprint or number):
                 slices = tuple(dict.fromkeys(first.slices + look.slices))
-                looks[key] = replace(first, trials=first.trials + look.trials, slices=slices)
+                again = max(first.again or "", look.again or "") or None
+                looks[key] = replace(
+                    first, trials=first.trials + look.trials, slices=slices, again=again
+                )
             else:
                 looks[key] = (
                     from_format_1(look, snapshot, looks.values()) if its_format == 1 else look

@@ -38,7 +38,7 @@ def from_format_1(look: Look, snapshot: Snapshot, before: Iterable[Look]) -> Loo
 def as_format_1(look: Look, snapshot: Snapshot) -> dict[str, Any] | None:
     """Its record, if reading that would give it back whole."""
     record = {"format": 1, **asdict(look)}
-    if record.pop("slices"):
+    if any([record.pop("slices"), record.pop("again")]):
         return None
     if score := look.score:
         if score.earlier_looks or score.sure or score.notes or score.graded or not score.looks_left:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from freshsplit._inputs.chats import are_chats
 from freshsplit._keys.index import Index, SchemaGroup
 from freshsplit._keys.table import level
+from freshsplit._model.chats import are_chats
 from freshsplit._model.plan import BRIDGE, UNDATED, Floats
 from freshsplit._model.settings import Settings
 from freshsplit._sql import labels, sql

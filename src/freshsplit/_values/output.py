@@ -1,8 +1,8 @@
 """The stored rows on their way out, without what a seal keeps back."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -27,8 +27,8 @@ class Seal:
     """Ids and paths, for which each row gets a name that tells nothing."""
     folder: str = ""
     """What those names begin with."""
-    cut: Sequence[str] = ()
-    """Conversations whose last reply is the label."""
+    cut: Mapping[str, Sequence[str | int]] = field(default_factory=dict)
+    """As in `Holders`."""
 
 
 UNSEALED = Seal()
@@ -95,7 +95,8 @@ class Output:
             if {*self.places} <= {*seal.places}:
                 del cells[name]
         for name in cells.keys() & {*seal.cut}:
-            cells[name] = f"if({is_sealed}, {stand_ins.without_reply(cells[name])}, {cells[name]})"
+            new = stand_ins.without_reply(cells[name], seal.cut[name])
+            cells[name] = f"if({is_sealed}, {new}, {cells[name]})"
         for name in cells.keys() & {*seal.renamed}:
             at = index.snapshot.head.columns.index(name)
             columns = (group.columns[at] for group in self._groups if at in group.columns)

@@ -1,6 +1,6 @@
 """Find out what would tell sealed labels, and name rows in a way that does not."""
 
-from collections import defaultdict
+import json
 from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
@@ -41,24 +41,24 @@ def sample(index: Index) -> pa.Table:
     return index.db.sql(sql.union(map(sampled, groups))).to_arrow_table()
 
 
-def whole_cells(index: Index) -> dict[str, list[tuple[str, str]]]:
-    """By column, some labels beside the cells of their rows, where both are filled."""
-    snapshot, found = index.snapshot, defaultdict[str, list[tuple[str, str]]](list)
+def whole_rows(index: Index) -> list[dict[str, str | None]]:
+    """Some of those that have a label, as texts."""
+    snapshot, found = index.snapshot, list[dict[str, str | None]]()
     for group in index.values_ever(snapshot.parts):
         label = labels.label_text(group.columns.values(), snapshot.label_indexes, index.settings)
         columns = [each for each in group.columns.values() if "binary" not in each.type]
         cells = all_texts(columns, (each.index for each in columns))
+        names = [snapshot.head.columns[each.index] for each in columns]
         rows = f"(FROM {group.table} WHERE {label} <> '' ORDER BY draw LIMIT {_FEWEST_ROWS})"
         for text, row in index.db.execute(f"SELECT {label}, {cells} FROM {rows}").fetchall():
-            for column, cell in zip(columns, row, strict=True):
-                found[snapshot.head.columns[column.index]] += [(text, cell)] * bool(cell)
-    return dict(found)
+            found.append(dict(zip(names, row, strict=True)) | {str(index.settings.label): text})
+    return found
 
 
-def without_reply(cell: str) -> str:
+def without_reply(cell: str, steps: Sequence[str | int]) -> str:
     """A conversation in whatever type the cell has."""
     text = f"if(typeof({cell}) = 'VARCHAR', {cell}::VARCHAR, to_json({cell})::VARCHAR)"
-    return f"cast_to_type(without_reply({text})::JSON, {cell})"
+    return f"cast_to_type(without_reply({text}, {sql.literal(json.dumps(steps))})::JSON, {cell})"
 
 
 def files(index: Index, column: str, places: Sequence[str]) -> list[tuple[str, str]]:

@@ -15,7 +15,9 @@ from freshsplit.errors import UsageError
 
 _MOST_SHAPES = 200
 _ISO = r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)?)?"
-_WORKED = r"(?i)(^|\n)(####|a:|(final )?answer:)\s*\$?-?[\d,.]+\s*$|\\boxed\{-?[\d,.]+\}\W*$"
+_WORKED = (
+    r"(?i)(^|\n)(####|a:|(final )?answer:)\s*\$?-?[\d,.]+\s*$|\\boxed\{-?[\d,.]+\}\W*$|^-?[\d,.]+$"
+)
 _FROM, _UNTIL = "epoch_us(DATE '1000-01-01')", "epoch_us(DATE '9999-12-31' + 1)"
 
 

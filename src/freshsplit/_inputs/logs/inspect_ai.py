@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from freshsplit._inputs.logs.sample import Log, Sample, texts_in
+from freshsplit._inputs.logs.sample import Log, LoggedSample
 from freshsplit._model import extras
+from freshsplit._model.nested import texts_in
+from freshsplit._model.warnings import warn
+from freshsplit._model.words import listed
 from freshsplit.errors import InputError
 
 _BULK = {"events", "messages", "store", "attachments"}
@@ -35,14 +38,16 @@ def read(path: Path) -> Log:
             f"The run in {path.name} did not finish: its status is {log.status}.",
             "Finish it with `inspect eval-retry`, and score the new log.",
         )
+    if others := [each for each in log.eval.config.epochs_reducer or () if each != "mean"]:
+        warn(f"In {path.name}, epochs are reduced by {listed(others)}. Here they are averaged.")
     return Log(path.name, list(map(_sample, log.samples or ())))
 
 
-def _sample(sample: Any) -> Sample:
+def _sample(sample: Any) -> LoggedSample:
     asked = [sample.input] if isinstance(sample.input, str) else [m.text for m in sample.input]
     texts = [*asked, *texts_in([sample.choices, sample.metadata])]
     scores = ((name, score.value) for name, score in (sample.scores or {}).items())
-    return Sample(sample.id, sample.metadata or {}, texts, dict(_numbers(scores)))
+    return LoggedSample(sample.id, sample.metadata or {}, texts, dict(_numbers(scores)))
 
 
 def _numbers(values: Any) -> Iterator[tuple[str, Any]]:

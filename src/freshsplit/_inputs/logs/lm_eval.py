@@ -5,10 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from freshsplit._inputs.logs.sample import Log, Sample, texts_in
+from freshsplit._inputs.logs.sample import Log, LoggedSample
+from freshsplit._model.nested import texts_in
 from freshsplit.errors import InputError
 
 _NO_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter"}
+_BY_ROW = {"perplexity": "log_likelihood"}
+"""What a sample holds, where the harness's figure is no mean of it."""
 
 
 def is_log(path: Path, start: bytes) -> bool:
@@ -17,7 +20,7 @@ def is_log(path: Path, start: bytes) -> bool:
 
 def read(path: Path) -> Log:
     """A line is one filter's view of a document, and no further sample of it."""
-    samples, scores, number = list[Sample](), dict[object, dict[str, Any]](), 0
+    samples, scores, number = list[LoggedSample](), dict[object, dict[str, Any]](), 0
     try:
         with path.open("rb") as lines:
             for number, line in enumerate(lines, start=1):  # noqa: B007 (for the error)
@@ -27,7 +30,7 @@ def read(path: Path) -> Log:
                 found, doc, key = _scores(record), record["doc"], record["doc_id"]
                 if key not in scores or found.keys() & scores[key].keys():
                     scores[key] = {}
-                    samples.append(Sample(None, dict(doc), list(texts_in(doc)), scores[key]))
+                    samples.append(LoggedSample(None, dict(doc), texts_in(doc), scores[key]))
                 scores[key] |= found
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
@@ -41,4 +44,5 @@ def _scores(record: dict[str, Any]) -> dict[str, Any]:
     """Named as in its table of results. Older releases do not list their metrics."""
     others = [key for key in record if key not in _NO_METRICS and not key.endswith("_hash")]
     ending = "" if record.get("filter", "none") == "none" else f",{record['filter']}"
-    return {name + ending: record[name] for name in record.get("metrics", others)}
+    names = record.get("metrics", others)
+    return {_BY_ROW.get(name, name) + ending: record[name] for name in names}

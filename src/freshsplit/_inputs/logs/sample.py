@@ -1,10 +1,10 @@
 """What is read of a log."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 
-class Sample(NamedTuple):
+class LoggedSample(NamedTuple):
     id: object
     """The harness's own, which may be no more than its place in the data set."""
     fields: Mapping[str, Any]
@@ -17,12 +17,4 @@ class Sample(NamedTuple):
 
 class Log(NamedTuple):
     name: str
-    samples: list[Sample]
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(inner)
+    samples: list[LoggedSample]

@@ -81,7 +81,9 @@ class Profile:
     def take_as_label(self, name: str) -> None:
         index, settings = self._layout.index(name), self.settings
         survey = (tally := self.cells.tally(index)).survey()
-        task = label_task(survey, tally.wording() if survey.words else NO_WORDS, settings)
+        task = label_task(
+            survey, tally.wording() if survey.words else NO_WORDS, replace(settings, label=name)
+        )
         settings = replace(settings, label_width=survey.width if task == MULTILABEL else 0)
         self.settings = replace(settings, label=name, task=task)
         indexes = [self._layout.index(each) for each in self.settings.labels]

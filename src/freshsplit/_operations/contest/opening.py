@@ -8,6 +8,7 @@ from freshsplit._model.contest import Contest
 from freshsplit._model.nested import nested_field
 from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL, SCORE
+from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
@@ -70,8 +71,9 @@ def _refuse_unfit(snapshot: Snapshot) -> None:
         )
     with open_index(snapshot) as index:
         seal, settings = seal_of(index, snapshot.hidden), index.settings
-    is_inside = seal.cut or nested_field(str(settings.label), snapshot.head.columns)
-    if is_inside and not settings.id:
+    field = nested_field(str(settings.label), snapshot.head.columns)
+    holding = {*seal.cut, *(seal.dropped if settings.task == OPEN_ENDED else ())}
+    if not settings.id and holding - {field and field.column}:
         raise LedgerError(
             "The ids are digests of rows that hold their label, so they would confirm a guess.",
             "Start the ledger again with --id.",

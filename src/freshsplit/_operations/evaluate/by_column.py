@@ -54,7 +54,8 @@ def _column(index: Index, split: str, name: str) -> tuple[str, str | None]:
     """As the ledger spells it, and the path to a field inside it."""
     columns = index.snapshot.head.columns
     own = name if name in columns else {fold(each): each for each in columns}.get(fold(name))
-    column, path = (own, None) if own else nested_field(name, columns) or (None, None)
+    field = None if own else nested_field(name, columns)
+    column, path = (field.column, field.path) if field else (own, None)
     if column is None:
         raise UsageError(
             f"--by names {quoted(name)}, which is no column.", suggestion(name, columns, "columns")

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from freshsplit._inputs.names import named
-from freshsplit._model.arguments import parse_choice
 from freshsplit._model.looks import Look
 from freshsplit._model.refusals import RefusedError
+from freshsplit._model.requirement import Requirement
 from freshsplit._model.scores import Comparison, Score
-from freshsplit._model.scoring import LADDER, NO_WORSE, PASS_FAIL, REQUIREMENTS, parse_mark
-from freshsplit._model.words import quoted, quoted_list
+from freshsplit._model.scoring import LADDER, PASS_FAIL
+from freshsplit._model.words import listed, quoted
 from freshsplit._operations.evaluate import look, recorded
 from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.score import attempt, record
@@ -26,28 +25,6 @@ from freshsplit._scoring.verdict import judged
 from freshsplit._store.looks import read_looks, write_looks
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
-
-
-class Requirement(NamedTuple):
-    """Of the second model."""
-
-    kind: str | None = None
-    margin: float | None = None
-
-
-def parse_requirement(require: object, margin: object) -> Requirement:
-    kind = None
-    if require is not None:
-        kind = parse_choice(str(require).replace("_", "-"), REQUIREMENTS, "--require")
-    if (kind == NO_WORSE) != (margin is not None):
-        raise UsageError(
-            f"--require {NO_WORSE} and --margin go together.",
-            "The margin is the loss that you would accept, such as 0.02 or 2%.",
-        )
-    amount = None if margin is None else parse_mark(margin, "--margin")
-    if amount is not None and amount <= 0:
-        raise UsageError(f"--margin is {margin}.", "Give a loss above 0, or --require better.")
-    return Requirement(kind, amount)
 
 
 def compare(
@@ -141,9 +118,10 @@ def _stored(
     wanted = measures[0] if measures else recorded.shared_measure(old, looks, snapshot, request)
     found = {name: recorded.scores_of(name, looks, request.split) for name in old}
     for name in (name for name in old if wanted not in found[name]):
+        others = listed([*map(recorded.described, found[name])])
         raise RefusedError(
-            f"On {request.split}, {quoted(name)} has no recorded score in {wanted[0]}, but in "
-            f"{quoted_list(metric for metric, *_ in found[name])}.",
+            f"On {request.split}, {quoted(name)} has no recorded score in "
+            f"{recorded.described(wanted)}, but in {others}.",
             "Choose with --metric, or give its predictions in place of its name.",
         )
     return {name: found[name][wanted] for name in old}

@@ -49,7 +49,9 @@ def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> 
 def _with_values(score: Score, evaluation: Evaluation) -> Score:
     shown, sample, notes = evaluation.parts, evaluation.sample, score.notes
     if score.split in evaluation.snapshot.hidden:
-        shown = {by: slices.telling_no_row(parts, len(sample)) for by, parts in shown.items()}
+        shown = slices.telling_no_row(shown, len(sample))
+        if further := sum(max(len(parts) - 1, 0) for parts in shown.values()):
+            notes += (f"These slices widen later intervals as {counted(further, 'look')} would.",)
     for by, parts in shown.items():
         if withheld := len(evaluation.parts[by]) - len(parts):
             notes += (

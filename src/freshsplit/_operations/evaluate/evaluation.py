@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +17,10 @@ from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._operations.evaluate.by_column import Parts, parts_by
 from freshsplit._operations.evaluate.freshness import Entries, freshness, refuse_stale
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
-from freshsplit._operations.evaluate.predictions import PredictionReader, calls_by_row
-from freshsplit._operations.evaluate.request import (
-    ScoreRequest,
-    asked_metric,
-    check_gates,
-    threshold,
-)
+from freshsplit._operations.evaluate.marks import check_gates, threshold
+from freshsplit._operations.evaluate.metric_choice import asked_metric
+from freshsplit._operations.evaluate.predictions import PredictionReader
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.snapshot import Snapshot
@@ -45,6 +42,8 @@ class Evaluation:
     rows_digest: str
     parts: Parts
     """Of the sample, by the columns that were asked for."""
+    places: Collection[str]
+    """Those that the predictions have rows of."""
 
 
 def evaluate(
@@ -62,12 +61,12 @@ def evaluate(
         reader = PredictionReader(backend, classes, request)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
-            if request.grader or calls_by_row(predictions, settings, request):
+            if request.grader or reader.is_system(predictions):
                 # Calls are dear, so whatever would refuse the score comes first.
                 refuse_stale(freshness(snapshot, entries, looks, split), snapshot)
                 threshold(settings, request, classes, asked_metric(settings, request, classes))
                 parts_by(index, split, request.by, np.array([], dtype=object))
-            metric, whole = reader.read(name, predictions, request.earlier(looks))
+            metric, whole, places = reader.read(name, predictions, request.earlier(looks))
             mark = threshold(settings, request, classes, metric)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):
@@ -80,11 +79,13 @@ def evaluate(
                 asked += ["sure", mark]
             if metric.graded:
                 asked += [metric.graded, metric.lower_is_better]
+            elif metric.tries:
+                asked.append(settings.metric == "final_number")
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
             about = name, snapshot, entries, cells, metric, mark
             rows_digest = _digest(sample.ids.tolist(), edition)
             parts = parts_by(index, split, request.by, sample.ids)
-            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest, parts))
+            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest, parts, places))
     return found
 
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from freshsplit._inputs import chats
-from freshsplit._inputs.logs.sample import Log, Sample, texts_in
+from freshsplit._inputs.logs.sample import Log, LoggedSample
 from freshsplit._keys.index import Index
+from freshsplit._model import chats
 from freshsplit._model.commit import ROW_ID
-from freshsplit._model.nested import parsed
+from freshsplit._model.nested import parsed, texts_in
 from freshsplit._model.scoring import SCORE, tries_in
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
+from freshsplit._rules.near.kinds import count_words
 from freshsplit._sql import sql
 from freshsplit._sql.forms import as_id
 from freshsplit._values import answers
@@ -101,7 +102,7 @@ def _ids(log: Log, index: Index, texts: Mapping[str, str]) -> list[str | None]:
     return claimed
 
 
-def _claimed(samples: Sequence[Sample], index: Index) -> list[str | None]:
+def _claimed(samples: Sequence[LoggedSample], index: Index) -> list[str | None]:
     names, cells = index.settings.id or (ROW_ID,), []
     for sample in samples:
         fields = {fold(str(name)): value for name, value in sample.fields.items()}
@@ -123,7 +124,8 @@ def _telling_texts(index: Index, split: str) -> dict[str, str]:
         for id, cells in index.db.execute(rows).fetchall()
     }
     times = Counter(text for texts in found.values() for text in texts)
-    rare = {text for text in times if " " in text and times[text] <= max(_COMMON * len(found), 1)}
+    phrases = (text for text in times if " " in text or count_words(text) > 1)
+    rare = {text for text in phrases if times[text] <= max(_COMMON * len(found), 1)}
     return {
         id: max(texts & rare, key=lambda text: (len(text), text))
         for id, texts in found.items()
@@ -132,7 +134,7 @@ def _telling_texts(index: Index, split: str) -> dict[str, str]:
 
 
 def _asked_in(cell: str) -> list[str]:
-    return chats.said_by_user(cell) or list(texts_in(parsed(cell) or cell))
+    return chats.said_by_user(cell) or texts_in(parsed(cell) or cell)
 
 
 def _text(value: Any) -> str | None:

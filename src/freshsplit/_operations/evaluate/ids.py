@@ -59,4 +59,4 @@ def for_ids(
     if len(unknown) and not snapshot.later:
         warn(f"{strange} They were left out.")
     order = np.argsort(row, kind="stable")[(row < 0).sum() :]
-    return replace(found, table=rows.assign(row=row).take(order))
+    return replace(found, table=rows.assign(row=row).take(order), places=places)

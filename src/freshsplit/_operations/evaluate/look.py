@@ -58,8 +58,11 @@ def new_look(
     rows = sum(count for (place, _), count in entries.items() if place == split)
     owes = times * rows_to_replace(rows, snapshot.head.settings.tolerance)
     owes *= split != snapshot.head.settings.places[0]  # no row ever leaves it
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
-    return Look(kind, split, snapshot.version, str(snapshot.digest), now, times, rows, owes)
+    return Look(kind, split, snapshot.version, str(snapshot.digest), now(), times, rows, owes)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def seals(snapshot: Snapshot, places: Sequence[str], unseal: bool) -> tuple[list[str], list[str]]:

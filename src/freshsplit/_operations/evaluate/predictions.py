@@ -1,10 +1,10 @@
 """Lay predictions beside a split's labels, or say why they do not fit. Neither costs a look."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,33 +12,33 @@ import pyarrow as pa
 
 from freshsplit._backends.protocol import Backend
 from freshsplit._batch.predictions import placed
-from freshsplit._inputs import functions, logs, models
+from freshsplit._inputs import logs, models
 from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._inputs.logs.sample import Log
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.looks import Look
-from freshsplit._model.plan import Floats, Ints
 from freshsplit._model.scoring import (
     BY_GRADER,
     PREDICTION,
     SCORE,
     check_metric,
-    grades_answers,
     tries_in,
 )
-from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, Settings
+from freshsplit._model.settings import MULTILABEL, OPEN_ENDED
 from freshsplit._model.words import fold
 from freshsplit._operations.evaluate import from_log, systems, tables
 from freshsplit._operations.evaluate.calls import Calls
 from freshsplit._operations.evaluate.ids import for_ids
-from freshsplit._operations.evaluate.request import ScoreRequest, asked_metric, of_scores
+from freshsplit._operations.evaluate.labels import beside_labels
+from freshsplit._operations.evaluate.metric_choice import asked_metric, of_scores
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.output import sealing
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.grades import on_scale_of
 from freshsplit._scoring.metric import Metric
-from freshsplit._scoring.predictions import Decoded, Predictions
+from freshsplit._scoring.predictions import Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.tasks import task_named
 from freshsplit._values import answers
@@ -46,13 +46,6 @@ from freshsplit._values.output import Output
 from freshsplit.errors import InputError, UsageError
 
 _UNSCORED = "Give a row that failed the score that it has earned, such as 0."
-
-
-def calls_by_row(given: object, settings: Settings, request: ScoreRequest) -> bool:
-    """Whether it is a system, which answers one row at a time."""
-    metric = fold(str(request.metric or settings.metric)).replace("-", "_")
-    is_graded = request.grader or settings.task in (None, OPEN_ENDED) or grades_answers(metric)
-    return bool(is_graded) and functions.takes_one_row(given)
 
 
 @dataclass(frozen=True)
@@ -67,17 +60,23 @@ class PredictionReader:
     def _index(self) -> Index:
         return self.backend.index
 
+    def is_system(self, given: object) -> bool:
+        settings, request = self._index.settings, self.request
+        return systems.is_system(
+            given, settings.task, request.metric or settings.metric, request.grader
+        )
+
     def read(
         self, name: str, given: object, looks: Sequence[Look] = ()
-    ) -> tuple[Metric, LabelsAndPredictions]:
-        """`looks` are the earlier ones at the split."""
+    ) -> tuple[Metric, LabelsAndPredictions, Collection[str]]:
+        """After these `looks` at the split. Also returns the places that it has rows of."""
         settings, request = self._index.settings, self.request
         if read_log := logs.reader_of(given):
             self._refuse_scores()
             metric, found = self._from_log(read_log())
         else:
             metric = asked_metric(settings, request, self.classes)
-            if calls_by_row(given, settings, request):
+            if self.is_system(given):
                 metric, found = self._from_system(name, given, metric)
             else:
                 metric, found = self._from_table(name, given, metric)
@@ -95,7 +94,11 @@ class PredictionReader:
             )
         else:
             decoded = task_named(settings.task).decode(labels, found, self.classes, metric)
-        return metric, beside_labels(self._index, request.split, known, classes, decoded, looks)
+        return (
+            metric,
+            beside_labels(self._index, request.split, known, classes, decoded, looks),
+            found.places,
+        )
 
     def _from_log(self, log: Log) -> tuple[Metric, Predictions]:
         if self.request.grader:
@@ -115,9 +118,8 @@ class PredictionReader:
             )
         several = settings.task == MULTILABEL
         asked = models.Asked(settings.id or (ROW_ID,), request.features, metric.needs, several)
-        table = models.as_table(
-            given, lambda: from_arrow(self._unlabelled().read(), "pandas"), asked
-        )
+        rows = partial(self._unlabelled, settings.task == OPEN_ENDED)
+        table = models.as_table(given, lambda: from_arrow(rows().read(), "pandas"), asked)
         is_free = request.metric is None or bool(tries_in(request.metric))
         found = tables.load(
             self.backend, table, request.reading, metric, is_free and not request.grader
@@ -133,7 +135,10 @@ class PredictionReader:
         found = self._matched(found, metric)
         if metric.graded != BY_GRADER:
             return metric, found
-        calls, ids = Calls(self._index.snapshot, name, request.jobs), found.table["id"].tolist()
+        calls, ids = (
+            Calls(self._index.snapshot, name, request.split, request.jobs),
+            found.table["id"].tolist(),
+        )
         # A file gives text, and a grader will compare it with the label.
         as_text = settings.task in (None, OPEN_ENDED) or self._has_text_label
         outputs = [text if as_text else _typed(text) for text in found.answers]
@@ -147,8 +152,12 @@ class PredictionReader:
                 "Give grader, a function of the row and the output; or, with a label, a metric.",
             )
         wanted = set(self._known(metric)["id"].to_pylist())
-        rows = {id: row for id, row in self._unlabelled().by_id().items() if id in wanted}
-        calls = Calls(self._index.snapshot, name, request.jobs)
+        rows = {
+            id: row
+            for id, row in self._unlabelled(even_if_open=True).by_id().items()
+            if id in wanted
+        }
+        calls = Calls(self._index.snapshot, name, request.split, request.jobs)
         samples = systems.of_system(calls, system, rows, request.features, metric.tries)
         if metric.graded:
             return metric, self._graded(calls, samples, metric, name)
@@ -156,13 +165,19 @@ class PredictionReader:
         return metric, self._matched(self._of([s.id for s in samples], texts, name), metric)
 
     def _graded(
-        self, calls: Calls, samples: Sequence[systems.Sample], metric: Metric, name: str
+        self, calls: Calls, samples: Sequence[systems.Pending], metric: Metric, name: str
     ) -> Predictions:
         assert self.request.grader
         grades = [0.0] * len(samples)
         if not self.request.dry_run:
             rows = Output(self._index, [self.request.split]).by_id()
-            grades = systems.grades(calls, samples, self.request.grader, rows)
+            grades = systems.grades(
+                calls,
+                samples,
+                self.request.grader,
+                rows,
+                self.request.split in self._index.snapshot.hidden,
+            )
         found = self._of([each.id for each in samples], [*map(repr, grades)], name, are_scores=True)
         return self._matched(found, metric)
 
@@ -192,13 +207,13 @@ class PredictionReader:
         stored = (column for part in self._index.snapshot.parts for column in part.columns)
         return kinds_by_column(stored).get(self._index.snapshot.label_indexes[0]) == "text"
 
-    def _unlabelled(self) -> Output:
+    def _unlabelled(self, even_if_open: bool = False) -> Output:
         """A column that seems to spell out the label is given to a model only by name."""
         features, split = self.request.features, self.request.split
         named = (
             [features] if isinstance(features, str) else [*(() if features is None else features)]
         )
-        seal = sealing.seal_of(self._index, [split], named)
+        seal = sealing.seal_of(self._index, [split], named, even_if_open)
         return Output(self._index, [split], sealing.with_files_at_hand(self._index, seal))
 
     def _refuse_scores(self) -> None:
@@ -219,35 +234,7 @@ class PredictionReader:
             )
 
 
-def beside_labels(
-    index: Index,
-    split: str,
-    known: pa.Table,
-    classes: tuple[str, ...],
-    decoded: Decoded,
-    looks: Sequence[Look],
-) -> LabelsAndPredictions:
-    """`known` is what `answers.of_split` gives."""
-    ids, batch, unit, stratum, time, since = (
-        known[name].to_numpy() for name in ("id", "batch", "unit", "stratum", "time", "since")
-    )
-    return LabelsAndPredictions(
-        *(classes, ids, batch, unit),
-        **decoded._asdict(),
-        stratum=stratum,
-        time=time if index.settings.time else None,
-        looks=_figures_since(since, looks) if split in index.snapshot.hidden else None,
-    )
-
-
 def _typed(text: str) -> Any:
     with suppress(ValueError):
         return json.loads(text)
     return text
-
-
-def _figures_since(since: Ints, looks: Sequence[Look]) -> Floats:
-    """How many figures have been told of each row, from the version at which it came."""
-    figures = np.array([look.times + len(look.slices) for look in looks] + [0], dtype=float)
-    later = np.cumsum(figures[::-1])[::-1]
-    return later[np.searchsorted([look.version for look in looks], since)]

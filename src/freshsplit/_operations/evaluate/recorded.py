@@ -13,10 +13,10 @@ from freshsplit._model.looks import Look
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import METRICS, SCORE, parse_metric, tries_in
-from freshsplit._model.words import fold, quoted, quoted_list, suggestion
-from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
-from freshsplit._operations.evaluate.predictions import beside_labels
-from freshsplit._operations.evaluate.request import ScoreRequest, asked_metric
+from freshsplit._model.words import fold, listed, quoted, suggestion
+from freshsplit._operations.evaluate.labels import beside_labels, classes_of, with_label_forms
+from freshsplit._operations.evaluate.metric_choice import asked_metric
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.grades import on_scale_of
 from freshsplit._scoring.metric import Metric
@@ -37,6 +37,12 @@ def measure(of: Score | Metric) -> Measure:
     return of.metric if isinstance(of, Score) else of.name, of.positive, of.lower_is_better
 
 
+def described(found: Measure) -> str:
+    metric, positive, lower_is_better = found
+    of = f" of {quoted(positive)}" * bool(positive)
+    return metric + of + " (lower is better)" * (lower_is_better and not _is_known(metric))
+
+
 def is_name(given: object, looks: Sequence[Look]) -> bool:
     """A file of that name comes first."""
     names = sorted({look.score.name for look in looks if look.score})
@@ -54,7 +60,7 @@ def is_name(given: object, looks: Sequence[Look]) -> bool:
 def scores_of(name: str, looks: Sequence[Look], split: str) -> dict[Measure, Look]:
     """The latest that was told in each measure, the very latest first."""
     found: dict[Measure, Look] = {}
-    for look in sorted(looks, key=lambda look: look.time, reverse=True):
+    for look in sorted(looks, key=lambda look: look.last_time, reverse=True):
         score = look.score
         if score and (score.name, score.split) == (name, split) and score.value is not None:
             found.setdefault(measure(score), look)
@@ -72,6 +78,7 @@ def shared_measure(
             "Check --split, or give its predictions in place of its name.",
         )
     shared = [each for each in by_name[names[-1]] if all(each in its for its in by_name.values())]
+    shared = [each for each in shared if each[2] or not request.lower_is_better]
     if request.positive is not None:
         shared = [each for each in shared if fold(each[1] or "") == fold(str(request.positive))]
     if isinstance(asked := request.metric, str):
@@ -82,7 +89,7 @@ def shared_measure(
     elif asked:
         shared.sort(key=lambda each: _is_known(each[0]))
     if not shared:
-        had = (f"{quoted(n)} has {quoted_list(m for m, *_ in its)}" for n, its in by_name.items())
+        had = (f"{quoted(n)} has {listed([*map(described, its)])}" for n, its in by_name.items())
         raise RefusedError(
             f"On {split}, the recorded scores have no such metric in common: {'; '.join(had)}.",
             "Score the models in one metric, or choose it with --metric.",

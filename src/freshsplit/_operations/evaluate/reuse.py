@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from freshsplit._model.looks import Look
 from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._operations.evaluate.evaluation import Evaluation
-from freshsplit._operations.evaluate.request import is_in
+from freshsplit._operations.evaluate.metric_choice import is_in
 from freshsplit._scoring.allowance import Answer
 from freshsplit._scoring.feedback import Past
 from freshsplit._scoring.ladder import Best

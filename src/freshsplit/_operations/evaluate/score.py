@@ -14,11 +14,12 @@ from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Freshness, Score
 from freshsplit._model.scoring import ELSEWHERE
 from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted
+from freshsplit._model.words import counted, listed
 from freshsplit._operations.evaluate import details, estimates, look, published
 from freshsplit._operations.evaluate.evaluation import Evaluation, evaluate
 from freshsplit._operations.evaluate.freshness import freshness, refuse_stale, staleness
-from freshsplit._operations.evaluate.request import ScoreRequest, has_met
+from freshsplit._operations.evaluate.marks import has_met
+from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.reuse import past_of
 from freshsplit._scoring.feedback import reported
 from freshsplit._scoring.results import Results
@@ -65,13 +66,8 @@ def attempt(snapshot: Snapshot, given: Mapping[str, object], request: ScoreReque
 
 def record(attempt: Attempt) -> list[Score]:
     """Nothing is told until its look is on record."""
-    snapshot, request, looks, models = (
-        attempt.snapshot,
-        attempt.request,
-        attempt.looks,
-        attempt.models,
-    )
-    split = request.split
+    snapshot, request, looks = attempt.snapshot, attempt.request, attempt.looks
+    split, models = request.split, attempt.models
     entries = models[0].entries if models[0].snapshot is snapshot else look.count_entries(snapshot)
     before = freshness(snapshot, entries, looks, split)
     stored = {each.fingerprint: each for each in looks}
@@ -90,23 +86,54 @@ def record(attempt: Attempt) -> list[Score]:
         trials = estimates.new_trials(found, model, request.trained_at)
         slices = details.further_figures(found, snapshot)
         # A repeat that tells something more is written again, and counts once.
-        if its in taken or {*trials, *slices} - {*its.trials, *its.slices}:
-            to_write.append(replace(its, trials=trials, slices=slices))
+        again = look.now() if its not in taken and _is_superseded(its, looks) else None
+        if its in taken or again or {*trials, *slices} - {*its.trials, *its.slices}:
+            to_write.append(replace(its, trials=trials, slices=slices, again=again))
         scores.append(estimates.with_estimates(found, model, [*looks, *to_write]))
+    seen = _seen_elsewhere(attempt)
     if request.dry_run:
         return scores
 
+    others = [name for name in seen if name != split]
+    to_write += [look.new_look(snapshot, entries, "unseal", name, times=0) for name in others]
     write_looks(snapshot, to_write)
     _keep_results(snapshot, models, [*looks, *taken])
     if taken and look.pay(snapshot, [split]):
         after = look.current(snapshot, split)
     else:
         after = freshness(snapshot, entries, looks + taken, split)
-    _warn(scores[0], before)
+    _warn(scores[0], before, is_told=split in seen)
     scores = [replace(one, looks_left=after.looks_left) for one in scores]
     return [
         details.with_retired(one, its, snapshot) for one, its in zip(scores, models, strict=True)
     ]
+
+
+def _is_superseded(repeated: Look, looks: Sequence[Look]) -> bool:
+    """A name stands for the model that was last scored under it, as after a change is undone."""
+    assert repeated.score
+    own = repeated.split, repeated.score.name, repeated.score.metric
+    alike = (e for e in looks if e.score and (e.split, e.score.name, e.score.metric) == own)
+    return any(each.last_time > repeated.last_time for each in alike)
+
+
+def _seen_elsewhere(attempt: Attempt) -> list[str]:
+    """The sealed splits of whose tracked rows the user has results, be they scored now or not."""
+    snapshot, given = attempt.snapshot, [m for m in attempt.models if m.metric.graded == ELSEWHERE]
+    seen = []
+    for split in snapshot.latest_settings.sealed or ():
+        if its := next((each for each in given if split in each.places), None):
+            rows = sum(count for (place, _), count in its.entries.items() if place == split)
+            seen += [split] * (
+                freshness(snapshot, its.entries, attempt.looks, split).untracked < rows
+            )
+    if seen:
+        warn(
+            f"Whoever made these scores has seen how each row of {listed(seen)} went. No interval "
+            f"allows for that, so those rows {'would ' * attempt.request.dry_run}count as "
+            "untracked, and scores on them may flatter."
+        )
+    return seen
 
 
 def _keep_results(snapshot: Snapshot, models: Sequence[Evaluation], looks: Sequence[Look]) -> None:
@@ -115,8 +142,8 @@ def _keep_results(snapshot: Snapshot, models: Sequence[Evaluation], looks: Seque
     try:
         for model in models:
             results = Results.of(model.metric, model.sample)
-            write_results(snapshot, by_fingerprint[model.fingerprint], results)
-            clear_calls(snapshot, model.name)
+            write_results(snapshot, its := by_fingerprint[model.fingerprint], results)
+            clear_calls(snapshot, model.name, its.split)
     except LedgerError as error:
         warn("The results by row were not kept, so `compare` needs the model.", private=str(error))
 
@@ -204,15 +231,10 @@ def _take(model: Evaluation, attempt: Attempt, beside: Sequence[Look]) -> Look:
     return replace(new, score=found, rows_digest=model.rows_digest, fingerprint=model.fingerprint)
 
 
-def _warn(score: Score, before: Freshness) -> None:
+def _warn(score: Score, before: Freshness, is_told: bool) -> None:
     if score.stale and not score.repeated:
         warn(f"{staleness(before)}, so this score may flatter. {before.cure or ''}".strip())
-    if score.graded == ELSEWHERE and before.sealed:
-        warn(
-            f"Whoever made these scores has seen how each row of {score.split} went. No interval "
-            "allows for that, so those rows count as untracked, and scores on them may flatter."
-        )
-    elif score.untracked and before.sealed:
+    if score.untracked and before.sealed and not is_told:
         warn(
             f"The labels or results of {counted(score.untracked)} of {score.split} have been "
             "handed out, so their use is untracked, and this score may flatter."

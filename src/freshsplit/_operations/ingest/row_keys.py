@@ -6,10 +6,11 @@ from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.keyed import Keyed
 from freshsplit._batch.row_keys import with_keys
 from freshsplit._inputs import hugging_face
+from freshsplit._model import chats
 from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
-from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, REGRESSION, Settings
+from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.ingest.content import Choice, settle_duplicates
@@ -41,6 +42,8 @@ def read_keys(
             settings = _read_column(
                 batch.tally(layout.index(name)), name, settings, source, is_first
             )
+    if is_first and settings.task == OPEN_ENDED and len(layout.names) == len(layout.id) + 1:
+        _refuse_whole_chats(batch.tally(*layout.labels).survey(), str(settings.label))
     parser = None
     if settings.time:
         where = f"column {quoted(settings.time)} of {source}"
@@ -108,9 +111,19 @@ def _with_task(tally: Tally, survey: Survey, settings: Settings) -> Settings:
             f"The label has values such as {quoted(survey.combined)}, and each is taken as one "
             "class. If they are several labels, give what parts them to --label-separator."
         )
-    settings = replace(settings, task=task, metric=settings.metric or usual_metric(task, wording))
+    settings = replace(
+        settings, task=task, metric=settings.metric or usual_metric(task, survey, wording)
+    )
     refuse_conflicts(settings, settings)
     return settings
+
+
+def _refuse_whole_chats(survey: Survey, label: str) -> None:
+    if chats.said_by_user(survey.a_word or ""):
+        raise InputError(
+            f"{quoted(label)} holds whole conversations, so sealing it would leave nothing to ask.",
+            f"Name the last reply, as in --label '{label}[-1].content', or leave out --label.",
+        )
 
 
 def _refuse_all_but_flags(survey: Survey, name: str, source: str) -> None:

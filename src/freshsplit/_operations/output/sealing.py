@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from freshsplit._inputs import chats, hugging_face
+from freshsplit._inputs import hugging_face
 from freshsplit._keys.index import Index
 from freshsplit._model.nested import nested_field
 from freshsplit._model.settings import COMPANIONS, MULTILABEL, OPEN_ENDED, PATH, REGRESSION
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted_list
-from freshsplit._rules.references import repeats_reference, share_overlapping
+from freshsplit._rules.references import Holders, are_named_after, holders, may_hold
 from freshsplit._rules.spelling import Labels, flags_class
 from freshsplit._store import files
 from freshsplit._store.snapshot import Snapshot
@@ -28,10 +28,12 @@ from freshsplit._values.output import Seal
 _FEWEST_AMOUNTS, _FILES_TRIED = 10, 20
 
 
-def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -> Seal:
+def seal_of(
+    index: Index, places: Sequence[str], spared: Collection[str] = (), even_if_open: bool = False
+) -> Seal:
     """For some places whose label is kept back. A `spared` column is not dropped."""
     snapshot = index.snapshot
-    is_hidden = set(places) & set(snapshot.hidden) and index.settings.label
+    is_hidden = (even_if_open or set(places) & set(snapshot.hidden)) and index.settings.label
     if not (is_hidden and snapshot.has_values and snapshot.parts):
         return Seal(places)
     settings, sample = index.settings, stand_ins.sample(index).to_pandas()
@@ -46,6 +48,7 @@ def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -
         for each in part.columns
     }
     texts = {name for name, each in stored if each.kind in ("text", "nested")}
+    jsons = {name for name, each in stored if each.kind == "json"}
     paths = {name for name, each in stored if each.has_path}
     paths |= {name for name in texts & {*columns} if _lists_files(columns[name])}
     paths |= (own := {PATH} if settings.files else set())
@@ -53,16 +56,24 @@ def seal_of(index: Index, places: Sequence[str], spared: Collection[str] = ()) -
         telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
         telling = [name for name in telling if name not in settings.id]
     elif settings.task == OPEN_ENDED:
-        telling = []
+        both = (
+            (name, sample[["label"]].assign(cell=columns[name]).dropna())
+            for name in texts & {*columns} & {*paths, *settings.id}
+        )
+        telling = [name for name, its in both if are_named_after([*its.itertuples(index=False)])]
     else:
         telling = _naming_classes(snapshot, sample["label"], columns, texts, paths)
-    holding, cut = _holding_label(index, columns)
-    telling = [name for name in dict.fromkeys([*telling, *holding]) if name not in cut]
+    found, is_reference = Holders(), settings.task == OPEN_ENDED
+    suspects = (may_hold(name, columns[name].dropna()) for name in {*columns} & {*texts, *jsons})
+    if is_reference or any(suspects) or nested_field(str(settings.label), columns):
+        found = holders(stand_ins.whole_rows(index), str(settings.label), is_reference)
+    holding = (name for name in found.dropped if name in columns and name not in settings.id)
+    telling = [name for name in dict.fromkeys([*telling, *holding]) if name not in found.cut]
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
     if settings.files and COMPANIONS in columns:  # annotations are labels too
         dropped = [*dict.fromkeys([*dropped, COMPANIONS])]
-    return Seal(places, dropped, sorted(renamed | own), cut=cut)
+    return Seal(places, dropped, sorted(renamed | own), cut=found.cut)
 
 
 def warn_of(seal: Seal, snapshot: Snapshot) -> None:
@@ -73,12 +84,12 @@ def warn_of(seal: Seal, snapshot: Snapshot) -> None:
     if seal.dropped:
         warn(
             f"The label is spelled out by {quoted_list(seal.dropped)}, which is therefore kept "
-            f"back from {where} too. Leave it out of training."
+            f"back from {where} too. Do not give it to a model."
         )
     if seal.cut:
         warn(
-            f"The last reply in {quoted_list(seal.cut)} is the label, so the conversations of "
-            f"{where} end with the user's turn."
+            f"A reply in {quoted_list(seal.cut)} is the label, so the conversations of {where} "
+            "end before it."
         )
     if ids:
         warn(
@@ -116,30 +127,6 @@ def _scratch(salt: str, edition: int) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="freshsplit-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
-
-
-def _holding_label(index: Index, columns: Mapping[str, pd.Series]) -> tuple[list[str], list[str]]:
-    """The columns that hold the label whole; and the conversations that end with it."""
-    settings = index.settings
-    nested = [found.column for name in settings.labels if (found := nested_field(name, columns))]
-    nested += [name for name in columns if nested_field(name, settings.labels)]
-    is_reference = settings.task == OPEN_ENDED
-    has_lists = any(cells.astype("str").str.startswith("[{").any() for cells in columns.values())
-    if not (is_reference or nested or has_lists):
-        return [], []
-    holding, cut = [], []
-    for name, pairs in stand_ins.whole_cells(index).items():
-        if name in columns and chats.are_chats([cell for _, cell in pairs]):
-            replies = [(label, reply) for label, cell in pairs if (reply := chats.reply(cell))]
-            if is_reference:
-                is_label = share_overlapping(replies) > 0.5
-            else:  # a reply that is rated or classified is a feature
-                is_label = 2 * sum(fold(a) == fold(b) for a, b in replies) > len(replies)
-            if is_label:
-                cut.append(name)
-        elif name in columns and is_reference and repeats_reference(name, pairs):
-            holding.append(name)
-    return [*holding, *nested], cut
 
 
 def _naming_classes(

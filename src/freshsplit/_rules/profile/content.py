@@ -20,6 +20,8 @@ _MOST_BESIDE, _FEW_BESIDE = 8, 3
 """The measurements that a text outweighs, if it is long; and however short it is."""
 _FEWEST_ROWS, _COMMON, _STANDS_OUT, _MOST_TOKENS = 10, 0.1, 5, 3
 
+_TEMPLATE, _START = re.compile(r"###|\[inst\]|<\|"), 100
+
 _Columns = Sequence[Sampled]
 
 
@@ -51,7 +53,8 @@ def choose(columns: _Columns, header: Collection[str], is_grouped: bool) -> Cont
     measures = sum(map(_weight, _without(own, texts)))
     words = sum(each.length for each in texts)
     if texts and measures <= min(max(words / 2, _FEW_BESIDE), _MOST_BESIDE):
-        return Content([c for c in texts if not c.words & names.ANSWER] or texts, TEXT)
+        asked = [c for c in texts if not c.words & names.ANSWER] or texts
+        return Content([c for c in asked if not _is_rendered(c, asked)] or asked, TEXT)
     remarks = [each for each in core if each.is_text or each.words & names.REMARK]
     for tried in (_without(core, remarks), core, rest):
         if is_telling(tried):
@@ -119,6 +122,15 @@ def placeholders(content: Content) -> list[str]:
 def digest(cells: Sequence[str | None]) -> str:
     text = json.dumps(list(cells), ensure_ascii=False, separators=(",", ":"))
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def _is_rendered(column: Sampled, among: _Columns) -> bool:
+    """Whether it is another of these set in a prompt template, which has the answer too."""
+    if 2 * sum(bool(_TEMPLATE.search(value)) for value in column.values) <= len(column.values):
+        return False
+    pairs = (zip(each.cells, column.cells, strict=True) for each in among if each is not column)
+    inside = (sum(bool(a and b and a[:_START] in b) for a, b in its) for its in pairs)
+    return 2 * max(inside, default=0) > column.filled
 
 
 def _is_index(column: Sampled, header: Collection[str]) -> bool:

@@ -4,7 +4,10 @@ import re
 from collections.abc import Collection
 
 ID = {"id", "key", "uuid", "guid", "idx", "index", "no", "nr", "number", "unnamed", "#"}
-LABEL = ("label", "labels", "target", "class", "y", "outcome", "diagnosis", "category", "intent")
+LABEL = (
+    *("label", "labels", "target", "class", "y", "outcome", "diagnosis"),
+    *("answer", "answers", "category", "intent"),
+)
 ENTITY = {
     *("subject", "patient", "participant", "person", "user", "customer", "client", "student"),
     *("author", "speaker", "writer", "account", "household", "family", "session", "device"),
@@ -31,9 +34,10 @@ TEXT = {
     *("prompt", "instruction", "utterance", "tweet", "post", "title", "headline"),
 }
 REMARK = {"remark", "remarks", "note", "notes", "comment", "comments"}
-ANSWER = {
-    *("answer", "answers", "response", "completion", "output", "solution", "summary", "truth"),
-    *("translation", "target", "rationale", "explanation", "reference", "chosen", "rejected"),
+WORKING = {"solution", "rationale", "explanation", "reasoning", "cot"}
+ANSWER = WORKING | {
+    *("answer", "answers", "response", "completion", "output", "summary", "truth"),
+    *("translation", "target", "reference", "chosen", "rejected"),
 }
 _SIDES = {
     *("a", "b", "first", "second", "left", "right", "home", "away", "from", "to", "src", "dst"),

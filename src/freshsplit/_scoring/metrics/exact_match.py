@@ -1,13 +1,12 @@
 """The share of answers that say what a reference says, and no more."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
-from typing import Any
 
-from freshsplit._model.nested import parsed
+from freshsplit._model.nested import canonical, parsed
 from freshsplit._model.words import fold
 from freshsplit._scoring.grades import mean_grade
 from freshsplit._scoring.metric import Metric
@@ -16,7 +15,7 @@ _QUOTES = "\"'`*\u201c\u201d\u2018\u2019 "
 _STOPS = ".!?\u3002"
 _ARTICLE = re.compile(r"^(an?|the) (?=[^\W\d_]{3})(?!and\b)")
 """Not the A of "a + b" or "A and C"."""
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d*)(\.\d+)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d*)(\.\d+)?|-?\.\d+")
 
 
 def metric(positive: str | None) -> Metric:
@@ -35,16 +34,8 @@ def grade(answer: str, references: Sequence[str]) -> float:
 
 def _form(text: str) -> object:
     if (value := parsed(text)) is not None:
-        return json.dumps(_filled(value), sort_keys=True, default=str)
+        with suppress(ValueError, RecursionError):
+            return canonical(value)
     text = fold(unicodedata.normalize("NFKC", text))
     bare = _ARTICLE.sub("", text.lstrip(_QUOTES).rstrip(_QUOTES + _STOPS)) or text
     return Decimal(bare.replace(",", "")) if _NUMBER.fullmatch(bare) else bare
-
-
-def _filled(value: Any) -> Any:
-    """A typed column gives an object the keys of all others, and makes floats of its integers."""
-    if isinstance(value, dict):
-        return {str(key): _filled(inner) for key, inner in value.items() if inner is not None}
-    if isinstance(value, list):
-        return list(map(_filled, value))
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from freshsplit._model import chats
 from freshsplit._model.nested import parsed
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
+from freshsplit.errors import InputError
 
 HAS_CLASSES = False
 _KEYS = ("text", "answer", "answers", "value", "aliases")
@@ -26,27 +28,62 @@ def decode(
 ) -> Decoded:
     assert metric.grade
     answers, references = given.answers, [references_in(str(label)) for label in labels]
+    _refuse_containers(given, references)
     if empty := sum(not answer.strip() for answer in answers):
         warn(
-            f"In {given.source}, {counted(empty, 'answer is', 'answers are')} empty, and so wrong."
+            f"In {given.source}, {counted(empty, 'answer is', 'answers are')} empty. That is "
+            "wrong, unless a reference lists no answer."
         )
-    pairs = zip(answers, given.rows.tolist(), strict=True)
-    grades = np.array([metric.grade(answer, references[row]) for answer, row in pairs])
-    return given.graded(grades, labels, metric)
+    pairs = (
+        (answer, references[row]) for answer, row in zip(answers, given.rows.tolist(), strict=True)
+    )
+    grades = [metric.grade(answer, its) if answer.strip() else "" in its for answer, its in pairs]
+    return given.graded(np.array(grades, dtype=float), labels, metric)
 
 
 def references_in(label: str) -> list[str]:
-    """The label itself, and each text that it lists as right.
+    """The label itself, and each text that it lists as right. If it lists none, the empty one is.
 
-    >>> references_in('["Rome", "Roma"]')[1:], references_in('{"text": ["Rome"], "start": [9]}')[1:]
-    (['Rome', 'Roma'], ['Rome'])
+    >>> references_in('["Rome", "Roma"]')[1:], references_in('{"text": [], "start": []}')[1:]
+    (['Rome', 'Roma'], [''])
     """
+    if reply := chats.reply(label):
+        return [reply]
     return [label, *_listed(parsed(label))]
 
 
 def _listed(value: Any) -> list[str]:
     if isinstance(value, dict):
-        return [text for key in _KEYS for text in _listed(value.get(key))]
+        found = [value[key] for key in _KEYS if value.get(key) is not None]
+        texts = [
+            text
+            for each in found
+            for text in ([str(each)] if isinstance(each, int | float) else _listed(each))
+        ]
+        return [*filter(None, texts)] or texts
     if isinstance(value, list):
-        return [text for each in value if not isinstance(each, list) for text in _listed(each)]
+        # Objects with other keys, such as entities, are the parts of one answer.
+        able = (
+            each
+            for each in value
+            if isinstance(each, str)
+            or (isinstance(each, dict) and all(k in _KEYS or "answer" in str(k) for k in each))
+        )
+        return [text for each in able for text in _listed(each)] if value else [""]
     return [value] if isinstance(value, str) else []
+
+
+def _refuse_containers(given: Predictions, references: list[list[str]]) -> None:
+    """Graded as text, a list of samples or a message would be wrong in every row."""
+    takes_objects = any(its[0].startswith(("{", "[")) for its in references)
+    values = [parsed(answer) for answer in given.answers]
+    are_texts = (
+        isinstance(v, list) and bool(v) and all(isinstance(e, str) for e in v) for v in values
+    )
+    are_odd = (not takes_objects and isinstance(value, list | dict) for value in values)
+    if 2 * max(sum(are_texts), sum(are_odd)) > len(values):
+        raise InputError(
+            f"Most answers of {given.source} are lists or objects, where texts are wanted.",
+            "Give the text alone; for several samples of a row, repeat its id. Other answers take "
+            "a grader.",
+        )

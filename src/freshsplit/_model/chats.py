@@ -36,9 +36,12 @@ def reply(cell: str) -> str | None:
     return _text(turns[-1]) if turns and _role(turns[-1]) in _ASSISTANTS else None
 
 
-def without_reply(cell: str) -> str:
-    """As JSON, up to the last turn of the user. What cannot be read as a conversation is gone."""
-    turns = _turns(cell)
+def without_reply(cell: str, steps: Sequence[str | int] = ()) -> str:
+    """As JSON, up to the user's last turn before the one that these steps lead to, or else of all.
+
+    What cannot be read as a conversation is gone.
+    """
+    turns = _turns(cell)[: steps[0] if steps and isinstance(steps[0], int) else None]
     last = max((at for at, turn in enumerate(turns) if _role(turn) in _USERS), default=-1)
     return json.dumps(turns[: last + 1], ensure_ascii=False, default=str)
 

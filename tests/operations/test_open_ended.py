@@ -222,7 +222,12 @@ def test_a_prompt_with_its_answer_is_kept_back_and_is_no_content():
 
 @quiet
 @pytest.mark.parametrize(
-    "label", [list("ABCD") * 50, [n * 7 for n in range(200)], QUESTIONS["answer"]]
+    "label",
+    [
+        np.random.default_rng(0).choice(list("ABCD"), 200).tolist(),
+        [n * 7 for n in range(200)],
+        QUESTIONS["answer"],
+    ],
 )
 def test_working_that_states_the_label_is_kept_back_under_any_task(label):
     working = [f"Step by step, the answer is ({each})." for each in label]
@@ -236,7 +241,9 @@ def test_working_that_states_the_label_is_kept_back_under_any_task(label):
             for n, each in enumerate(label)
         ]
     )
-    assert set(quiz(data).read("test")) == {"id", "question", "topic", "options"}
+    ledger = quiz(data)
+    assert set(ledger.read("test")) == {"id", "question", "topic", "options"}
+    assert not {"meta", "cot_content"} & {*ledger.status().settings["content"]}
 
 
 def test_numbers_that_are_called_answers_are_references():
@@ -249,7 +256,9 @@ def test_numbers_that_are_called_answers_are_references():
 @quiet
 def test_an_id_that_is_named_after_its_reference_is_not_shown():
     names = sentences(200, 4, words=1)
-    ledger = quiz(QUESTIONS.assign(answer=names, id=[f"{name}_01" for name in names]))
+    codes = {"id": [f"{name}_01" for name in names], "file": [f"x/{name}/1.txt" for name in names]}
+    ledger = quiz(QUESTIONS.assign(answer=names, **codes))
+    assert "file" not in ledger.read("test")
     assert ledger.read("test")["id"].str.startswith("sealed-").all()
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import freshsplit
-from tests.helpers import quiet
+from tests.helpers import places, quiet, wear
+from tests.store import format2_evaluation as evaluation
 from tests.store.format2 import ARCHIVE, NAMES, told_with_intervals
 
 
@@ -19,3 +20,16 @@ def test_every_version_reads_as_it_did(name):
     ledger = freshsplit.open(name)
     assert ledger.verify().ok
     assert told_with_intervals(ledger) == json.loads(Path("told.json").read_text())[name]
+
+
+@quiet
+def test_a_ledger_of_conversations_keeps_its_scores_and_knows_its_duplicates():
+    shutil.unpack_archive(evaluation.ARCHIVE, ".")
+    ledger = freshsplit.open()
+    assert ledger.verify().ok
+    assert evaluation.told_with_comparison(ledger) == json.loads(Path("told.json").read_text())
+    assert wear(ledger).untracked == 40
+    copies = [{"id": meta["id"] + 100, "tags": ["a"]} for meta in evaluation.TALKS["meta"]]
+    ledger.add(evaluation.TALKS.assign(meta=copies))
+    found = places(ledger)
+    assert all(found[str(n)] == found[str(n + 100)] for n in range(80))

@@ -51,9 +51,12 @@ def holders(rows: Sequence[Row], label: str, is_reference: bool) -> Holders:
 
 
 def are_named_after(pairs: _Pairs) -> bool:
-    """Whether ids or paths have their row's label as a part, as those of a folder for each do."""
+    """Whether ids, codes or paths have their row's label as a part."""
     named = (
-        len(label) > 2 and not label.isdecimal() and _worded(label) in _worded(cell)
+        len(label) > 2
+        and not label.isdecimal()
+        and not cell.startswith(("[", "{"))
+        and _worded(label) in _worded(cell)
         for label, cell in pairs
     )
     return sum(named) > _MOST * len(pairs)

@@ -56,11 +56,11 @@ def seal_of(
         telling = [name for name, cells in columns.items() if _is_copy(sample["label"], cells)]
         telling = [name for name in telling if name not in settings.id]
     elif settings.task == OPEN_ENDED:
-        both = (
-            (name, sample[["label"]].assign(cell=columns[name]).dropna())
-            for name in texts & {*columns} & {*paths, *settings.id}
-        )
-        telling = [name for name, its in both if are_named_after([*its.itertuples(index=False)])]
+        codes = (n for n in columns if n in texts and (n in paths or not _has_spaces(columns[n])))
+        both = {
+            name: pd.concat([sample["label"], columns[name]], axis=1).dropna() for name in codes
+        }
+        telling = [name for name in both if are_named_after([*both[name].itertuples(index=False)])]
     else:
         telling = _naming_classes(snapshot, sample["label"], columns, texts, paths)
     found, is_reference = Holders(), settings.task == OPEN_ENDED
@@ -169,6 +169,10 @@ def _is_copy(amounts: pd.Series, cells: pd.Series) -> bool:
     filled = numbers.notna() & amounts.notna()
     is_equal = np.isclose(numbers[filled], amounts[filled], rtol=1e-6, atol=0)
     return amounts[filled].nunique() >= _FEWEST_AMOUNTS and bool(is_equal.mean() > 0.98)
+
+
+def _has_spaces(cells: pd.Series) -> bool:
+    return 2 * sum(" " in cell for cell in cells.dropna()) > cells.count()
 
 
 def _lists_files(cells: pd.Series) -> bool:

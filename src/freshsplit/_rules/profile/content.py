@@ -22,6 +22,8 @@ _FEWEST_ROWS, _COMMON, _STANDS_OUT, _MOST_TOKENS = 10, 0.1, 5, 3
 
 _TEMPLATE, _START = re.compile(r"###|\[inst\]|<\|"), 100
 
+_KEY = re.compile(r"""["'](\w+)["']:""")
+
 _Columns = Sequence[Sampled]
 
 
@@ -53,7 +55,7 @@ def choose(columns: _Columns, header: Collection[str], is_grouped: bool) -> Cont
     measures = sum(map(_weight, _without(own, texts)))
     words = sum(each.length for each in texts)
     if texts and measures <= min(max(words / 2, _FEW_BESIDE), _MOST_BESIDE):
-        asked = [c for c in texts if not c.words & names.ANSWER] or texts
+        asked = [c for c in texts if not _has_answer(c)] or texts
         return Content([c for c in asked if not _is_rendered(c, asked)] or asked, TEXT)
     remarks = [each for each in core if each.is_text or each.words & names.REMARK]
     for tried in (_without(core, remarks), core, rest):
@@ -122,6 +124,13 @@ def placeholders(content: Content) -> list[str]:
 def digest(cells: Sequence[str | None]) -> str:
     text = json.dumps(list(cells), ensure_ascii=False, separators=(",", ":"))
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def _has_answer(column: Sampled) -> bool:
+    """By its name, or by that of a field in it."""
+    keys = (names.words(" ".join(_KEY.findall(v))) for v in column.values if v.startswith("{"))
+    inside = sum(bool(each & names.ANSWER) for each in keys)
+    return bool(column.words & names.ANSWER) or 2 * inside > len(column.values)
 
 
 def _is_rendered(column: Sampled, among: _Columns) -> bool:

@@ -38,8 +38,10 @@ def of_rows(grades: Floats, row: Ints, tries: int) -> Floats:
     >>> of_rows(grades, row, 0).tolist(), of_rows(grades, row, 2).tolist()
     ([0.25, 0.0], [0.5, 0.0])
     """
-    order = np.lexsort((grades, row))  # a sum of floats depends on their order
-    samples, sums = np.bincount(row), np.bincount(row[order], grades[order])
+    samples = np.bincount(row)
+    # A sum of floats depends on their order.
+    order = np.lexsort((grades, row)) if len(samples) < len(row) else slice(None)
+    sums = np.bincount(row[order], grades[order])
     if not tries:
         return sums / samples
     wrong = samples - sums

@@ -1,5 +1,6 @@
 """Labels beside predictions."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -47,7 +48,8 @@ class LabelsAndPredictions:
 
     @cached_property
     def units(self) -> int:
-        return len(np.unique(self.unit))
+        """A sort is many times as quick as `np.unique`."""
+        return int(np.count_nonzero(np.diff(np.sort(self.unit)))) + bool(len(self))
 
     @property
     def has_several(self) -> bool:
@@ -81,6 +83,8 @@ class LabelsAndPredictions:
         """The predictions as plain values, which a class that arrives later does not change."""
         if self.answers is not None:  # a repeat that was known by its grades would tell them free
             return [self.answers.tolist()]
+        if self.references is not None:
+            return [hashlib.sha256(self.predicted.astype("<f8").tobytes()).hexdigest()]
         given: list[Any] = [self.plain(self.predicted)]
         if self.probabilities is not None:
             given.append(self.probabilities[:, self.probabilities.any(axis=0)].tolist())

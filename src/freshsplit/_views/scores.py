@@ -62,8 +62,8 @@ def comparison(result: Comparison) -> Iterator[Block]:
         yield _requirement(result)
     if result.rows_needed:
         yield (
-            f"To settle a difference of this size takes about {counted(result.rows_needed)} that "
-            f"both models have met: {result.more_rows:,} more."
+            f"At a difference of this size, it takes about {counted(result.rows_needed)} that both "
+            f"models have met to settle that: {result.more_rows:,} more."
         )
     yield from result.notes
     if result.interval != result.sampling_interval:

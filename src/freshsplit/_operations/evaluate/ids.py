@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
@@ -19,7 +18,7 @@ class LackingRowsError(InputError):
 
 
 def for_ids(
-    found: Predictions, ids: NDArray[Any], split: str, snapshot: Snapshot, takes_samples: bool
+    found: Predictions, ids: "pd.Series[Any]", split: str, snapshot: Snapshot, takes_samples: bool
 ) -> Predictions:
     """Rows for other splits are welcome, so that one file serves them all."""
     rows, source = found.table, found.source
@@ -52,7 +51,7 @@ def for_ids(
     if len(missing := ids[is_missing]):
         raise LackingRowsError(
             f"The predictions of {source} lack {len(missing):,} of the {counted(len(ids))} of "
-            f"{split}: {listed(list(missing), most=3)}." + f" {strange}" * (len(unknown) > 0),
+            f"{split}: {listed(missing.tolist(), most=3)}." + f" {strange}" * (len(unknown) > 0),
             "Check --split. If rows have moved since the export, export again; "
             "--with-reserve makes predictions outlast refreshes.",
         )

@@ -187,7 +187,7 @@ class PredictionReader:
         return Predictions(placed(self._index, ids, texts).to_pandas(), [], source, are_scores)
 
     def _matched(self, found: Predictions, metric: Metric) -> Predictions:
-        ids, is_graded = self._known(metric)["id"].to_numpy(), bool(metric.grade or metric.graded)
+        ids, is_graded = self._known(metric)["id"].to_pandas(), bool(metric.grade or metric.graded)
         return for_ids(found, ids, self.request.split, self._index.snapshot, is_graded)
 
     def _known(self, metric: Metric) -> pa.Table:

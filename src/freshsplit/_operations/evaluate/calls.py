@@ -30,8 +30,8 @@ class Calls:
     """Those for one model. Without a ledger at hand, they are kept only as long as this is."""
 
     def __init__(self, snapshot: Snapshot | None, model: str, split: str, jobs: int | None) -> None:
-        self._snapshot, self._model, self._jobs = snapshot, model, jobs or _JOBS
-        self._split = split
+        self._snapshot, self._model, self._split = snapshot, model, split
+        self._jobs = jobs or _JOBS
         self._kept = read_calls(snapshot, model, split) if snapshot else {}
         self._functions: dict[str, tuple[Callable[..., Any], dict[str, str]]] = {}
         self._reused: set[str] = set()

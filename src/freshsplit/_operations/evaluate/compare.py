@@ -145,10 +145,8 @@ def _count_narrowed(
 ) -> None:
     """A score on some of its rows is one more figure, as a slice is."""
     if split in snapshot.hidden and any(score.rows != rows for score in scores):
-        key, its = (
-            f"shared {rows}",
-            (each for each in read_looks(snapshot) if each.fingerprint in own),
-        )
+        key = f"shared {rows}"
+        its = (each for each in read_looks(snapshot) if each.fingerprint in own)
         narrowed = [each for each in its if _score(each).rows != rows and key not in each.slices]
         write_looks(snapshot, [replace(each, trials=(), slices=(key,)) for each in narrowed])
 

@@ -19,13 +19,7 @@ from freshsplit._inputs.logs.sample import Log
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.looks import Look
-from freshsplit._model.scoring import (
-    BY_GRADER,
-    PREDICTION,
-    SCORE,
-    check_metric,
-    tries_in,
-)
+from freshsplit._model.scoring import BY_GRADER, PREDICTION, SCORE, check_metric, tries_in
 from freshsplit._model.settings import MULTILABEL, OPEN_ENDED
 from freshsplit._model.words import fold
 from freshsplit._operations.evaluate import from_log, systems, tables
@@ -40,7 +34,7 @@ from freshsplit._scoring.grades import on_scale_of
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
-from freshsplit._scoring.tasks import task_named
+from freshsplit._scoring.tasks import open_ended, task_named
 from freshsplit._values import answers
 from freshsplit._values.output import Output
 from freshsplit.errors import InputError, UsageError
@@ -81,24 +75,19 @@ class PredictionReader:
             else:
                 metric, found = self._from_table(name, given, metric)
         known = self._known(metric)
-        labels, classes = known["label"].to_pandas(), self.classes.names
+        labels = known["label"].to_pandas()
         if found.are_scores:
             grades = found.table["number"].to_numpy(float)
             found.refuse(np.isnan(grades), "a score that is no number", _UNSCORED)
-            decoded, classes = found.graded(grades, labels, metric), ()
+            decoded = found.graded(grades, labels, metric)
             metric = on_scale_of(metric, grades)
         elif metric.grade:
-            decoded, classes = (
-                task_named(OPEN_ENDED).decode(labels, found, self.classes, metric),
-                (),
-            )
+            decoded = open_ended.decode(labels, found, self.classes, metric)
         else:
             decoded = task_named(settings.task).decode(labels, found, self.classes, metric)
-        return (
-            metric,
-            beside_labels(self._index, request.split, known, classes, decoded, looks),
-            found.places,
-        )
+        classes = () if metric.grade or metric.graded else self.classes.names
+        rows = beside_labels(self._index, request.split, known, classes, decoded, looks)
+        return metric, rows, found.places
 
     def _from_log(self, log: Log) -> tuple[Metric, Predictions]:
         if self.request.grader:
@@ -135,14 +124,12 @@ class PredictionReader:
         found = self._matched(found, metric)
         if metric.graded != BY_GRADER:
             return metric, found
-        calls, ids = (
-            Calls(self._index.snapshot, name, request.split, request.jobs),
-            found.table["id"].tolist(),
-        )
+        calls = Calls(self._index.snapshot, name, request.split, request.jobs)
         # A file gives text, and a grader will compare it with the label.
         as_text = settings.task in (None, OPEN_ENDED) or self._has_text_label
         outputs = [text if as_text else _typed(text) for text in found.answers]
-        return metric, self._graded(calls, systems.of_answers(calls, ids, outputs), metric, name)
+        samples = systems.of_answers(calls, found.table["id"].tolist(), outputs)
+        return metric, self._graded(calls, samples, metric, name)
 
     def _from_system(self, name: str, system: Any, metric: Metric) -> tuple[Metric, Predictions]:
         request = self.request
@@ -171,13 +158,8 @@ class PredictionReader:
         grades = [0.0] * len(samples)
         if not self.request.dry_run:
             rows = Output(self._index, [self.request.split]).by_id()
-            grades = systems.grades(
-                calls,
-                samples,
-                self.request.grader,
-                rows,
-                self.request.split in self._index.snapshot.hidden,
-            )
+            is_sealed = self.request.split in self._index.snapshot.hidden
+            grades = systems.grades(calls, samples, self.request.grader, rows, is_sealed)
         found = self._of([each.id for each in samples], [*map(repr, grades)], name, are_scores=True)
         return self._matched(found, metric)
 

@@ -105,7 +105,7 @@ def _scores(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterato
         (
             CAUTION,
             [each for each in entries if each.untracked],
-            "with labels or per-row results in hand",
+            "after labels were handed out, or results by row",
         ),
     ):
         if doubtful:

@@ -50,11 +50,11 @@ def optimise(ledger, text, label, candidates):
         ]
         for split in ("train", "validation")
     )
-    optimiser = dspy.BootstrapFewShotWithRandomSearch(
-        lambda example, output, trace=None: output.answer == example.answer,
-        num_candidate_programs=candidates,
-    )
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        optimiser = dspy.BootstrapFewShotWithRandomSearch(
+            lambda example, output, trace=None: output.answer == example.answer,
+            num_candidate_programs=candidates,
+        )
         best = optimiser.compile(dspy.Predict("text -> answer"), trainset=train, valset=validation)
     ledger.look("validation", times=len(best.candidate_programs))
     return best

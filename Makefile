@@ -26,13 +26,14 @@ exhaustive: install
 	$(BIN)/pytest $(SPREAD) -m exhaustive
 	SPARK_TEST_MASTER='local-cluster[2,1,1024]' $(BIN)/pytest -m spark -k "contract or frames or driver or every_command"
 
-# With the oldest version of each dependency that pyproject.toml allows.
+# With the oldest version of each dependency that pyproject.toml allows. Inspect needs newer ones.
 lowest: browser
 	$(PYTHON) -m venv --clear .venv/lowest
 	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > .venv/lowest/constraints.txt
-	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt --editable ".[dev]"
-	.venv/lowest/bin/pytest $(SPREAD) -m "not exhaustive" $(USE_LIBRARIES)
+	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt \
+		--editable ".[chrf,datasets,pictures,polars,server,spark]" hypothesis playwright pytest-xdist
+	.venv/lowest/bin/pytest $(SPREAD) -m "not exhaustive" $(USE_LIBRARIES) --ignore tests/inputs/test_logs.py
 
 installs: install
 	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/docs/test_installs.py

@@ -15,8 +15,8 @@ def with_fields(backend: Backend, table: SourceTable, names: Iterable[str]) -> S
     """One that no row has is left out, and so is missed as any column would be."""
     own = {field.name: field for field in table.fields}
     for name in names:
-        is_there = fold(name) in (fold(field.name) for field in table.fields)
-        if not is_there and (found := nested_field(name, own)):
+        found = nested_field(name, own)
+        if found and fold(name) not in (fold(field.name) for field in table.fields):
             table = _with_field(backend, table, name.strip(), own[found.column], found.path)
     return table
 

@@ -153,6 +153,10 @@ class History:
         digest = every[version].parent if version < self.version else self.digest
         return replace(self, commits=every[:version], digest=digest, later=every[version:])
 
+    def with_settings(self, settings: Settings) -> Self:
+        """The same version, read as if it had these."""
+        return replace(self, commits=(*self.commits[:-1], replace(self.head, settings=settings)))
+
     @property
     def latest(self) -> Self:
         """With the later versions too, and without a digest."""

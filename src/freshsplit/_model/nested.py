@@ -85,6 +85,11 @@ def texts_in(value: Any) -> list[str]:
     return [each for _, each in fields_in(value) if isinstance(each, str)]
 
 
+def as_cell(value: Any) -> str | None:
+    """A text as it is, and any other value as JSON."""
+    return value if value is None or isinstance(value, str) else json.dumps(value, default=str)
+
+
 def canonical(value: Any) -> str:
     """The same JSON however it was saved.
 

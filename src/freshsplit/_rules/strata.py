@@ -53,9 +53,6 @@ class Wording(NamedTuple):
     """In words, on average."""
 
 
-NO_WORDS = Wording(0, 0, 0, 0, 0)
-
-
 class Part(NamedTuple):
     """One value of one balanced column."""
 

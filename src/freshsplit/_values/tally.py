@@ -70,7 +70,9 @@ class Tally:
             return found
         return replace(found, width=vector_width(self.db, self._trimmed))
 
-    def wording(self) -> Wording:
+    def wording(self, survey: Survey) -> Wording:
+        if not survey.words:
+            return Wording(0, 0, 0, 0, 0)
         items = f"SELECT unnest(coalesce({as_list('text')}, [text])) AS text, rows"
         query = rf"""
             SELECT coalesce(sum(rows), 0), count(*) FILTER (rows = 1 AND quantity(text) IS NULL),

@@ -36,7 +36,7 @@ from freshsplit._rules.profile import names, roles, sequence
 from freshsplit._rules.profile.content import Content, choose, digest, given_content, placeholders
 from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column, shuffled
 from freshsplit._rules.profile.sampled import BLANKS, Sampled, are_dates, pools
-from freshsplit._rules.strata import NO_WORDS, label_task
+from freshsplit._rules.strata import label_task
 from freshsplit._values.cells import Cells
 from freshsplit._values.tally import TimeParser
 from freshsplit.errors import InputError, UsageError
@@ -81,9 +81,7 @@ class Profile:
     def take_as_label(self, name: str) -> None:
         index, settings = self._layout.index(name), self.settings
         survey = (tally := self.cells.tally(index)).survey()
-        task = label_task(
-            survey, tally.wording() if survey.words else NO_WORDS, replace(settings, label=name)
-        )
+        task = label_task(survey, tally.wording(survey), replace(settings, label=name))
         settings = replace(settings, label_width=survey.width if task == MULTILABEL else 0)
         self.settings = replace(settings, label=name, task=task)
         indexes = [self._layout.index(each) for each in self.settings.labels]

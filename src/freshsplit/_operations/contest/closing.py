@@ -87,9 +87,7 @@ def _on_final_terms(snapshot: Snapshot) -> Snapshot:
     terms = replace(
         snapshot.head.settings, feedback=EXACT, pass_mark=None, strict=False, refresh_on_look=False
     )
-    return replace(
-        snapshot, commits=(*snapshot.commits[:-1], replace(snapshot.head, settings=terms))
-    )
+    return snapshot.with_settings(terms)
 
 
 def _rank(snapshot: Snapshot, fit: Sequence[Entry], split: str) -> Leaderboard:

@@ -27,8 +27,14 @@ Parts = dict[str, dict[str, Ints]]
 def parts_by(index: Index, split: str, names: Sequence[str], ids: NDArray[Any]) -> Parts:
     """A row is in the part of each of its tags. Many different numbers are binned."""
     found: Parts = {}
+    kept_back = _kept_back(index, split) if names else ()
     for name in names:
-        column, path = _column(index, split, name)
+        column, path = _column(index.snapshot.head.columns, name)
+        if column in kept_back:
+            raise UsageError(
+                f"{quoted(column)} is the label or spells it out, and {split} is sealed.",
+                "Give --by another column. For the recall of each class, give --slices.",
+            )
         cell = inside("cells[1]", path) if path else "cells[1]"
         rows = answers.cells_of(index, split, [index.snapshot.head.columns.index(column)])
         table = index.db.sql(f"""
@@ -50,9 +56,15 @@ def parts_by(index: Index, split: str, names: Sequence[str], ids: NDArray[Any]) 
     return found
 
 
-def _column(index: Index, split: str, name: str) -> tuple[str, str | None]:
+def _kept_back(index: Index, split: str) -> tuple[str, ...]:
+    if split not in index.snapshot.hidden:
+        return ()
+    seal = seal_of(index, [split])
+    return (*index.settings.labels, *seal.dropped, *seal.renamed, *seal.cut)
+
+
+def _column(columns: Sequence[str], name: str) -> tuple[str, str | None]:
     """As the ledger spells it, and the path to a field inside it."""
-    columns = index.snapshot.head.columns
     own = name if name in columns else {fold(each): each for each in columns}.get(fold(name))
     field = None if own else nested_field(name, columns)
     column, path = (field.column, field.path) if field else (own, None)
@@ -60,13 +72,6 @@ def _column(index: Index, split: str, name: str) -> tuple[str, str | None]:
         raise UsageError(
             f"--by names {quoted(name)}, which is no column.", suggestion(name, columns, "columns")
         )
-    if split in index.snapshot.hidden:
-        seal = seal_of(index, [split])
-        if column in (*index.settings.labels, *seal.dropped, *seal.renamed, *seal.cut):
-            raise UsageError(
-                f"{quoted(column)} is the label or spells it out, and {split} is sealed.",
-                "Give --by another column. For the recall of each class, give --slices.",
-            )
     return column, path
 
 

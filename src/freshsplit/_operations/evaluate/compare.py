@@ -59,9 +59,10 @@ def compare(
     _check(metric, len(rows[0]), request.split, required, has_names=bool(old))
 
     scores = dict(zip(models, record(made), strict=True)) if made else {}
-    left = look.current(snapshot, request.split).looks_left
-    for name, its in stored.items():
-        scores[name] = replace(_score(its), repeated=True, looks_left=left)
+    if stored:
+        left = look.current(snapshot, request.split).looks_left
+        for name, its in stored.items():
+            scores[name] = replace(_score(its), repeated=True, looks_left=left)
     first, second = (scores[name] for name in given)
     blank = Comparison(first, second, None, None, None, "Both sets of predictions fit.")
     blank = replace(blank, require=required.kind, margin=required.margin)

@@ -1,9 +1,7 @@
 """A harness's log as ids and scores, once its samples have proved to be these rows."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pyarrow as pa
 
@@ -11,7 +9,7 @@ from freshsplit._inputs.logs.sample import Log, LoggedSample
 from freshsplit._keys.index import Index
 from freshsplit._model import chats
 from freshsplit._model.commit import ROW_ID
-from freshsplit._model.nested import parsed, texts_in
+from freshsplit._model.nested import as_cell, parsed, texts_in
 from freshsplit._model.scoring import SCORE, tries_in
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
@@ -61,7 +59,7 @@ def scores_in(
             f"{listed(failed, most=3)}.",
             "Run those again, or have failures scored as wrong. Leaving them out would flatter.",
         )
-    return [id for id, _ in known], [_text(each.scores[scorer]) for _, each in known]
+    return [id for id, _ in known], [as_cell(each.scores[scorer]) for _, each in known]
 
 
 def _ids(log: Log, index: Index, texts: Mapping[str, str]) -> list[str | None]:
@@ -107,7 +105,7 @@ def _claimed(samples: Sequence[LoggedSample], index: Index) -> list[str | None]:
     for sample in samples:
         fields = {fold(str(name)): value for name, value in sample.fields.items()}
         own = sample.id if len(names) == 1 else None
-        cells.append([_text(fields.get(fold(name), own)) for name in names])
+        cells.append([as_cell(fields.get(fold(name), own)) for name in names])
     given = sql.view(index.db, pa.table({"cells": pa.array(cells, pa.list_(pa.string()))}))
     id = as_id([f"cells[{at}]" for at in range(1, len(names) + 1)])
     return [each for (each,) in index.db.execute(f"SELECT {id} FROM {given}").fetchall()]
@@ -135,7 +133,3 @@ def _telling_texts(index: Index, split: str) -> dict[str, str]:
 
 def _asked_in(cell: str) -> list[str]:
     return chats.said_by_user(cell) or texts_in(parsed(cell) or cell)
-
-
-def _text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value, default=str)

@@ -14,7 +14,6 @@ from freshsplit._model.settings import MULTILABEL
 from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.predictions import Decoded
 from freshsplit._scoring.rows import LabelsAndPredictions
-from freshsplit._scoring.tasks import task_named
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values import answers
 
@@ -27,15 +26,12 @@ def with_label_forms(snapshot: Snapshot) -> Snapshot:
     if settings.task == MULTILABEL and not settings.vector:
         with open_index(snapshot) as index:
             settings = replace(settings, label_width=answers.label_width(index))
-    if settings == snapshot.head.settings:
-        return snapshot
-    commits = (*snapshot.commits[:-1], replace(snapshot.head, settings=settings))
-    return replace(snapshot, commits=commits)
+    return snapshot if settings == snapshot.head.settings else snapshot.with_settings(settings)
 
 
 def classes_of(index: Index, only_open: bool) -> Classes:
     settings = index.settings
-    found = answers.classes(index) if task_named(settings.task).HAS_CLASSES else {}
+    found = answers.classes(index) if settings.has_classes else {}
     return Classes(found, settings.task == MULTILABEL, only_open, settings.vector)
 
 

@@ -1,7 +1,5 @@
 """Score on an earlier version, as long as that is fair."""
 
-from dataclasses import replace
-
 from freshsplit._keys import moves
 from freshsplit._keys.index import open_index
 from freshsplit._model.refusals import RefusedError
@@ -13,8 +11,7 @@ from freshsplit._store.snapshot import Snapshot
 
 def on_todays_terms(snapshot: Snapshot) -> Snapshot:
     """An earlier version is no way around today's feedback, marks or strictness."""
-    head = replace(snapshot.head, settings=snapshot.latest_settings)
-    return replace(snapshot, commits=(*snapshot.commits[:-1], head))
+    return snapshot.with_settings(snapshot.latest_settings)
 
 
 def check_fair(snapshot: Snapshot, request: ScoreRequest) -> int:

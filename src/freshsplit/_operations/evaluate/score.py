@@ -124,9 +124,8 @@ def _seen_elsewhere(attempt: Attempt) -> list[str]:
     for split in snapshot.latest_settings.sealed or ():
         if its := next((each for each in given if split in each.places), None):
             rows = sum(count for (place, _), count in its.entries.items() if place == split)
-            seen += [split] * (
-                freshness(snapshot, its.entries, attempt.looks, split).untracked < rows
-            )
+            if freshness(snapshot, its.entries, attempt.looks, split).untracked < rows:
+                seen.append(split)
     if seen:
         warn(
             f"Whoever made these scores has seen how each row of {listed(seen)} went. No interval "

@@ -13,6 +13,7 @@ import pyarrow as pa
 from freshsplit._inputs import functions
 from freshsplit._inputs.models import Asked, Features, check_features
 from freshsplit._model import chats
+from freshsplit._model.nested import as_cell
 from freshsplit._model.scoring import PREDICTION, grades_answers
 from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._model.words import fold
@@ -118,7 +119,7 @@ def as_table(
 
 def _without_label(rows: list[Row], label: str) -> list[Row]:
     """A server keeps back from sealed rows whatever holds it. Open ones come whole."""
-    texts = [{name: _as_text(cell) for name, cell in row.items()} for row in rows]
+    texts = [{name: as_cell(cell) for name, cell in row.items()} for row in rows]
     found = holders(
         [row for row in texts if row.get(label)][:_ROWS_TRIED], label, is_reference=True
     )
@@ -126,10 +127,6 @@ def _without_label(rows: list[Row], label: str) -> list[Row]:
         for name in filter(its.get, found.cut if its.get(label) else ()):
             row[name] = json.loads(chats.without_reply(str(its[name]), found.cut[name]))
     return [{n: c for n, c in row.items() if n not in (label, *found.dropped)} for row in rows]
-
-
-def _as_text(cell: Any) -> str | None:
-    return cell if cell is None or isinstance(cell, str) else json.dumps(cell, default=str)
 
 
 def _features(row: Row, features: Features) -> Any:

@@ -16,7 +16,6 @@ from freshsplit._model.words import counted, quoted
 from freshsplit._operations.ingest.content import Choice, settle_duplicates
 from freshsplit._operations.ingest.timing import find_parser
 from freshsplit._rules.strata import (
-    NO_WORDS,
     Survey,
     bin_ranks,
     edge_between,
@@ -104,7 +103,7 @@ def _read_column(
 
 
 def _with_task(tally: Tally, survey: Survey, settings: Settings) -> Settings:
-    wording = tally.wording() if survey.words else NO_WORDS
+    wording = tally.wording(survey)
     task = label_task(survey, wording, settings)
     if not settings.task and task == CLASSIFICATION and survey.combined:
         warn(

@@ -12,8 +12,6 @@ from freshsplit._scoring.predictions import Decoded, Predictions
 
 
 class Task(Protocol):
-    HAS_CLASSES: bool
-
     def positive(self, asked: str | None, classes: Classes) -> str | None:
         """The class that a metric is of, if it is of one."""
 

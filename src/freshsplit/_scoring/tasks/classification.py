@@ -13,7 +13,6 @@ from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
 from freshsplit.errors import InputError
 
-HAS_CLASSES = True
 _SUM_SLACK = 0.02
 """Probabilities are often written with two decimals."""
 

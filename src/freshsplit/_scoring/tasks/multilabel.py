@@ -10,8 +10,6 @@ from freshsplit._scoring.classes import Classes, typed
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
 
-HAS_CLASSES = True
-
 
 def positive(asked: str | None, classes: Classes) -> str | None:
     return None if asked is None else classes.names[classes.index(asked, "--positive")]

@@ -14,7 +14,6 @@ from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
 from freshsplit.errors import InputError
 
-HAS_CLASSES = False
 _KEYS = ("text", "answer", "answers", "value", "aliases")
 """Under which SQuAD, TriviaQA and the like keep the right answers."""
 

@@ -8,8 +8,6 @@ from freshsplit._scoring.classes import Classes
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Decoded, Predictions
 
-HAS_CLASSES = False
-
 
 def positive(asked: str | None, classes: Classes) -> None:
     return None

@@ -22,6 +22,7 @@ from freshsplit._sql import sql
 from freshsplit._sql.forms import all_texts, as_texts
 from freshsplit._sql.repeats import Repeats
 from freshsplit._sql.sql import Found, TempTable
+from freshsplit._store.signatures import Signatures
 from freshsplit._values import digests, drift
 from freshsplit._values.cells import Cells, of_change
 from freshsplit._values.conversion import unify
@@ -38,6 +39,7 @@ class Keyed:
     """The `stratum` of each way to spell the balanced columns, as s0, s1 and so on."""
     contents: Repeats | None = None
     has_pictures: bool = False
+    signatures: Signatures | None = None
 
     def lacking(self, column: str) -> Found:
         """The rows in which a column of the key table is empty."""
@@ -69,15 +71,15 @@ class Keyed:
         )
         return drift.count_values(self.batch.index, layout, new, rows)
 
-    def cells(self, columns: Sequence[int]) -> Cells:
-        """Some columns of these and the stored rows, to look for near duplicates in."""
+    def cells(self, columns: Sequence[int], names: pa.Array | None = None) -> Cells:
+        """Some columns of these and the stored rows, or of those named, for near duplicates."""
         texts = self.batch.scan(
             lambda c: (
                 f"SELECT line, {c.source} AS source, {as_texts(c.columns, columns)} FROM {c.rows}"
             )
         )
         new = f"(FROM {self.table.rows} JOIN {texts} USING (line))"
-        return of_change(self.batch.index, new, columns)
+        return of_change(self.batch.index, new, columns, names)
 
     def with_near(
         self, rows: Cells, keys: Ints, bridges: Flags, pictures: pa.Array | None

@@ -22,7 +22,7 @@ def with_keys(
 ) -> Keyed:
     """Without a salt the keys will not be stored, and need only be equal for the same rows."""
     db, layout, has_content = batch.index.db, batch.layout, settings.duplicates != "ignore"
-    is_plain = settings.duplicates != "near" and not (settings.pooled or settings.by_file)
+    is_plain = not settings.ties_near and not (settings.pooled or settings.by_file)
     is_quick = salt is None and len(batch.pieces) == 1 and is_plain and not settings.chats
     first = Row(batch.chunks[0].columns, layout, settings)
     telling = _telling(first.content_columns) if is_quick and has_content else []

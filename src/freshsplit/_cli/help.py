@@ -6,6 +6,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 from freshsplit._cli.examples import EXAMPLES
+from freshsplit._cli.shards import with_whole_corpus
 from freshsplit._model.keywords import Arguments, ChangeableArguments
 from freshsplit._model.settings import Settings, flag
 
@@ -20,6 +21,9 @@ class _WithExamples:
 
 class Command(_WithExamples, TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if any(each.name == "against" for each in self.params):
+            switches = [o for each in self.params if getattr(each, "is_flag", 0) for o in each.opts]
+            args = with_whole_corpus(args, switches)
         try:
             return super().parse_args(ctx, args)
         except Exception as error:  # Typer does not export the class of an unknown option's error

@@ -26,7 +26,10 @@ _QUESTION = """What will the model meet?
   3  future       later rows"""
 
 
-@takes(ColumnArguments, duplicates="Which to look for: near (default), exact, or ignore.")
+@takes(
+    ColumnArguments,
+    duplicates="Which to look for: exact, near (default), semantic, or ignore.",
+)
 def audit(
     files: Annotated[
         list[Path] | None,
@@ -34,6 +37,16 @@ def audit(
             metavar="FILE...", help="A file a split, or their folder. Without any, the ledger."
         ),
     ] = None,
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="CORPUS", help="Look for the held-out rows in this training data."),
+    ] = None,
+    clean_out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the corpus here, without the hits.")
+    ] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Let the rows that the corpus holds fall to train.")
+    ] = False,
     split_column: Annotated[
         str | None, typer.Option(metavar="COL", help="What tells the splits of one file apart.")
     ] = None,
@@ -47,22 +60,23 @@ def audit(
     as_json: options.Json = False,
     **columns: Any,
 ) -> None:
-    """Look for leaks and other faults in any split. A leak exits with 1."""
-    if (at or ledger) if files else split_column:
+    """Look for leaks and other faults in any split, or against a corpus. A leak exits with 1."""
+    if (at or ledger or repair) if files else split_column:
         raise UsageError(
-            "--at and --ledger are for a ledger, and --split-column is for files.",
+            "--at, --ledger and --repair are for a ledger, and --split-column is for files.",
             "Audit one or the other.",
         )
+    columns |= {"margin": margin, "report": report, "hits": hits, "clean_out": clean_out}
     if files:
         result = freshsplit.audit(
-            files, split_column=split_column, margin=margin, report=report, hits=hits, **columns
+            files, against=against or None, split_column=split_column, **columns
         )
     else:
         result = freshsplit.open(ledger).audit(
-            at=at, margin=margin, report=report, hits=hits, **columns
+            against=against or None, repair=repair, at=at, **columns
         )
     show(result, as_json, findings.audit)
-    if result.leaks:
+    if result.leaks and not result.repair:
         raise typer.Exit(SAID_NO)
 
 

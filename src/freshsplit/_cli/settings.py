@@ -59,13 +59,18 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
             "COL",
             "What makes two rows duplicates. By default its text, picture or measurements.",
         ),
-        "duplicates": (_ONE, "HOW", "Which to keep together: exact (default), near, or ignore."),
+        "duplicates": (
+            _ONE,
+            "HOW",
+            "Which to keep together: exact (default), near, semantic, or ignore.",
+        ),
         "similarity": (
             _ONE,
             "SHARE",
             "How alike near duplicates are. By default 0.7 for text, 0.9 for pictures "
             "and 0.95 for embeddings.",
         ),
+        "encoder": (_ONE, "MODEL", "What tells rewordings: a name on Hugging Face, or a folder."),
     },
     "Time": {
         "time": (_ONE, "COL", "Split into consecutive periods, the latest highest."),

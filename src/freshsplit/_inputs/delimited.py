@@ -37,9 +37,8 @@ class Dialect:
     """The lines before the first row, the header among them."""
 
 
-def find_dialect(source: Source, path: Path) -> Dialect:
-    """The separator is the one that cuts the most lines into the same number of cells."""
-    refuse_long_lines(source, path)
+def find_separator(source: Source, path: Path) -> tuple[str, _Lines]:
+    """The one that cuts the most lines into the same number of cells; and the first lines."""
     usual = "\t,;|" if source.format == "tsv" else ",;\t|"
     readings = {mark: _sample(source, path, mark) for mark in source.reading.separator or usual}
     needed, named = set(map(fold, source.hints.needed)), source.reading.columns
@@ -50,7 +49,13 @@ def find_dialect(source: Source, path: Path) -> Dialect:
         return fit, count, bool(count) and candidate == "\t", width  # cells seldom hold tabs
 
     separator = max(readings, key=merit)
-    lines = readings[separator]
+    return separator, readings[separator]
+
+
+def find_dialect(source: Source, path: Path) -> Dialect:
+    refuse_long_lines(source, path)
+    needed, named = set(map(fold, source.hints.needed)), source.reading.columns
+    separator, lines = find_separator(source, path)
     filled = [index for index, line in enumerate(lines) if _has_text(line)]
     if not filled:
         raise source.no_rows()

@@ -8,16 +8,19 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from freshsplit._inputs.folders import sha256
 from freshsplit._model.extras import require
 
+if TYPE_CHECKING:
+    from freshsplit._rules.copies.sketches import Sketch
+
 File = Path | bytes
 _Result = TypeVar("_Result")
-_ENOUGH_PIXELS = (128, 128)
+_ENOUGH_PIXELS, _ENOUGH_FOR_A_SKETCH = (128, 128), (384, 384)
 
 
 def locate(name: str, folder: str | None) -> Path:
@@ -51,6 +54,12 @@ def hash_pictures(files: Sequence[File | None]) -> list[int | None]:
     """None for a file that is missing, or is no picture."""
     require("pictures", "Comparing pictures")
     return _each(lambda file: _opened(file, _perceptual), files)
+
+
+def sketch_pictures(files: Sequence[File | None]) -> list["Sketch | None"]:
+    """None for a file that is missing, or is no picture."""
+    require("semantic", "Looking for cropped, mirrored or turned pictures")
+    return _each(lambda file: _opened(file, _sketch), files)
 
 
 def _each(work: Callable[[File], _Result], files: Sequence[File | None]) -> list[_Result | None]:
@@ -102,11 +111,23 @@ def _pixels(picture: Any) -> str | None:
 
 
 def _perceptual(picture: Any) -> int:
-    """Pillow's own way to grey would clip deep pixels at 255, and pass over transparency."""
     import imagehash
-    from PIL import Image
 
     picture.draft("L", _ENOUGH_PIXELS)
+    return int(str(imagehash.phash(_grey(picture))), 16)
+
+
+def _sketch(picture: Any) -> "Sketch":
+    from freshsplit._rules.copies.sketches import sketch
+
+    picture.draft("L", _ENOUGH_FOR_A_SKETCH)
+    return sketch(_grey(picture))
+
+
+def _grey(picture: Any) -> Any:
+    """Pillow's own way would clip deep pixels at 255, and pass over transparency."""
+    from PIL import Image
+
     picture = _upright(picture)
     if _is_deep(picture):
         deep = np.nan_to_num(np.asarray(picture, dtype=np.float64), posinf=0, neginf=0)
@@ -117,4 +138,4 @@ def _perceptual(picture: Any) -> int:
     elif picture.has_transparency_data:
         coloured = picture.convert("RGBA")
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "gray"), coloured)
-    return int(str(imagehash.phash(picture)), 16)
+    return picture.convert("L")

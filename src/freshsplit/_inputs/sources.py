@@ -175,14 +175,18 @@ def _whole(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
+def matching(pattern: Path) -> list[Path]:
+    if not (found := sorted(glob.glob(str(pattern), recursive=True))):  # noqa: PTH207 (absolute)
+        raise InputError(f"There is no file {pattern}.", "Check the path.")
+    return [*map(Path, found)]
+
+
 def _named(path: Path, base: Path | None) -> list[Source]:
     """A name is a pattern only if nothing has that name."""
     if path.exists():
         return _at(_whole(path), base)
     base = _whole(Path(*takewhile(lambda step: not glob.has_magic(step), path.parts)))
-    found = [_whole(Path(each)) for each in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207 (absolute)
-    if not found:
-        raise InputError(f"There is no file {path}.", "Check the path.")
+    found = [*map(_whole, matching(path))]
     found = [each for each in found if not folders.is_scratch(each, base)] or found
     return [source for each in found for source in _at(each, base)]
 

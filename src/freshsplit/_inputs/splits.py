@@ -26,7 +26,13 @@ class Given(NamedTuple):
     paths: list[str] | None
 
 
-def named_sources(splits: Sequence[Any], reading: Reading, hints: Hints, is_marked: bool) -> Given:
+def named_sources(
+    splits: Sequence[Any],
+    reading: Reading,
+    hints: Hints,
+    is_marked: bool,
+    is_held_out: bool = False,
+) -> Given:
     """Names such as `train` tell the order, since `*.csv` puts test first. Else it is as given.
 
     Unless a column marks the splits, one folder may have a file or a subfolder for each.
@@ -41,6 +47,8 @@ def named_sources(splits: Sequence[Any], reading: Reading, hints: Hints, is_mark
         raise too_few()
     paths = paths_of(items)
     names = list(_BY_COUNT.get(len(items)) or (f"split{n}" for n in range(1, len(items) + 1)))
+    if is_held_out:
+        names = ["test"] if len(items) == 1 else [f"test{n}" for n in range(1, len(items) + 1)]
     if is_named:
         names = list(map(str, splits[0]))
     elif paths:

@@ -25,13 +25,16 @@ from freshsplit._model.limits import LARGEST_DOCUMENT, LONGEST_CELL
 from freshsplit._model.words import counted
 from freshsplit.errors import InputError
 
-_OPENERS: dict[str, Callable[[Path], Any]] = {
+OPENERS: dict[str, Callable[[Any, Any], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda path: pa.input_stream(path, compression="zstd"),
+    ".zst": lambda file, mode: (pa.input_stream if mode == "rb" else pa.output_stream)(
+        file, "zstd"
+    ),
 }
-_DAMAGE = (
+"""Each takes a path or an open file, and `rb` or `wb`."""
+DAMAGE = (
     *(EOFError, RuntimeError, gzip.BadGzipFile, zlib.error),
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
 )
@@ -58,13 +61,10 @@ def unpacked(source: Source, scratch: Path) -> tuple[Source, Path]:
                 name = _only_member(source, (each.name for each in tar if each.isfile()))
                 _copy(tar.extractfile(name), plain)
         else:
-            _copy(_OPENERS[packing](content), plain)
+            _copy(OPENERS[packing](content, "rb"), plain)
             return source, plain
-    except _DAMAGE as error:
-        raise InputError(
-            f"{source.name} cannot be unpacked: it is cut off, damaged or locked.",
-            "Check that it arrived whole, and that its ending tells how it was packed.",
-        ) from error
+    except DAMAGE as error:
+        raise damaged(source.name) from error
     refuse_foreign(PurePath(name))
     return replace(source, format=formats.by_name(PurePath(name))), plain
 
@@ -97,6 +97,13 @@ def refuse_long_lines(source: Source, path: Path) -> None:
         while start + LONGEST_CELL < len(text):
             if not (start := text.rfind(mark, start, start + LONGEST_CELL + 1) + 1):
                 raise too_long(source)
+
+
+def damaged(name: str) -> InputError:
+    return InputError(
+        f"{name} cannot be unpacked: it is cut off, damaged or locked.",
+        "Check that it arrived whole, and that its ending tells how it was packed.",
+    )
 
 
 def too_long(source: Source) -> InputError:

@@ -4,11 +4,13 @@ It is read cell by cell, since readers that give whole columns round the numbers
 """
 
 import csv
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
+from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -29,10 +31,7 @@ def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[i
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             rows = _rows(source, book, path)
     except CalamineError as error:
-        raise InputError(
-            f"{source.name} cannot be read as a workbook: it is damaged, locked, or none.",
-            "Open it, and save it again as .xlsx, without a password.",
-        ) from error
+        raise _unreadable(source.name) from error
     _refuse_stray(source, rows)
     with out.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows(map(_text, row) for row in rows)
@@ -42,6 +41,26 @@ def sheet_as_csv(source: Source, path: Path, out: Path) -> tuple[Dialect, dict[i
     types = [{type(cell) for cell in column if cell != ""} for column in columns]
     types = [found - {date} if datetime in found else found for found in types]
     return dialect, {at: found.pop() for at, found in enumerate(types) if len(found) == 1}
+
+
+def all_sheets(name: str, stream: IO[bytes]) -> Iterator[tuple[str, _Rows]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        (path := Path(scratch, "book")).write_bytes(stream.read())
+        try:
+            with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+                for sheet in book.sheets_metadata:
+                    if sheet.typ == SheetTypeEnum.WorkSheet:
+                        check_sheet(path, sheet.name, name)
+                        yield sheet.name, book.get_sheet_by_name(sheet.name).to_python()
+        except CalamineError as error:
+            raise _unreadable(name) from error
+
+
+def _unreadable(name: str) -> InputError:
+    return InputError(
+        f"{name} cannot be read as a workbook: it is damaged, locked, or none.",
+        "Open it, and save it again as .xlsx, without a password.",
+    )
 
 
 def first_row(path: Path) -> tuple[object, ...]:

@@ -32,7 +32,7 @@ def key_columns(settings: Settings) -> list[str]:
 
 def fingerprints(settings: Settings) -> list[str]:
     """What is remembered of a row. A near duplicate has its set's `content`, and its own too."""
-    return key_columns(settings) + ["exact"] * (settings.duplicates == "near")
+    return key_columns(settings) + ["exact"] * (settings.ties_near)
 
 
 def pools(settings: Settings, keys: Sequence[str]) -> list[list[str]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from freshsplit._ledger.ledger import Data, Ledger
+from freshsplit._ledger.ledger import Corpus, Data, Ledger
 from freshsplit._ledger.locations import PathLike, folder_of, url_of
-from freshsplit._model.arguments import parse_switch
+from freshsplit._model.arguments import parse_switch, refuse_without_corpus
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import ColumnArguments, SplitArguments
 from freshsplit._model.results import (
@@ -58,7 +58,7 @@ def init(
     - columns: `id`, `label`, `stratify`, `group`, `time`, `content`
     - labels: `task`, `label_separator`, `no_stratify`
     - adopting a split: `split_column`, `repair`
-    - groups and duplicates: `missing_group`, `duplicates`, `similarity`
+    - groups and duplicates: `missing_group`, `duplicates`, `similarity`, `encoder`
     - time: `time_format`, `missing_time`, `gap`, `cycle`, `cuts`
     - sizes and growth: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
       `tolerance`, `seed`
@@ -111,6 +111,8 @@ def split(
 
 def audit(
     *splits: Data,
+    against: Corpus | None = None,
+    clean_out: PathLike | None = None,
     split_column: str | None = None,
     margin: float | str | None = None,
     report: PathLike | None = None,
@@ -124,12 +126,22 @@ def audit(
     is `near` by default. `margin` is how precise a held-out accuracy has to be. With a file as
     `report`, it also writes a page; with one as `hits`, a list of every affected row.
 
+    With `against`, the splits are all held out, and are looked for in that corpus: files, folders,
+    frames or a stream of rows. `clean_out` is a folder for the corpus without the hits. `encoder`
+    names the model that tells rewordings, or is a function from a list of texts to their vectors.
+
     >>> import pandas as pd
     >>> train = pd.DataFrame({"text": ["Where is my card?", "I want a refund"]})
     >>> test = pd.DataFrame({"text": ["WHERE IS MY CARD?", "Close the account"]})
     >>> audit(train, test).findings[0].message
     'Duplicates of rows in a lower split: 1 of 2 test rows.'
     """
+    if against is not None:
+        from freshsplit._ledger import corpora
+
+        asked = corpora.request(against, columns, margin, (hits, clean_out, report), split_column)
+        return corpora.audit_files(splits, asked)
+    refuse_without_corpus(clean_out=clean_out)
     from freshsplit._operations.audit import audit_files
 
     page = page_at(report) if report else None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
-from freshsplit._model.arguments import parse_columns
+from freshsplit._model.arguments import parse_columns, refuse_without_corpus
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 Frame: TypeAlias = "pd.DataFrame | pl.DataFrame | pl.LazyFrame | pa.Table | SparkFrame"
 Source: TypeAlias = "PathLike | Frame | datasets.Dataset"
 Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
+Corpus: TypeAlias = "Data | Iterable[Any]"
 Grader: TypeAlias = "Callable[[dict[str, Any], Any], object]"
 MetricArgument: TypeAlias = "str | Callable[..., float] | None"
 
@@ -400,6 +401,9 @@ class Ledger:
     def audit(
         self,
         *,
+        against: Corpus | None = None,
+        clean_out: PathLike | None = None,
+        repair: bool = False,
         at: At = None,
         margin: float | str | None = None,
         report: PathLike | None = None,
@@ -410,7 +414,17 @@ class Ledger:
 
         `group`, `time` and `content` name further columns to hold the splits to. With a file as
         `report`, it also writes a page; with one as `hits`, a list of every affected row.
+
+        With `against`, it looks for the held-out rows and the reserve in that corpus instead.
+        `clean_out` is a folder for the corpus without the hits. `repair` lets the rows that were
+        found fall to train, as a new version.
         """
+        if against is not None:
+            from freshsplit._ledger import corpora
+
+            asked = corpora.request(against, columns, margin, (hits, clean_out, report))
+            return corpora.audit_ledger(self._storage, self._runner, at, asked, repair)
+        refuse_without_corpus(clean_out=clean_out, repair=repair)
         from freshsplit._ledger import verdicts
 
         return verdicts.audit(self._storage, self._runner, at, columns, margin, report, hits)

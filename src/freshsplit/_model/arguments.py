@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral
+from os import PathLike
 from typing import Any, Literal
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
@@ -103,6 +104,13 @@ def restored(plain: Mapping[str, Any]) -> Settings:
     return replace(settings, bins=bins, pooled=tuple(map(tuple, plain.get("pooled", ()))), **found)
 
 
+def refuse_without_corpus(**given: object) -> None:
+    for name in (name for name in given if given[name]):
+        raise UsageError(
+            f"{flag(name)} needs --against.", "Name the training data, or leave it out."
+        )
+
+
 def parse_choice(value: object, choices: Sequence[str], what: str) -> str:
     choice = str(value).strip().lower()
     if choice not in choices:
@@ -172,7 +180,7 @@ def _parse_dump_share(value: object) -> Decimal | Literal["auto"]:
     return "auto" if _is_auto(value) else _as_stored(parse_share(value, "--dump-share"))
 
 
-def _parse_similarity(value: object) -> Decimal:
+def parse_similarity(value: object) -> Decimal:
     if (similarity := parse_share(value, "--similarity")) < _LEAST_SIMILARITY:
         raise UsageError(
             f"--similarity is {value}, at which unrelated rows would match.",
@@ -202,6 +210,15 @@ def _parse_seed(value: object) -> int:
     return int(value if isinstance(value, Integral) else str(value))
 
 
+def _parse_encoder(value: object) -> str:
+    if not isinstance(value, str | PathLike):
+        raise UsageError(
+            "Only an audit against a corpus takes a function as its encoder.",
+            "Name a model or its folder; or bring a column of embeddings, with --duplicates near.",
+        )
+    return str(value)
+
+
 def _as_stored(number: Decimal) -> Decimal:
     """JSON holds a float, so a setting must act the same before and after it is stored."""
     return Decimal(str(float(number)))
@@ -212,7 +229,7 @@ CHOICES = {
     "missing_group": ("refuse", "own"),
     "missing_time": ("refuse", "aside", "train"),
     "cycle": tuple(CYCLES),
-    "duplicates": ("exact", "near", "ignore"),
+    "duplicates": ("exact", "near", "semantic", "ignore"),
     "workflow": tuple(WORKFLOWS),
     "retire": ("evenly", "oldest"),
 }
@@ -230,7 +247,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "gap": parse_gap,
     "cuts": parse_cuts,
     "content": parse_columns,
-    "similarity": _parse_similarity,
+    "encoder": _parse_encoder,
+    "similarity": parse_similarity,
     "splits": parse_splits,
     "dump_share": _parse_dump_share,
     "reserve": _parse_reserve,

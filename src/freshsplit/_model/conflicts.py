@@ -41,9 +41,13 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
             "--content says what makes a duplicate, and --duplicates ignore looks for none.",
             "Leave out one of them.",
         )
-    if settings.similarity and settings.duplicates != "near":
+    if settings.similarity and not settings.ties_near:
         raise UsageError(
             "--similarity needs --duplicates near.", "Give both, or leave out --similarity."
+        )
+    if settings.encoder and settings.duplicates != "semantic":
+        raise UsageError(
+            "--encoder needs --duplicates semantic.", "Give both, or leave out --encoder."
         )
     if settings.split_column and settings.cycle:
         raise UsageError(

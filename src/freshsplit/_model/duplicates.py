@@ -12,7 +12,9 @@ def summary(settings: Settings, columns: Sequence[str]) -> str:
     if not settings.ties_duplicates:
         return "Duplicates are not looked for."
     if settings.near:
-        return f"Duplicates stay together: rows nearly equal in {quoted_list(settings.near)}."
+        also = "reworded" if settings.encoder else "redrawn"
+        how = f"nearly equal or {also}" if settings.duplicates == "semantic" else "nearly equal"
+        return f"Duplicates stay together: rows {how} in {quoted_list(settings.near)}."
     if settings.chats:
         turns = f"the same user turns in {quoted_list(settings.chats)}"
         others = quoted_list(name for name in settings.content if name not in settings.chats)

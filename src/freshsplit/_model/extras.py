@@ -10,6 +10,7 @@ _MODULES = {
     "inspect": ["inspect_ai"],
     "pictures": ["imagehash"],
     "polars": ["polars"],
+    "semantic": ["sentence_transformers", "cv2", "imagehash"],
     "server": ["fastapi", "fastapi_offline", "python_multipart", "uvicorn"],
     "spark": ["pyspark"],
 }

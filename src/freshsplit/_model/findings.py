@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from freshsplit._model.results import Change
 from freshsplit._model.shown import Shown
 
 LEAK, WARNING = "leak", "warning"
@@ -18,6 +19,8 @@ class Row:
     """The values that matter to the finding."""
     values: dict[str, str] = field(default_factory=dict)
     """The same by column, as its own file names them."""
+    why: str = ""
+    """Of a place in a corpus, what makes it a hit."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,23 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Corpus:
+    """What an audit searched, and what came of it."""
+
+    name: str
+    files: int
+    rows: int
+    certain: int
+    """The held-out rows that it surely holds."""
+    likely: int
+    hits: int
+    """Its own rows that hold those."""
+    unchecked: str
+    """The kinds of copy that were not looked for, in words; or nothing."""
+    clean_out: str | None = None
+
+
+@dataclass(frozen=True)
 class Audit(Shown):
     splits: dict[str, int]
     """Their rows, from low to high."""
@@ -49,6 +69,9 @@ class Audit(Shown):
     """What made two rows the same example, in words."""
     files: dict[str, str] = field(default_factory=dict)
     """By split. Empty for a ledger."""
+    corpus: Corpus | None = None
+    repair: Change | None = None
+    """The version in which the rows that were found fell."""
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """The groups of keywords that public functions take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
-from typing import TypedDict
+from os import PathLike
+from typing import Any, TypedDict
 
 from freshsplit._model.reading import FileArguments
 from freshsplit._model.runner import RunArguments
 from freshsplit._model.splits import SplitsArgument
 
 Columns = str | Sequence[str]
+Encoder = str | PathLike[str] | Callable[[list[str]], Any]
 TrickleArgument = str | Mapping[str, float | str]
 
 
@@ -58,6 +60,7 @@ class Arguments(ChangeableArguments, FileArguments, total=False):
     content: Columns | None
     duplicates: str | None
     similarity: float | str | None
+    encoder: Encoder | None
     seed: int | str | None
     split_column: str | None
     repair: bool
@@ -80,6 +83,7 @@ class ReplayArguments(FileArguments, total=False):
     content: Columns | None
     duplicates: str | None
     similarity: float | str | None
+    encoder: Encoder | None
     splits: SplitsArgument | None
     dump_share: float | str | None
     trickle: TrickleArgument | None
@@ -97,6 +101,7 @@ class AuditArguments(TypedDict, total=False):
     content: Columns | None
     duplicates: str | None
     similarity: float | str | None
+    encoder: Encoder | None
 
 
 class ColumnArguments(AuditArguments, FileArguments, total=False):

@@ -15,11 +15,12 @@ OPEN_ENDED = "open-ended"
 TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
 PATH, DIGEST, COMPANIONS = "path", "digest", "companions"
 """The columns that a folder of files has."""
+NEAR = ("near", "semantic")
 USUAL_SHARE = Decimal("0.5")
 PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
-    *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged"),
+    *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged", "encoder"),
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -54,6 +55,8 @@ class Settings:
     duplicates: str | None = None
     similarity: Decimal | None = None
     """None for the usual one of each kind."""
+    encoder: str | None = None
+    """The language model that tells rewordings."""
     near: Mapping[str, str] = field(default_factory=dict)
     """The columns in which near duplicates are looked for, and the kind of each."""
     splits: Splits = parse_splits("auto")  # noqa: RUF009 (frozen)
@@ -118,6 +121,7 @@ class Settings:
         """That of a version with these settings."""
         is_new = self.splits.has_starts or any(getattr(self, name) for name in _OF_FORMAT_2)
         is_new |= self.task == OPEN_ENDED or self.metric == SCORE or grades_answers(self.metric)
+        is_new |= self.duplicates == "semantic"
         if self.pass_mark is not None:
             marks = dict(self.pass_mark) if isinstance(self.pass_mark, tuple) else {}
             is_new |= not self.label or self.places[0] in marks
@@ -146,7 +150,11 @@ class Settings:
 
     @property
     def ties_duplicates(self) -> bool:
-        return self.duplicates in ("exact", "near")
+        return self.duplicates == "exact" or self.ties_near
+
+    @property
+    def ties_near(self) -> bool:
+        return self.duplicates in NEAR
 
     @property
     def least_dumped(self) -> Decimal:
@@ -167,6 +175,9 @@ class Settings:
     def hidden(self) -> tuple[str, ...]:
         """The places whose labels are kept back: the sealed splits, and any that may feed them."""
         return (*self.sealed, RESERVE, ASIDE) if self.sealed else ()
+
+    def near_columns(self, kind: str) -> list[str]:
+        return [name for name in self.near if self.near[name] == kind]
 
     def feedback_of(self, split: str) -> str:
         """An open split's labels are there to read, so nothing about it is withheld."""

@@ -1,6 +1,8 @@
-"""The changes that bring no rows: a refresh, a repair, and making a ledger safe to serve."""
+"""The changes that bring no rows: a refresh, repairs, and making a ledger safe to serve."""
 
 from collections.abc import Callable, Sequence
+
+import pyarrow as pa
 
 from freshsplit._keys.index import Index
 from freshsplit._model.plan import ADOPTED, Ints, LookDebt, PlacedUnits, Plan
@@ -43,10 +45,7 @@ def repair(index: Index, forks: Sequence[Snapshot]) -> Placement:
         falls.keep_apart(rows, falls.find_leaks(rows))
     for fork in forks:
         rows.tombstones.learn(fork)
-    if index.settings.time:
-        periods.set_aside_seen(rows)
-    else:
-        falls.fall(rows, falls.too_high(rows))
+    _heed_tombstones(rows)
     return Placement(rows, Plan())
 
 
@@ -73,3 +72,23 @@ def lower(index: Index, settings: Settings, rule: Callable[[PlacedUnits], Ints])
             JOIN {lowered} ON head = coalesce(unit, row)) AS falling
         WHERE working_rows.row = falling.row""")
     return Placement(rows, Plan())
+
+
+def let_fall(index: Index, ids: Sequence[str]) -> Placement:
+    """Remember that these rows have been trained on, and move them down with their units."""
+    rows = WorkingRows(index, index.settings, index.snapshot.kinds, None)
+    falls.keep_apart(rows, falls.find_leaks(rows))
+    lowest, keys = sql.literal(index.settings.places[0]), ", ".join(["id", *rows.fingerprints])
+    named = sql.view(index.db, pa.table({"id": pa.array(ids, pa.string())}))
+    rows.tombstones.add(f"""
+        SELECT {keys}, {lowest} AS lowest, false AS erased
+        FROM {index.positions} SEMI JOIN {named} USING (id) WHERE place <> {lowest}""")
+    _heed_tombstones(rows)
+    return Placement(rows, Plan())
+
+
+def _heed_tombstones(rows: WorkingRows) -> None:
+    if rows.settings.time:
+        periods.set_aside_seen(rows)
+    else:
+        falls.fall(rows, falls.too_high(rows))

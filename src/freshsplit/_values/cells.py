@@ -16,6 +16,7 @@ from freshsplit._sql.sql import Connection
 from freshsplit._values.tally import Tally, TimeParser, as_time
 
 _CELLS_AT_ONCE, _FIRST_ROWS = 10**6, 20
+_NAME = "edition || ':' || id"
 
 
 class Cells:
@@ -107,10 +108,10 @@ class Cells:
         return self._column(value).to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
 
 
-def of_splits(index: Index) -> Cells:
-    """The rows in splits, without sealed labels, marked with `id`, `part` and `pictures`."""
+def of_places(index: Index, names: Sequence[str]) -> Cells:
+    """The rows in some places, without sealed labels, marked with `id`, `part` and `pictures`."""
     head = index.snapshot.head
-    names, columns = head.settings.splits.names, range(len(head.columns))
+    columns = range(len(head.columns))
     label = [at for at in columns if head.columns[at] in head.settings.labels]
     hidden = [
         f"if({sql.is_among('place', index.snapshot.hidden)}, NULL, t{at}) AS t{at}" for at in label
@@ -124,36 +125,43 @@ def of_splits(index: Index) -> Cells:
     )
 
 
-def of_change(index: Index, new: str, columns: Sequence[int]) -> Cells:
+def of_change(index: Index, new: str, columns: Sequence[int], names: pa.Array | None) -> Cells:
     """Some new rows, and the stored ones that could be in a split, in order of draw.
 
-    They are marked with `id`, content `key`, `level` (-1 if new), source `part` and `pictures`.
+    They are marked with `id`, content `key`, `level` (-1 if new), source `part`, `pictures`, and a
+    `name` for their edition. With `names`, only those come.
     """
     snapshot, texts = index.snapshot, "".join(f", t{at}" for at in columns)
+    chosen = ""
+    if names is not None:
+        chosen = f"WHERE {_NAME} IN (FROM {sql.view(index.db, pa.table({'name': names}))})"
     selects = [
-        f"SELECT id, draw, content AS key, -1 AS level, source AS part, pictures{texts} FROM {new}"
+        f"""SELECT {snapshot.version + 1} AS edition, id, draw, content AS key, -1 AS level,
+            source AS part, pictures{texts} FROM {new}"""
     ]
     if snapshot.commits and index.values():
         places = index.settings.places
         selects.append(f"""
-            SELECT id, draw, content, coalesce({level(places)}, {len(places)}), -1, pictures{texts}
-            FROM {_stored(index, columns)}
+            SELECT edition, id, draw, content, coalesce({level(places)}, {len(places)}), -1,
+                pictures{texts}
+            FROM {_stored(index, columns, chosen)}
             WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')""")
     if index.ended:  # a row that is gone still keeps its near duplicates down
         selects += [
-            f"""SELECT id, draw, content, {level(index.settings.places, "lowest")}, -1, pictures,
-                {as_texts(group.columns.values(), columns)}
+            f"""SELECT edition, id, draw, content, {level(index.settings.places, "lowest")}, -1,
+                pictures, {as_texts(group.columns.values(), columns)}
             FROM {group.table} JOIN {index.ended} AS ended USING (id, edition)
             WHERE lowest IS NOT NULL"""
             for group in index.values_ever(snapshot.all_parts)
         ]
-    return Cells(index.db, f"FROM ({sql.union(selects)}) ORDER BY draw, id, level")
+    rows = f"(SELECT *, {_NAME} AS name FROM ({sql.union(selects)}) {chosen})"
+    return Cells(index.db, f"FROM {rows} ORDER BY draw, id, level, edition")
 
 
-def _stored(index: Index, columns: Sequence[int]) -> str:
+def _stored(index: Index, columns: Sequence[int], chosen: str = "") -> str:
     def from_group(group: SchemaGroup) -> str:
         texts = as_texts(group.columns.values(), columns)
-        return f"SELECT id, line, draw, pictures, {texts} FROM {group.table}"
+        return f"SELECT id, line, draw, pictures, {texts} FROM (FROM {group.table} {chosen})"
 
     values = sql.union(map(from_group, index.values()))
     return f"(FROM ({values}) JOIN {index.positions} USING (id))"

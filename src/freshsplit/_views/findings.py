@@ -6,8 +6,9 @@ from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Advice, Audit, Finding, Row
 from freshsplit._model.words import counted, listed
 from freshsplit._views.blocks import Block, Prose, Table
+from freshsplit._views.changes import change
 
-_LONGEST_EXAMPLE, _SHORTEST_VALUE = 72, 18
+_LONGEST_EXAMPLE, _SHORTEST_VALUE, _LONGEST_HIT = 72, 18, 94
 
 
 def audit(result: Audit) -> Iterator[Block]:
@@ -16,6 +17,9 @@ def audit(result: Audit) -> Iterator[Block]:
     yield from map(Prose, basis(result))
     for finding, following in zip(result.findings, [*result.findings[1:], None], strict=False):
         yield from ("", *_finding(finding))
+        if result.corpus and following and following.cure == finding.cure:
+            continue
+        yield Prose(f"  Cure: {finding.cure}")
         if finding.command and not (following and following.command == finding.command):
             yield f"    {finding.command}"
         elif finding.command:
@@ -24,6 +28,13 @@ def audit(result: Audit) -> Iterator[Block]:
         yield ""
     for note in result.notes:
         yield Prose(f"Note: {note}")
+    if result.corpus and result.corpus.clean_out:
+        yield from (
+            "",
+            f"Wrote {result.corpus.clean_out}, without {counted(result.corpus.hits, 'hit')}.",
+        )
+    if result.repair:
+        yield from ("", *change(result.repair))
 
 
 def basis(result: Audit) -> Iterator[str]:
@@ -35,6 +46,17 @@ def basis(result: Audit) -> Iterator[str]:
 
 
 def outcome(result: Audit) -> str:
+    if corpus := result.corpus:
+        found = f"{counted(corpus.certain)} in the corpus" if corpus.certain else "No certain copy"
+        if corpus.likely:
+            found += (
+                f", and {corpus.likely:,} more likely"
+                if corpus.certain
+                else f", but {counted(corpus.likely)} likely in the corpus"
+            )
+        elif not corpus.certain:
+            found = "No copy in " + ("what could be read" if result.findings else "the corpus")
+        return found + f"; {corpus.unchecked} were not looked for" * bool(corpus.unchecked)
     warnings = len(result.findings) - result.leaks
     verdict = counted(result.leaks, "leak") if result.leaks else "No leak"
     also = f", and {counted(warnings, 'warning')}" if warnings else ""
@@ -49,6 +71,9 @@ def report(result: Report) -> Iterator[Block]:
 
 def _finding(finding: Finding) -> Iterator[Block]:
     yield Prose(f"{finding.severity.title()}: {finding.message}")
+    if finding.examples and finding.examples[0][0].why:
+        yield from (line for example in finding.examples for line in _hit(*example))
+        return
     lines = [
         ["   " + " ~"[at > 0], row.split, row.row, _values(row)]
         for example in finding.examples
@@ -56,7 +81,13 @@ def _finding(finding: Finding) -> Iterator[Block]:
     ]
     if lines:
         yield Table(lines, text_columns=4, has_header=False)
-    yield Prose(f"  Cure: {finding.cure}")
+
+
+def _hit(found: Row, own: Row) -> Iterator[Block]:
+    yield f"    {own.split} {own.row} is in {found.row}: {found.why}"
+    yield from (
+        f"    {mark} {_cut(row.text, _LONGEST_HIT)}" for mark, row in ((" ", own), ("~", found))
+    )
 
 
 def advice(result: Advice) -> Iterator[Block]:

@@ -7,27 +7,28 @@ from typing import Any
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
-from freshsplit._inputs.catalogue import LABEL, SPLIT
-from freshsplit._inputs.columns import hints_for, lay_over
-from freshsplit._inputs.formats import LINKS
+from freshsplit._inputs.catalogue import SPLIT
+from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.splits import Given, by_column, named_sources, too_few
 from freshsplit._keys.index import open_index
-from freshsplit._model.arguments import parse_margin, updated
-from freshsplit._model.commit import ROW_ID
+from freshsplit._model.arguments import parse_margin
 from freshsplit._model.findings import LEAK, Audit, Finding
-from freshsplit._model.keywords import AuditArguments, ColumnArguments
+from freshsplit._model.keywords import AuditArguments
 from freshsplit._model.reading import parse_reading
-from freshsplit._model.settings import CLASSIFICATION, Settings
+from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold, listed
 from freshsplit._operations.audit import basis, cures, hits
 from freshsplit._operations.audit.checks import find_faults
-from freshsplit._operations.audit.matching import match_columns
-from freshsplit._operations.audit.profile import Profile, asks_near
+from freshsplit._operations.audit.opening import (
+    audit_settings,
+    profile_of_files,
+    profile_of_ledger,
+    refuse_ledgers_own,
+)
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError
 from freshsplit._store.snapshot import Snapshot
-from freshsplit._values.cells import of_splits
-from freshsplit.errors import InputError, UsageError
+from freshsplit.errors import InputError
 
 
 def audit_files(
@@ -37,7 +38,7 @@ def audit_files(
     margin: object,
     listing: Path | None = None,
 ) -> Audit:
-    settings, wanted = _settings(Settings(), given), _margin(margin)
+    settings, wanted = audit_settings(Settings(), given), _margin(margin)
     if listing:
         hits.check_replaceable(listing)
     names, sources, paths = named_sources(
@@ -50,20 +51,7 @@ def audit_files(
             if SPLIT not in map(fold, headers[0][1]):
                 raise too_few()
             column = SPLIT
-        if all(source.format == LINKS for source in sources):
-            settings = replace(settings, files=True)
-            if not settings.label and LABEL in headers[0][1]:
-                settings = replace(settings, label=LABEL, task=CLASSIFICATION)
-        if not settings.id and all(ROW_ID in map(fold, header) for _, header in headers):
-            settings = replace(settings, id=(ROW_ID,))
-        renamed = match_columns(loaded, settings)
-        common = [{own: name for name, own in each.items()} for each in renamed]
-        matched = [
-            (source, [its.get(name.strip(), name) for name in header])
-            for (source, header), its in zip(headers, common, strict=True)
-        ]
-        layout = lay_over(matched, settings, column)
-        profile = Profile(loaded.cells(layout), layout, settings, sources, asks_near(given))
+        profile, renamed = profile_of_files(loaded, settings, given, column)
         level, files = profile.part, paths or [source.name for source in sources]
         by_split = dict(zip(names, files, strict=True))
         if column is not None:
@@ -82,10 +70,8 @@ def audit_ledger(
     snapshot: Snapshot, given: Mapping[str, Any], margin: object, listing: Path | None = None
 ) -> Audit:
     kept = snapshot.head.settings
-    for name in ColumnArguments.__annotations__:
-        if name not in AuditArguments.__annotations__ and given.get(name) is not None:
-            raise UsageError(f"The ledger has its own {name}.", "Leave it out, or audit files.")
-    settings, wanted = _settings(kept, given), _margin(margin)
+    refuse_ledgers_own(given, AuditArguments.__annotations__)
+    settings, wanted = audit_settings(kept, given), _margin(margin)
     if empty := [name for name in kept.splits.names if not snapshot.head.sizes[name]]:
         raise InputError(
             f"No row is in {listed(empty)}, so there is nothing to compare.",
@@ -94,23 +80,12 @@ def audit_ledger(
     if listing:
         hits.check_replaceable(listing)
     with open_index(snapshot) as index:
-        columns = snapshot.head.columns
-        marks = kept.split_column if fold(kept.split_column or "") in map(fold, columns) else None
-        layout = lay_over([("The ledger", columns)], settings, marks)
-        profile = Profile(of_splits(index), layout, settings, (), asks_near(given))
+        profile = profile_of_ledger(index, kept.splits.names, settings, given)
         subject = Subject(profile, kept.splits.names, profile.part, given, wanted, snapshot)
         faults = find_faults(subject)
         if listing:
             hits.write(listing, subject, faults, ())
         return _report(subject, faults, cures.for_ledger(subject, snapshot))
-
-
-def _settings(before: Settings, given: Mapping[str, Any]) -> Settings:
-    """Near duplicates are looked for unless the flags say otherwise."""
-    before = replace(before, duplicates="near")
-    if given.get("duplicates") or given.get("content"):
-        before = replace(before, similarity=None, near={}, content=(), placeholders=(), beside=())
-    return updated(before, given, ColumnArguments)
 
 
 def _margin(given: object) -> float | None:

@@ -22,13 +22,15 @@ def summary(subject: Subject) -> str:
     else:
         what = "the files in " * (profile.chosen.kind == PICTURE)
         text = f"Compared {what}{some_of([each.name for each in profile.content], every)}"
-        near = [*profile.kinds] * (settings.duplicates == "near")
+        near = [*profile.kinds] * (settings.ties_near)
         if {*near} == {each.name for each in profile.content}:
             text += ", for equal and nearly equal rows."
         else:
             text += (
                 ", for equal rows" + f", and {quoted_list(near)} for near ones" * bool(near) + "."
             )
+        if near and settings.duplicates == "semantic":
+            text += " Rewordings and redrawn pictures count as nearly equal."
     roles = {"id": settings.id, "group": settings.group, "time": [*filter(None, [settings.time])]}
     if held := [f"the {role} {quoted_list(names)}" for role, names in roles.items() if names]:
         text += f" Also checked {' and '.join(held)}."
@@ -65,7 +67,7 @@ def refuse_groundless(
             "Give the same name to the columns that hold the same thing, or name them with "
             "--content, --id or --group.",
         )
-    if settings.duplicates == "near" and not (is_declared or settings.files):
+    if settings.ties_near and not (is_declared or settings.files):
         unread = profile.pictures[1]
         if {*profile.kinds.values()} == {PICTURE} and len(unread) >= (~profile.is_blank).sum():
             raise InputError(

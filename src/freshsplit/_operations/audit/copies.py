@@ -77,7 +77,7 @@ def duplicates(subject: Subject) -> Iterator[Fault]:
             {"duplicates": "exact"},
             partner=partner,
         )
-    if profile.settings.duplicates == "near":
+    if profile.settings.ties_near:
         yield from _near(subject, partner, severity)
         yield from _unread(subject)
     yield from _shared_texts(subject, found)
@@ -154,7 +154,9 @@ def _near(subject: Subject, exact: Ints, severity: str) -> Iterator[Fault]:
     message = f"Near duplicates of rows in a lower split: {subject.counted(found)}."
     if rows := giant(subject.sets):
         message += " " + giant_warning(rows, len(found))
-    settings = {"duplicates": "near"}
+    settings = {"duplicates": str(profile.settings.duplicates)}
+    if encoder := profile.settings.encoder:
+        settings["encoder"] = encoder
     if similarity := profile.settings.similarity:
         settings["similarity"] = str(similarity)
     yield Fault(

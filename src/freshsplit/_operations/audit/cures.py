@@ -46,7 +46,7 @@ def for_files(subject: Subject, given: Given) -> Writer:
             raise NoCureError("a pipe cannot be read again")
         settings = trials().cure(faults)
         if given.paths:
-            flags = {"out": str(_vacant("resplit")), **settings, **file_arguments(subject.given)}
+            flags = {"out": str(vacant("resplit")), **settings, **file_arguments(subject.given)}
             return calls.shell("split", given.paths, flags)
         frames = parse_splits(settings["splits"]).names if len(given.sources) > 1 else ["data"]
         return calls.python("split", f"[{', '.join(frames)}]", settings)
@@ -62,7 +62,7 @@ def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
     def write(faults: Sequence[Fault]) -> str:
         settings = trials()[0].cure(faults)
         new, rows = (
-            _vacant(f"{os.path.normpath(snapshot.folder)}-{end}") for end in ("new", "rows")
+            vacant(f"{os.path.normpath(snapshot.folder)}-{end}") for end in ("new", "rows")
         )
         note = (
             "A command starts a new ledger from all the rows, and opens this one's sealed labels. "
@@ -88,7 +88,7 @@ def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
     return write
 
 
-def _vacant(name: str) -> Path:
+def vacant(name: str) -> Path:
     names = (Path(name if number == 1 else f"{name}{number}") for number in count(1))
     return next(path for path in names if not path.exists())
 

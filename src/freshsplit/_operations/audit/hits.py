@@ -1,7 +1,7 @@
 """Every row that a finding affects, as a CSV file or a workbook."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,8 @@ from freshsplit.errors import LedgerError, UsageError
 
 _OF_A_ROW = ("split", "file", "row", "id")
 _HEADER = ("kind", "severity", *_OF_A_ROW, *(f"matched_{name}" for name in _OF_A_ROW))
+OF_A_CORPUS = (*_HEADER, "why", "column", "text", "matched_column", "matched_text")
+_LONGEST_TEXT = 2000
 
 
 def check_replaceable(path: Path) -> None:
@@ -31,38 +33,57 @@ def check_replaceable(path: Path) -> None:
 
 
 def write(path: Path, subject: Subject, faults: Sequence[Fault], sources: Sequence[str]) -> None:
-    """A ledger has no `sources`, and its rows have no numbers."""
-    hits = _hits(subject, faults, sources)
+    write_lines(path, _HEADER, _hits(subject, faults, sources))
+
+
+def write_lines(path: Path, header: Sequence[str], hits: Iterable[list[object]]) -> None:
     with files.writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with files.replacing(path) as draft:
             if _is_workbook(path):
                 from freshsplit._store.workbooks import write_workbook
 
-                columns = list(zip(*hits, strict=True)) or [()] * len(_HEADER)
-                write_workbook(pa.table(columns, _HEADER), draft, "Name a CSV file for --hits.")
+                columns = list(zip(*map(_cut, hits), strict=True)) or [()] * len(header)
+                write_workbook(pa.table(columns, header), draft, "Name a CSV file for --hits.")
             else:
                 with draft.open("w", encoding="utf-8", newline="") as file:
                     writer = csv.writer(file, lineterminator="\n")
-                    writer.writerow(_HEADER)
-                    writer.writerows(hits)
+                    writer.writerow(header)
+                    writer.writerows(_as_texts(_cut(hit)) for hit in hits)
+
+
+def place(subject: Subject, sources: Sequence[str], row: int) -> list[object]:
+    """A ledger has no `sources`, and its rows have no numbers."""
+    where = [sources[subject.profile.part[row]], subject.numbers[row]] if sources else [None] * 2
+    return [subject.names[subject.level[row]], *where, subject.id_of(row)]
+
+
+def _cut(hit: list[object]) -> list[object]:
+    """What follows the places is there to be read, so it is kept short, and on one line."""
+    texts = (" ".join(str(each)[:_LONGEST_TEXT].split()) for each in hit[len(_HEADER) :])
+    return [*hit[: len(_HEADER)], *(each.encode(errors="replace").decode() for each in texts)]
+
+
+def _as_texts(hit: list[object]) -> list[object]:
+    """A spreadsheet would run a text from the corpus that starts like a formula. Ids stay exact."""
+    is_free = (at >= len(_HEADER) or _HEADER[at].endswith("file") for at in range(len(hit)))
+    return [
+        f"'{cell}" if free and str(cell).startswith(("=", "+", "-", "@")) else cell
+        for cell, free in zip(hit, is_free, strict=True)
+    ]
 
 
 def _hits(
     subject: Subject, faults: Sequence[Fault], sources: Sequence[str]
 ) -> Iterator[list[object]]:
-    def place(row: int) -> list[object]:
-        where = (
-            [sources[subject.profile.part[row]], subject.numbers[row]] if sources else [None] * 2
-        )
-        return [subject.names[subject.level[row]], *where, subject.id_of(row)]
-
     for fault in faults:
         if (partner := fault.partner) is None:
             continue
         for row in np.flatnonzero(partner >= 0).tolist():
-            other = [None] * 4 if partner[row] == row else place(int(partner[row]))
-            yield [fault.kind, fault.severity, *place(row), *other]
+            other = (
+                [None] * 4 if partner[row] == row else place(subject, sources, int(partner[row]))
+            )
+            yield [fault.kind, fault.severity, *place(subject, sources, row), *other]
 
 
 def _is_workbook(path: Path) -> bool:
@@ -73,6 +94,9 @@ def _lists_hits(path: Path) -> bool:
     if _is_workbook(path):
         from freshsplit._inputs.workbooks import first_row
 
-        return first_row(path) == _HEADER
+        return first_row(path) in (_HEADER, OF_A_CORPUS)
     with path.open("rb") as file:
-        return file.readline(200).strip() in (b"", ",".join(_HEADER).encode())
+        return file.readline(300).strip().decode(errors="replace") in (
+            "",
+            *map(",".join, (_HEADER, OF_A_CORPUS)),
+        )

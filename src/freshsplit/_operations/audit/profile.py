@@ -20,6 +20,7 @@ from freshsplit._model.settings import (
     DIGEST,
     EMBEDDING,
     MULTILABEL,
+    NEAR,
     PATH,
     PICTURE,
     REGRESSION,
@@ -37,6 +38,8 @@ from freshsplit._rules.profile.content import Content, choose, digest, given_con
 from freshsplit._rules.profile.likeness import CATEGORY, NUMBER, TIME, Column, shuffled
 from freshsplit._rules.profile.sampled import BLANKS, Sampled, are_dates, pools
 from freshsplit._rules.strata import label_task
+from freshsplit._store.signatures import Signatures
+from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.cells import Cells
 from freshsplit._values.tally import TimeParser
 from freshsplit.errors import InputError, UsageError
@@ -66,8 +69,8 @@ class Profile:
         self._layout, self._sources = layout, sources
         self.cells, self.settings = cells, layout.spelled(settings)
         chats = cells.chats([at for at in range(len(layout.names)) if at not in layout.labels])
+        self.whole_chats = {layout.names[at]: cells.texts(at) for at in chats}
         cells.keep_user_turns(chats)
-        self._chats = {layout.names[at] for at in chats}
         self.part: Ints = self.cells.mark("part").to_numpy().astype(np.int64)
         self.values: dict[str, pa.Array] = {}
         """By column and code."""
@@ -106,7 +109,7 @@ class Profile:
                 [c if c is None or len(c) < _LONGEST else f"{c[:_LONGEST]}{hash(c)}" for c in cells]
             )
         sampled = as_sampled(
-            list(self.columns), zip(*found, strict=True), len(self.part), self._chats
+            list(self.columns), zip(*found, strict=True), len(self.part), self.whole_chats
         )
         return dict(zip(self.columns, sampled, strict=True))
 
@@ -193,9 +196,9 @@ class Profile:
         if self.settings.files:
             found.append(equal([self.columns[DIGEST]]))
         if files := [each.name for each in self.chosen.columns if each.is_file]:
-            by_pixels = self.settings.duplicates != "near" and extras.has("pictures")
+            by_pixels = not self.settings.ties_near and extras.has("pictures")
             for name in files:
-                forms = digest_files(self._files(name), by_pixels)
+                forms = digest_files(self.files(name), by_pixels)
                 codes = near.coded(pa.array(forms, pa.string()))[0]
                 by_path = np.where(columns[name].codes < 0, -1, columns[name].codes + len(codes))
                 both = np.where(codes < 0, by_path, codes)
@@ -259,7 +262,15 @@ class Profile:
     @cached_property
     def near_matches(self) -> list[Matches]:
         settings, hashes = replace(self.settings, near=self.kinds), self.pictures[0]
-        return near.find_matches(self.cells, self._layout, settings, hashes, self.is_blank)
+        compared = near.banded(self.cells, self._layout, settings, hashes, self.is_blank)
+        matches = [each.matches() for each in compared]
+        if settings.duplicates != "semantic":
+            return matches
+        from freshsplit._operations.ingest import semantic
+
+        every, names = np.ones(len(self.part), bool), pa.array(np.arange(len(self.part)))
+        rows = semantic.Rows(self.cells, self._layout, self._sources, self.is_blank, every, names)
+        return matches + semantic.find_matches(rows, settings, Signatures(Snapshot()))[0]
 
     @cached_property
     def uneven(self) -> list[str]:
@@ -302,11 +313,11 @@ class Profile:
         code = column.codes[row]
         return None if code < 0 else str(self.values[column.name][code].as_py())
 
-    def _files(self, name: str) -> list[File | None]:
+    def files(self, name: str) -> list[File | None]:
         return near.files_in(self.cells, self._layout.index(name), self._sources)
 
     def _has_files(self, name: str) -> bool:
-        return any(digest_files(self._files(name)[:_FILES_TRIED], by_pixels=False))
+        return any(digest_files(self.files(name)[:_FILES_TRIED], by_pixels=False))
 
     def _read(self, name: str, forms: pa.Array, numbers: Floats, filled: int) -> Column:
         index, settings = self._layout.index(name), self.settings
@@ -339,7 +350,7 @@ class Profile:
 
 
 def asks_near(given: Mapping[str, Any]) -> bool:
-    return fold(str(given.get("duplicates"))) == "near" or given.get("similarity") is not None
+    return fold(str(given.get("duplicates"))) in NEAR or given.get("similarity") is not None
 
 
 def equal(columns: Sequence[Column]) -> Matches:

@@ -13,10 +13,10 @@ from freshsplit._model.arguments import updated
 from freshsplit._model.conflicts import IDLE_WITH_TIME
 from freshsplit._model.findings import LEAK
 from freshsplit._model.plan import Ints
-from freshsplit._model.settings import Settings
+from freshsplit._model.settings import NEAR, Settings
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.words import counted
-from freshsplit._operations.audit import makeup, structure
+from freshsplit._operations.audit import contained, makeup, structure
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.ingest.folders import settings_for
@@ -47,7 +47,8 @@ class Trials:
             self._subject.profile,
         )
         wanted = {(each.kind, *each.columns) for each in faults}
-        skipped = [structure.giveaways] + [makeup.drift] * all(f.kind != "drift" for f in faults)
+        skipped = [structure.giveaways, contained.contained]
+        skipped += [makeup.drift] * all(fault.kind != "drift" for fault in faults)
         settings = self._with_cures(self._base, faults)
         for _ in range(_ROUNDS):
             again = replace(self._subject, level=self._place(settings), notes=[], is_parted=False)
@@ -62,7 +63,7 @@ class Trials:
             if (further := self._with_cures(settings, left)) == settings:
                 if profile.settings.files or "duplicates" not in left[0].kind:
                     break
-                is_near = settings.get("duplicates") == "near" and profile.kinds
+                is_near = settings.get("duplicates") in NEAR and profile.kinds
                 names = profile.kinds if is_near else (each.name for each in profile.content)
                 further["content"] = list(names)
             settings = further
@@ -107,7 +108,7 @@ class Trials:
                 lowest, *others = parse_splits(settings.get("splits", "auto")).names
                 sizes = [max(rows, subject.sizes[name]) for name in subject.names[1:]]
                 new["splits"] = ",".join([lowest, *map("{}={}".format, others, sizes)])
-            if settings.get("duplicates") == "near" and new.get("duplicates") == "exact":
+            if settings.get("duplicates") in NEAR and new.get("duplicates") == "exact":
                 del new["duplicates"]
             if "group" in new:
                 new["group"] = list(dict.fromkeys([*settings.get("group", []), *new["group"]]))

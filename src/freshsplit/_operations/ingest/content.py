@@ -91,7 +91,7 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
         return _way_to_compare(column, cells, layout.folders)
 
     if settings.files:
-        is_shown = settings.duplicates != "near" and way(columns[layout.index(PATH)]) == PIXELS
+        is_shown = not settings.ties_near and way(columns[layout.index(PATH)]) == PIXELS
         return Choice(layout, rows, {"by_file": {PATH: PIXELS}} if is_shown else {})
     chosen = content.given_content(free)
     if not settings.content:
@@ -99,7 +99,7 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
         chosen = content.choose(_in_order([*free, *own]), layout.names, bool(settings.group))
     names = tuple(each.name for each in chosen.columns)
     examples: dict[str, Any] = {"chats": tuple(name for name in names if name in chats)}
-    if settings.duplicates != "near":
+    if not settings.ties_near:
         examples["by_file"] = {each.name: how for each in chosen.columns if (how := way(each))}
     if chosen.kind == TEXT:
         texts = [each for each in chosen.columns if each.name not in settings.group]

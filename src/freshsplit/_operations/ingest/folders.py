@@ -38,5 +38,5 @@ def settings_for(
         )
     if SPLIT in columns and not settings.split_column:
         warn(f"The folders' own split is not kept. To adopt it, add --split-column {SPLIT}.")
-    near = {PATH: PICTURE} if settings.duplicates == "near" else {}
+    near = {PATH: PICTURE} if settings.ties_near else {}
     return updated(Settings(files=True, near=near), chosen), chosen

@@ -46,6 +46,8 @@ def take_in(
         made = None if dry_run else _store(snapshot, placed)
     if made:
         update_cache(made)
+        if placed.keyed.signatures:
+            placed.keyed.signatures.save(made)
     return replace(as_change(placed.commit, snapshot.commits, dry_run), drift=placed.drift)
 
 

@@ -67,8 +67,8 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
     spellings.check(
         batch, settings, bool(snapshot.commits) and not (request.force or arrival.corrected)
     )
-    if settings.duplicates == "near":
-        from freshsplit._operations.ingest.near import tie_near
+    if settings.ties_near:
+        from freshsplit._operations.ingest.near_sets import tie_near
 
         keyed, settings = tie_near(keyed, settings, choice.others if choice else ())
     commit = replace(

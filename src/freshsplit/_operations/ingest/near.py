@@ -1,27 +1,24 @@
-"""Find the near duplicates among some rows, and tie those of a new batch into units."""
+"""Find the near duplicates among some rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from freshsplit._batch.keyed import Keyed
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import File, hash_pictures, locate
 from freshsplit._inputs.sources import Source
 from freshsplit._model.plan import Flags, Ints
 from freshsplit._model.settings import EMBEDDING, PICTURE, TEXT, Settings
-from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
+from freshsplit._rules.near.bands import Banded, similar_pairs
 from freshsplit._rules.near.kinds import USUAL_SIMILARITY, kind_of
 from freshsplit._rules.near.matches import Matches
-from freshsplit._rules.near.sets import giant, join_sets
-from freshsplit._rules.near.vectors import similar_hashes, similar_vectors
+from freshsplit._rules.near.vectors import banded_hashes, banded_vectors
 from freshsplit._values.cells import Cells
 from freshsplit.errors import InputError
 
@@ -29,36 +26,13 @@ _SAMPLE = 500
 WHERE_PATHS_START = "A path starts at the file that lists it, or else at the working folder."
 
 
-def tie_near(
-    keyed: Keyed, settings: Settings, others: Sequence[int] = ()
-) -> tuple[Keyed, Settings]:
-    """The first batch settles which columns are compared: of the content, or else of `others`."""
-    layout, sources = keyed.batch.layout, keyed.batch.loaded.sources
-    able = [layout.index(name) for name in settings.near] or [*layout.content, *others]
-    cells = keyed.cells(able)
-    cells.keep_user_turns({*able} & {*map(layout.index, settings.chats)})
-    if not settings.near:
-        kinds = near_columns(cells, layout, layout.content, others, True, len(layout.content) == 1)
-        settings = replace(settings, near=kinds)
-    if not settings.near:
-        raise InputError(
-            "Near duplicates are looked for in text, paths of pictures and embeddings, and the "
-            "content has none of those.",
-            "Name such a column with --content, or use --duplicates exact.",
-        )
-    hashes, unread = picture_hashes(cells, layout, settings.near, sources, cells.mark("pictures"))
-    if unread:
-        raise InputError(unread_warning(unread), WHERE_PATHS_START)
-    keys = cells.mark("key").fill_null(-1).to_numpy()
-    matches = find_matches(cells, layout, settings, hashes, is_blank=keys < 0)
-    level = cells.mark("level").to_numpy().astype(np.int64)
-    keys, bridges = join_sets(matches, keys, level)
-    keyed = keyed.with_near(cells, keys, bridges, hashes)
-    alone = -1 - np.arange(len(keys))
-    keys = np.where(keys < 0, alone, keys)
-    if (largest := giant(keys)) > giant(np.where(level < 0, alone, keys)):
-        warn(giant_warning(largest, len(keys)))
-    return keyed, settings
+class Compared(NamedTuple):
+    item: Ints
+    """By row; -1 where it has none."""
+    banded: Banded
+
+    def matches(self) -> Matches:
+        return Matches(self.item, similar_pairs(self.banded))
 
 
 def unread_warning(unread: Mapping[int, str]) -> str:
@@ -142,26 +116,27 @@ def files_in(cells: Cells, column: int, sources: Sequence[Source]) -> list[File 
     ]
 
 
-def find_matches(
+def banded(
     cells: Cells, layout: Layout, settings: Settings, hashes: pa.Array | None, is_blank: Flags
-) -> list[Matches]:
+) -> list[Compared]:
     """Rows match by all their texts together, or by any one picture or embedding."""
-
-    def columns(kind: str) -> list[str]:
-        return [name for name in settings.near if settings.near[name] == kind]
-
     least = {kind: float(settings.similarity or usual) for kind, usual in USUAL_SIMILARITY.items()}
-    matches = []
-    if texts := [cells.folded(layout.index(name)) for name in columns(TEXT)]:
-        found = _by_text(texts, least[TEXT])
-        matches.append(replace(found, item=np.where(is_blank, -1, found.item)))
-    for number in range(len(columns(PICTURE)) if hashes else 0):
+    found = []
+    if texts := [cells.folded(layout.index(name)) for name in settings.near_columns(TEXT)]:
+        item, bands = _by_text(texts, least[TEXT])
+        found.append(Compared(np.where(is_blank, -1, item), bands))
+    for number in range(len(settings.near_columns(PICTURE)) if hashes else 0):
         item, values = coded(pc.list_element(hashes, number))
-        matches.append(Matches(item, similar_hashes(values.to_numpy(), least[PICTURE])))
-    for name in columns(EMBEDDING):
+        found.append(Compared(item, banded_hashes(values.to_numpy(), least[PICTURE])))
+    for name in settings.near_columns(EMBEDDING):
         item, vectors = embeddings(cells, layout.index(name), name)
-        matches.append(Matches(item, similar_vectors(vectors, least[EMBEDDING])))
-    return matches
+        found.append(Compared(item, banded_vectors(vectors, least[EMBEDDING])))
+    return found
+
+
+def joined(columns: Sequence[pa.Array], mark: str) -> pa.Array:
+    between = pa.scalar(mark, pa.large_string())
+    return pc.binary_join_element_wise(*columns, between, null_handling="replace")
 
 
 def coded(values: pa.Array) -> tuple[Ints, pa.Array]:
@@ -190,10 +165,9 @@ def embeddings(cells: Cells, column: int, name: str) -> tuple[Ints, NDArray[np.f
     return renumbered[item], vectors[lengths > 0] / lengths[lengths > 0, None]
 
 
-def _by_text(columns: Sequence[pa.Array], similarity: float) -> Matches:
-    from freshsplit._rules.near.texts import bare, similar_texts
+def _by_text(columns: Sequence[pa.Array], similarity: float) -> tuple[Ints, Banded]:
+    from freshsplit._rules.near.texts import banded_texts, bare
 
-    space = pa.scalar(" ", pa.large_string())
-    joined = pc.binary_join_element_wise(*columns, space, null_handling="replace")
-    item, texts = coded(pa.array([bare(text) or None for text in joined.to_pylist()], space.type))
-    return Matches(item, similar_texts(texts.to_pylist(), similarity)) if texts else Matches(item)
+    bared = [bare(text) or None for text in joined(columns, " ").to_pylist()]
+    item, texts = coded(pa.array(bared, pa.large_string()))
+    return item, banded_texts(texts.to_pylist() or ["none"], similarity)

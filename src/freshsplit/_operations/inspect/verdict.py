@@ -43,7 +43,8 @@ def judge_damaged(verification: Verification, file: Path) -> Report:
 
 
 def grade_of(audit: Audit) -> str:
-    return UNSOUND if audit.leaks else CAUTION if audit.findings else SOUND
+    is_open = audit.findings or (audit.corpus and audit.corpus.unchecked)
+    return UNSOUND if audit.leaks else CAUTION if is_open else SOUND
 
 
 def _record(evidence: Evidence) -> Iterator[Reason]:

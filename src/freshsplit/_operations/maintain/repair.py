@@ -1,4 +1,4 @@
-"""Move rows down, to make good a fork or the leaks of an adopted split."""
+"""Move rows down, to make good a fork, an adopted split's leaks, or a corpus that holds them."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -66,6 +66,24 @@ def repair(storage: Storage, runner: Runner, dry_run: bool) -> Change | None:
             f"The other history's changes are not in the ledger. Repeat them: {listed(again, 50)}."
         )
     return as_change(commit, snapshot.commits, dry_run)
+
+
+def let_fall(snapshot: Snapshot, ids: Sequence[str]) -> Change | None:
+    """Rows that a model has learnt from elsewhere go down. None where none of them can."""
+    with open_index(snapshot) as index:
+        placement = edits.let_fall(index, ids)
+        commit = planned(blank_commit(snapshot, "repair", snapshot.head.settings), placement)
+        if not commit.moves:
+            return None
+        if gutted := below(_GUTTED, snapshot.head.sizes, commit.sizes):
+            raise LedgerError(
+                f"The repair would leave {gutted}, for good, so nothing was changed.",
+                "Train on what --clean-out writes, or collect new rows to hold out.",
+            )
+        with drafting(snapshot) as draft:
+            made = draft.commit(write_moves(draft, commit, placement))
+    update_cache(made)
+    return as_change(commit, snapshot.commits)
 
 
 def leaves_enough(snapshot: Snapshot) -> bool:

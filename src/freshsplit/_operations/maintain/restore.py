@@ -104,9 +104,9 @@ def _readmit(
             return []
         keyed, _ = read_keys(batch, settings, commit.salt)
         if PICTURE in settings.near.values():
-            from freshsplit._operations.ingest.near import tie_near
+            from freshsplit._operations.ingest.near_sets import tie_near
 
-            keyed, _ = tie_near(keyed, settings)
+            keyed, _ = tie_near(keyed, replace(settings, duplicates="near"))  # for the hashes
         for piece in batch.pieces:
             digest = keyed.digest(piece, commit.local_columns)
             for part in (part for part in wanted if part.values.digest == digest):

@@ -6,7 +6,7 @@ only close neighbours with the same band are compared, so the work is in proport
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,21 @@ from numpy.typing import NDArray
 from freshsplit._model.plan import Flags, Ints
 from freshsplit._rules.graphs import connected
 
-_MISSED = 0.01
+_MISSED, _ODD = 0.01, 0x9E3779B97F4A7C15
 _PAIRS_PER_BAND, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 500_000, 4, 100
 _ENOUGH_MATCHES, _CHUNK = 8, 5_000
+
+
+class Banded(NamedTuple):
+    bands: NDArray[Any]
+    """A line for each band, and a column for each item."""
+    is_similar: Callable[[Ints, Ints], Flags]
+
+    def signatures(self) -> NDArray[np.uint32]:
+        """A line for each item, none of it 0. Two can be a pair only if theirs share a number."""
+        salts = np.arange(len(self.bands), dtype=np.uint64) * np.uint64(_ODD)
+        mixed = (self.bands.T.astype(np.uint64) + salts) * np.uint64(_ODD)
+        return (mixed >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
 
 
 def layout(agreement: float, most_bands: int, widest: int) -> tuple[int, int]:
@@ -32,8 +44,8 @@ def layout(agreement: float, most_bands: int, widest: int) -> tuple[int, int]:
     return bands, width
 
 
-def similar_pairs(bands: NDArray[Any], is_similar: Callable[[Ints, Ints], Flags]) -> Ints:
-    """`bands` has a line for each band, and a column for each item."""
+def similar_pairs(banded: Banded) -> Ints:
+    bands, is_similar = banded
     items = bands.shape[1]
     reach = min(max(_PAIRS_PER_BAND // max(items, 1), _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
     found, matches, cluster = np.empty(0, np.int64), np.zeros(items, np.int64), np.arange(items)

@@ -30,6 +30,12 @@ def is_picture(cell: str) -> bool:
     return bool(_PICTURE_INSIDE.match(cell[:_START]) or _PICTURE.fullmatch(cell))
 
 
+def starts_like_picture(content: bytes) -> bool:
+    return content.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")) or (
+        content[8:12] == b"WEBP" or (content[:2] == b"BM" and content[6:10] == b"\0\0\0\0")
+    )
+
+
 def is_media(path: str) -> bool:
     """A picture, a scan, a sound or a film."""
     return bool(_MEDIA.fullmatch(path))

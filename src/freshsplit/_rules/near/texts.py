@@ -10,7 +10,7 @@ from scipy.sparse import vstack
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from freshsplit._model.plan import Flags, Ints
-from freshsplit._rules.near.bands import layout, similar_pairs
+from freshsplit._rules.near.bands import Banded, layout
 
 _RUN, _MOST_BANDS, _WIDEST, _CHUNK = 4, 32, 6, 20_000
 _MARKS = re.compile(r"[\W_]+")
@@ -25,11 +25,12 @@ def bare(text: str) -> str:
     return _MARKS.sub(" ", text).strip()
 
 
-def similar_texts(texts: Sequence[str], similarity: float) -> Ints:
+def banded_texts(texts: Sequence[str], similarity: float) -> Banded:
     """The texts are bare, and none is empty.
 
     >>> texts = ["my card has not arrived", "top up by cheque", "my card has not arrived yet"]
-    >>> similar_texts(texts, 0.7).tolist()
+    >>> from freshsplit._rules.near.bands import similar_pairs
+    >>> similar_pairs(banded_texts(texts, 0.7)).tolist()
     [[0], [2]]
     """
     hasher = HashingVectorizer(
@@ -58,4 +59,4 @@ def similar_texts(texts: Sequence[str], similarity: float) -> Ints:
         shared = np.diff(runs[one].multiply(runs[other]).indptr)
         return shared / (sizes[one] + sizes[other] - shared) >= similarity  # type: ignore[no-any-return]
 
-    return similar_pairs(np.hstack(bands), is_similar)
+    return Banded(np.hstack(bands), is_similar)

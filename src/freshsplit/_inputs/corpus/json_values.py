@@ -1,0 +1,85 @@
+"""JSON in any layout: an array of rows, one object after another, or one that holds the rows."""
+
+import json
+import re
+from collections.abc import Container, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from freshsplit._inputs.corpus.json_lines import not_json
+from freshsplit._inputs.corpus.records import Opened, Record
+from freshsplit._model.limits import LARGEST_DOCUMENT
+
+_BETWEEN, _CHUNK = re.compile(r"[\s,]*"), 2**20
+
+
+def read(file: Opened) -> Iterator[Record]:
+    with file.text() as text:
+        is_array, values = _values(file, text)
+        first = [*islice(values, 2)]
+        if not is_array and len(first) == 1 and (name := _list_of_rows(first[0][0])):
+            whole = first[0][0]
+            yield 0, {key: whole[key] for key in whole if key != name}
+            yield from enumerate(whole[name], start=1)
+        else:
+            yield from enumerate((value for value, _ in chain(first, values)), start=1)
+
+
+def copy(file: Opened, out: IO[bytes], dropped: Container[int]) -> None:
+    """Row 0 is whatever stands beside the rows in one object."""
+    with file.texts(out) as (text, write):
+        is_array, values = _values(file, text)
+        first = [*islice(values, 2)]
+        if not is_array and len(first) == 1 and (name := _list_of_rows(first[0][0])):
+            whole = {} if 0 in dropped else first[0][0]
+            rows = [row for at, row in enumerate(first[0][0][name], start=1) if at not in dropped]
+            write(json.dumps(whole | {name: rows}) + "\n")
+            return
+        numbered = enumerate(chain(first, values), start=1)
+        write("[\n" * is_array)
+        for kept, written in enumerate(each for at, (_, each) in numbered if at not in dropped):
+            write((",\n" if is_array else "\n") * bool(kept) + written)
+        write("\n]\n" if is_array else "\n")
+
+
+def _list_of_rows(value: Any) -> str | None:
+    """The turns of one conversation are no rows."""
+    lists = {
+        name: len(each)
+        for name, each in (value.items() if isinstance(value, dict) else ())
+        if isinstance(each, list) and each and isinstance(each[0], dict)
+        if not {"role", "from"} & each[0].keys()
+    }
+    return max(lists, key=lists.__getitem__, default=None)
+
+
+def _values(file: Opened, text: IO[str]) -> tuple[bool, Iterator[tuple[Any, str]]]:
+    """Whether they stand in an array; and each, with its text."""
+    start = text.read(_CHUNK).lstrip()
+    is_array = start.startswith("[")
+
+    def values(held: str) -> Iterator[tuple[Any, str]]:
+        decoder, at, is_open, is_last = json.JSONDecoder(strict=False), 0, is_array, False
+        while True:
+            at = _BETWEEN.match(held, at).end()  # type: ignore[union-attr]
+            if is_open and held.startswith("]", at):
+                at, is_open = at + 1, False
+                continue
+            try:
+                value, end = decoder.raw_decode(held, at)
+            except (ValueError, RecursionError) as error:
+                if is_last and at == len(held) and not is_open:
+                    return
+                if is_last or len(held) - at > LARGEST_DOCUMENT:
+                    raise not_json(
+                        f"{file.name}, or a value of over {LARGEST_DOCUMENT // 2**20} MiB in it,"
+                    ) from error
+            else:
+                if end < len(held) or is_last:  # a number might go on
+                    yield value, held[at:end]
+                    at = end
+                    continue
+            more = text.read(max(_CHUNK, len(held) - at))
+            held, at, is_last = held[at:] + more, 0, not more
+
+    return is_array, values(start[is_array:])

@@ -1,0 +1,1 @@
+"""Look for held-out rows in a corpus: training data of any shape. `subjects` is the way in."""

@@ -1,0 +1,186 @@
+"""One pass over a corpus. It keeps a batch at a time, and the numbers of the rows that are hits."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from freshsplit._inputs.corpus.parts import Part
+from freshsplit._inputs.corpus.plain_text import count_lines
+from freshsplit._inputs.corpus.records import File, Lines, Members, Unread, cells_in, column_of
+from freshsplit._inputs.pictures import locate
+from freshsplit._model import progress
+from freshsplit._model.reading import Reading
+from freshsplit._operations.audit.against.held_out import HeldOut, Holder
+from freshsplit._operations.audit.against.matchers import Found, PictureSearch, TextSearch
+from freshsplit._rules.copies.contained import BATCH
+from freshsplit._rules.copies.match import Likeness
+from freshsplit._rules.near.kinds import is_picture, starts_like_picture
+from freshsplit.errors import InputError
+
+_PICTURES, _PICTURE_BYTES, _LONGEST_PATH = 64, 2**26, 1000
+
+
+class Hit(NamedTuple):
+    row: int
+    """Among the held-out ones."""
+    column: str
+    text: str
+    likeness: Likeness
+    file: str
+    """In the corpus, as are the rest."""
+    line: int
+    its_column: str
+    its_text: str
+
+
+class _Row(NamedTuple):
+    part: int
+    file: File
+    number: int
+    value: Any
+
+
+@dataclass
+class _Batch:
+    cells: list[Any] = field(default_factory=list)
+    rows: list[_Row] = field(default_factory=list)
+    """For each cell."""
+    size: int = 0
+
+
+class Scan:
+    def __init__(
+        self,
+        held: HeldOut,
+        searches: tuple[TextSearch | None, PictureSearch | None],
+        parts: Sequence[Part],
+        reading: Reading,
+    ) -> None:
+        self._texts, self._pictures = searches
+        self._known_texts, self._known_pictures = [*held.texts.items()], [*held.pictures.items()]
+        self._parts, self._reading = parts, reading
+        self.files = self.rows = self.searched = self.unread = 0
+        """`searched` counts cells, and `unread` files."""
+        self.first_unread = ""
+        self.dropped: dict[int, dict[Members, array[int]]] = defaultdict(dict)
+        """By part. A row may be in it more than once."""
+
+    def hits(self) -> Iterator[Hit]:
+        texts, pictures, cells = _Batch(), _Batch(), list[Any]()
+        total, done = sum(part.size for part in self._parts) or 1, 0
+        for number, part in enumerate(self._parts):
+            for row in self._rows(number, part):
+                cells.clear()
+                cells_in(row.value, cells)
+                for cell in cells:
+                    if type(cell) is str and not self._pictures:  # nearly all
+                        texts.cells.append(cell)
+                        texts.rows.append(row)
+                        texts.size += len(cell)
+                    else:
+                        self._sort(cell, row, texts, pictures)
+                is_full = len(pictures.cells) >= _PICTURES or pictures.size >= _PICTURE_BYTES
+                if is_full or texts.size >= BATCH:
+                    progress.report(f"Searching {part.name}", (done + part.bytes_read()) / total)
+                    yield from self._search(texts, pictures)
+                    texts, pictures = _Batch(), _Batch()
+            done += part.size
+        yield from self._search(texts, pictures)
+
+    def _rows(self, number: int, part: Part) -> Iterator[_Row]:
+        try:
+            for file, records in part.read(self._reading, bool(self._pictures)):
+                self.files += 1
+                for line, value in records:
+                    self.rows += line > 0
+                    yield _Row(number, file, line, value)
+        except OSError as error:
+            raise InputError(f"{part.name} cannot be read: {error.strerror}.") from error
+
+    def _sort(self, cell: Any, row: _Row, texts: _Batch, pictures: _Batch) -> None:
+        if isinstance(cell, Unread):
+            self._note_unread(f"{row.file.name}, {cell.what}")
+            return
+        if isinstance(cell, Lines):
+            cell = cell.text
+            self.rows += count_lines(cell, row.value.own) - (cell[: row.value.own][-1:] in "\r\n")
+        elif isinstance(cell, bytes) and cell is not row.value and not starts_like_picture(cell):
+            cell = cell.decode(errors="ignore") if b"\0" not in cell else ""
+        elif isinstance(cell, str) and len(cell) < _LONGEST_PATH and is_picture(cell):
+            # Beside a picture's bytes, its path is only its name.
+            cells_in(row.value, others := list[Any]())
+            if not any(isinstance(each, bytes) for each in others):
+                cell = locate(cell, self._parts[row.part].folder)
+        batch, search = (
+            (texts, self._texts) if isinstance(cell, str) else (pictures, self._pictures)
+        )
+        if search:
+            batch.cells.append(cell)
+            batch.rows.append(row)
+            batch.size += 0 if isinstance(cell, Path) else len(cell)
+
+    def _search(self, texts: _Batch, pictures: _Batch) -> Iterator[Hit]:
+        self.searched += len(texts.cells) + len(pictures.cells)
+        if self._texts and texts.cells:
+            for found in self._texts.find(texts.cells):
+                yield from self._in_text(found, texts.cells[found.within], texts.rows[found.within])
+        if self._pictures and pictures.cells:
+            alike, unread = self._pictures.find(pictures.cells)
+            self.searched -= len(unread)
+            for at in unread:
+                self._note_unread(_name(pictures.cells[at], pictures.rows[at]))
+            for found in alike:
+                (file, holders), row = (
+                    self._known_pictures[found.sought],
+                    pictures.rows[found.within],
+                )
+                names = (
+                    "(a picture)" if isinstance(file, bytes) else str(file),
+                    _name(pictures.cells[found.within], row),
+                )
+                yield from self._hits(found, holders, row, [row.number], "", names)
+
+    def _in_text(self, found: Found, cell: str, row: _Row) -> Iterator[Hit]:
+        lines = range(row.number, row.number + 1)
+        if isinstance(row.value, Lines):
+            if found.start >= row.value.own:
+                return
+            first, last = (row.number + count_lines(cell, at) for at in (found.start, found.stop))
+            lines = range(first, last + 1)
+        text, holders = self._known_texts[found.sought]
+        texts = text, cell[found.start : found.stop]
+        yield from self._hits(found, holders, row, lines, column_of(row.value, cell), texts)
+
+    def _hits(
+        self,
+        found: Found,
+        holders: Sequence[Holder],
+        row: _Row,
+        lines: Sequence[int],
+        column: str,
+        texts: tuple[str, str],
+    ) -> Iterator[Hit]:
+        self.dropped[row.part].setdefault(row.file.members, array("q")).extend(lines)
+        for holder in holders:
+            likeness = found.likeness
+            if not holder.is_main:
+                why = f"{likeness.why}, but only one of its texts"
+                likeness = likeness._replace(is_certain=False, why=why)
+            where = row.file.name, lines[0], column, texts[1]
+            yield Hit(holder.row, holder.column, texts[0], likeness, *where)
+
+    def _note_unread(self, what: str) -> None:
+        self.unread, self.first_unread = self.unread + 1, self.first_unread or what
+
+
+def _name(picture: Path | bytes, row: _Row) -> str:
+    if isinstance(picture, Path):
+        return str(picture)
+    return (
+        row.file.name
+        if picture is row.value
+        else f"the picture in row {row.number:,} of {row.file.name}"
+    )

@@ -1,0 +1,75 @@
+"""Audit test files, or a ledger, against a corpus."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from freshsplit._backends import open_backend
+from freshsplit._batch.loaded import load
+from freshsplit._inputs.columns import hints_for
+from freshsplit._inputs.splits import by_column, named_sources
+from freshsplit._keys.index import open_index
+from freshsplit._model.findings import Audit
+from freshsplit._model.keywords import AuditArguments
+from freshsplit._model.reading import FileArguments, parse_reading
+from freshsplit._model.settings import Settings
+from freshsplit._model.splits import RESERVE, usual_level
+from freshsplit._model.words import listed
+from freshsplit._operations.audit.against.held_out import held_out
+from freshsplit._operations.audit.against.request import CorpusRequest
+from freshsplit._operations.audit.against.search import search
+from freshsplit._operations.audit.opening import (
+    audit_settings,
+    profile_of_files,
+    profile_of_ledger,
+    refuse_ledgers_own,
+)
+from freshsplit._operations.audit.subject import Subject
+from freshsplit._store.snapshot import Snapshot
+from freshsplit.errors import InputError
+
+
+def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
+    """A split that is named like `train` is not held out, unless it is all there is."""
+    given, column = request.given, request.split_column
+    settings = _settings(Settings(), given)
+    names, sources, paths = named_sources(
+        splits, parse_reading(given), hints_for(settings), column is not None, is_held_out=True
+    )
+    with open_backend(Snapshot()) as backend:
+        profile, renamed = profile_of_files(load(backend, sources), settings, given, column)
+        level, files = profile.part, paths or [source.name for source in sources]
+        by_split = dict(zip(names, files, strict=True))
+        if column is not None:
+            names, level = by_column(profile.written(column), column)
+            by_split = dict.fromkeys(names, listed(files))
+        kept = [name for name in names if usual_level(name) != 0] or [*names]
+        level = np.array([kept.index(name) if name in kept else -1 for name in names])[level]
+        subject = Subject(profile, kept, level, given, None, renamed=renamed)
+        if others := [name for name in names if name not in kept]:
+            subject.notes.append(
+                f"The rows of {listed(others)} are not held out, so not looked for."
+            )
+        result, _ = search(held_out(subject, files, paths or ()), request)
+        return replace(result, files={name: by_split[name] for name in kept})
+
+
+def of_ledger(snapshot: Snapshot, request: CorpusRequest) -> tuple[Audit, list[str]]:
+    """Also returns the ids that were found. Flags for reading files are the corpus's."""
+    given, kept, sizes = request.given, snapshot.head.settings, snapshot.head.sizes
+    refuse_ledgers_own(given, {*AuditArguments.__annotations__, *FileArguments.__annotations__})
+    if not (places := [name for name in (*kept.held_out, RESERVE) if sizes[name]]):
+        raise InputError("The ledger holds no row out, so there is nothing to look for.")
+    with open_index(snapshot) as index:
+        profile = profile_of_ledger(index, places, _settings(kept, given), given)
+        subject = Subject(profile, places, profile.part, given, None, snapshot)
+        result, rows = search(held_out(subject), request)
+        return result, [*map(subject.id_of, rows)]
+
+
+def _settings(before: Settings, given: Mapping[str, Any]) -> Settings:
+    """How deep to search has no bearing on what a row is."""
+    depth = ("duplicates", "similarity", "encoder")
+    return audit_settings(before, {name: given[name] for name in given if name not in depth})

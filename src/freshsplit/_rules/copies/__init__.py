@@ -1,0 +1,1 @@
+"""Copies of known texts and pictures among any others: contained, edited, reworded or redrawn."""

@@ -7,12 +7,12 @@ SPREAD := --numprocesses auto --dist worksteal
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
 BUILDERS := hatchling editables setuptools
 
-.PHONY: demo test test-all exhaustive lowest installs harnesses speed install browser pins
+.PHONY: demo test test-all exhaustive lowest installs harnesses speed install browser model pins
 
 demo: install
 	$(BIN)/freshsplit demo
 
-test: install browser
+test: install browser model
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -62,8 +62,12 @@ browser: install
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq --yes chromium; } \
 		|| $(BIN)/playwright install chromium
 
+# Two tests need the usual language model, and skip if it cannot be had.
+model: install
+	-$(BIN)/python -c 'from freshsplit._inputs import encoders; encoders.open_encoder(encoders.ENGLISH)'
+
 # Pin the newest version of everything. Run it with the oldest supported Python.
 pins:
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --upgrade $(BUILDERS) --editable ".[dev]"
-	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude-editable | sed 's/+cpu$$//' > constraints.txt

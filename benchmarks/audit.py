@@ -30,7 +30,7 @@ PLANTED, CLEAN_SEEDS = 1000, 25
 random = np.random.default_rng(0)
 
 
-def leaked(train, test, kinds=("duplicates", "near_duplicates"), **flags) -> int:
+def leaked(train, test, kinds=("duplicates", "near_duplicates", "contained"), **flags) -> int:
     findings = freshsplit.audit(train, test, **flags).findings
     return sum(each.count for each in findings if each.kind in kinds)
 

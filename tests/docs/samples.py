@@ -67,6 +67,8 @@ def write_files():
     save(QUESTIONS.assign(tags=[[each, "short"] for each in QUESTIONS["topic"]]), "questions.jsonl")
     save(answers(range(20)), "answers.csv")
     save(every[["id"]].assign(score=(every["age"] > 30).astype(int)), "judged.csv")
+    Path("corpus").mkdir()
+    save(comments(80, 3), "corpus/part-1.jsonl")
     noise = np.random.default_rng(0).integers(0, 256, (24, 16, 16), dtype=np.uint8)
     for number, pixels in enumerate(noise):
         path = Path("photos", ["cat", "dog"][number % 2], f"{number}.jpg")

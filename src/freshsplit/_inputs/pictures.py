@@ -114,18 +114,19 @@ def _perceptual(picture: Any) -> int:
     import imagehash
 
     picture.draft("L", _ENOUGH_PIXELS)
-    return int(str(imagehash.phash(_grey(picture))), 16)
+    return int(str(imagehash.phash(_plain(picture))), 16)
 
 
 def _sketch(picture: Any) -> "Sketch":
     from freshsplit._rules.copies.sketches import sketch
 
-    picture.draft("L", _ENOUGH_FOR_A_SKETCH)
-    return sketch(_grey(picture))
+    picture.draft("RGB", _ENOUGH_FOR_A_SKETCH)
+    # With the channels weighed alike, another hue changes the grey less.
+    return sketch(_plain(picture).convert("RGB").convert("L", (1 / 3, 1 / 3, 1 / 3, 0)))
 
 
-def _grey(picture: Any) -> Any:
-    """Pillow's own way would clip deep pixels at 255, and pass over transparency."""
+def _plain(picture: Any) -> Any:
+    """Pillow's own way to grey would clip deep pixels at 255, and pass over transparency."""
     from PIL import Image
 
     picture = _upright(picture)
@@ -138,4 +139,4 @@ def _grey(picture: Any) -> Any:
     elif picture.has_transparency_data:
         coloured = picture.convert("RGBA")
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "gray"), coloured)
-    return picture.convert("L")
+    return picture

@@ -115,10 +115,10 @@ def sources_by_split(
     return refuse_idle_flags(found)
 
 
-def refuse_idle_flags(sources: list[Source]) -> list[Source]:
+def refuse_idle_flags(sources: list[Source], but: Sequence[str] = ()) -> list[Source]:
     """A flag has to apply to one source at least."""
     for flag in sources[0].reading.flags():
-        if not any(_takes(source, flag) for source in sources):
+        if flag not in but and not any(_takes(source, flag) for source in sources):
             names = listed([source.name for source in sources], most=3)
             raise UsageError(f"--{flag} cannot apply to {names}.", "Leave it out.")
     return sources

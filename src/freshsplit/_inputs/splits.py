@@ -56,7 +56,8 @@ def named_sources(
         names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
     order = _order(names) or range(len(names))
     typed = paths and [paths[at] for at in order]
-    sources = refuse_idle_flags([one_source(items[at], reading, hints, False) for at in order])
+    sources = [one_source(items[at], reading, hints, False) for at in order]
+    refuse_idle_flags(sources, but=["encoding"] * is_held_out)  # a corpus may need it
     hugging_face.merged(source.features for source in sources)
     return Given([names[at] for at in order], sources, typed)
 

@@ -404,6 +404,7 @@ class Ledger:
         against: Corpus | None = None,
         clean_out: PathLike | None = None,
         repair: bool = False,
+        encoding: str | None = None,
         at: At = None,
         margin: float | str | None = None,
         report: PathLike | None = None,
@@ -417,14 +418,15 @@ class Ledger:
 
         With `against`, it looks for the held-out rows and the reserve in that corpus instead.
         `clean_out` is a folder for the corpus without the hits. `repair` lets the rows that were
-        found fall to train, as a new version.
+        found fall to train, as a new version. `encoding` is that of the corpus.
         """
         if against is not None:
             from freshsplit._ledger import corpora
 
-            asked = corpora.request(against, columns, margin, (hits, clean_out, report))
+            given = {**columns, "encoding": encoding}
+            asked = corpora.request(against, given, margin, (hits, clean_out, report))
             return corpora.audit_ledger(self._storage, self._runner, at, asked, repair)
-        refuse_without_corpus(clean_out=clean_out, repair=repair)
+        refuse_without_corpus(clean_out=clean_out, repair=repair, encoding=encoding)
         from freshsplit._ledger import verdicts
 
         return verdicts.audit(self._storage, self._runner, at, columns, margin, report, hits)

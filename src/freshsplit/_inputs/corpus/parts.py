@@ -92,7 +92,7 @@ def find_parts(corpus: object, apart: Collection[Path]) -> tuple[list[Part], int
     parts, paths = [], []
     for number, item in enumerate(items := items_of(corpus), start=1):
         name = "corpus" if len(items) == 1 else f"corpus-{number}"
-        if isinstance(item, str) and item == "-":
+        if isinstance(item, str | Path) and str(item) == "-":
             parts.append(Part(STDIN, Path("-"), Path(name)))
         elif isinstance(item, str | os.PathLike):
             path = Path(item).expanduser()

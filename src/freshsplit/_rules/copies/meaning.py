@@ -67,12 +67,9 @@ class Meaning:
         selves: NDArray[np.int64] | None = None,
     ) -> Iterator[tuple[int, int, Likeness]]:
         """Each known and given text that agree. The given may be known too, at `selves`."""
-        step, others = max(_CELLS // len(known[1]), 1), known[1].astype(np.float32)
-        for start in range(0, len(given[1]), step):
-            cosines = _cosines(given[1][start : start + step], others)
-            cosines = (cosines - self._floor) / (1 - self._floor)
+        for start, cosines in self._blocks(known[1], given[1]):
             if selves is not None:
-                cosines[np.arange(len(cosines)), selves[start : start + step]] = -1
+                cosines[np.arange(len(cosines)), selves[start : start + len(cosines)]] = -1
             for at in np.flatnonzero(cosines.max(axis=1) >= self._least).tolist():
                 near = np.flatnonzero(cosines[at] >= _THIN)
                 near = near[np.argsort(-cosines[at, near], kind="stable")[:_NEAREST]]
@@ -81,6 +78,16 @@ class Meaning:
                     texts = known[0][one], given[0][start + at]
                     if found := second_look(*texts, float(cosines[at, one]), crowd):
                         yield one, start + at, found
+
+    def nearest(self, known: Vectors, given: Vectors) -> list[float]:
+        """The highest cosine of each of the given."""
+        return [each for _, block in self._blocks(known, given) for each in block.max(1).tolist()]
+
+    def _blocks(self, known: Vectors, given: Vectors) -> Iterator[tuple[int, NDArray[np.float32]]]:
+        step, others = max(_CELLS // len(known), 1), known.astype(np.float32)
+        for start in range(0, len(given), step):
+            cosines = _cosines(given[start : start + step], others)
+            yield start, (cosines - self._floor) / (1 - self._floor)
 
 
 def second_look(known: str, given: str, cosine: float, crowd: float) -> Likeness | None:

@@ -13,6 +13,7 @@ from freshsplit._inputs.corpus.records import File, Lines, Members, Unread, cell
 from freshsplit._inputs.pictures import locate
 from freshsplit._model import progress
 from freshsplit._model.reading import Reading
+from freshsplit._model.words import counted
 from freshsplit._operations.audit.against.held_out import HeldOut, Holder
 from freshsplit._operations.audit.against.matchers import Found, PictureSearch, TextSearch
 from freshsplit._rules.copies.contained import BATCH
@@ -70,6 +71,7 @@ class Scan:
 
     def hits(self) -> Iterator[Hit]:
         texts, pictures, cells = _Batch(), _Batch(), list[Any]()
+        progress.report("Searching the corpus", 0)
         total, done = sum(part.size for part in self._parts) or 1, 0
         for number, part in enumerate(self._parts):
             for row in self._rows(number, part):
@@ -84,8 +86,9 @@ class Scan:
                         self._sort(cell, row, texts, pictures)
                 is_full = len(pictures.cells) >= _PICTURES or pictures.size >= _PICTURE_BYTES
                 if is_full or texts.size >= BATCH:
-                    progress.report(f"Searching {part.name}", (done + part.bytes_read()) / total)
                     yield from self._search(texts, pictures)
+                    share = min((done + part.bytes_read()) / total, 1)
+                    progress.report(f"Searched {counted(self.rows)}, up to {part.inside}", share)
                     texts, pictures = _Batch(), _Batch()
             done += part.size
         yield from self._search(texts, pictures)
@@ -117,7 +120,7 @@ class Scan:
         batch, search = (
             (texts, self._texts) if isinstance(cell, str) else (pictures, self._pictures)
         )
-        if search:
+        if search and (batch is pictures or str(cell).strip()):
             batch.cells.append(cell)
             batch.rows.append(row)
             batch.size += 0 if isinstance(cell, Path) else len(cell)

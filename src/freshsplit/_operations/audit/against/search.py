@@ -25,7 +25,7 @@ _SMALL = 10**6
 
 def search(held: HeldOut, request: CorpusRequest) -> tuple[Audit, list[int]]:
     """Also returns the rows that were found."""
-    subject, reading = held.subject, parse_reading(request.given)
+    subject, reading = held.subject, parse_reading({"encoding": request.given.get("encoding")})
     own = [*map(Path, held.paths), *filter(None, [request.listing, request.page])]
     parts, left_out = find_parts(request.corpus, own)
     if request.listing:

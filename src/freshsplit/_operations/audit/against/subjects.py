@@ -13,7 +13,7 @@ from freshsplit._inputs.splits import by_column, named_sources
 from freshsplit._keys.index import open_index
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AuditArguments
-from freshsplit._model.reading import FileArguments, parse_reading
+from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE, usual_level
 from freshsplit._model.words import listed
@@ -57,9 +57,9 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
 
 
 def of_ledger(snapshot: Snapshot, request: CorpusRequest) -> tuple[Audit, list[str]]:
-    """Also returns the ids that were found. Flags for reading files are the corpus's."""
+    """Also returns the ids that were found."""
     given, kept, sizes = request.given, snapshot.head.settings, snapshot.head.sizes
-    refuse_ledgers_own(given, {*AuditArguments.__annotations__, *FileArguments.__annotations__})
+    refuse_ledgers_own(given, {*AuditArguments.__annotations__, "encoding"})
     if not (places := [name for name in (*kept.held_out, RESERVE) if sizes[name]]):
         raise InputError("The ledger holds no row out, so there is nothing to look for.")
     with open_index(snapshot) as index:

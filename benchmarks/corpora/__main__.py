@@ -1,0 +1,30 @@
+"""Plant held-out rows in a corpus, and count how many `audit --against` and its peers find.
+
+    python -m benchmarks.corpora DATA [planted] [reworded] [short] [photos] [speed] [adds]
+
+DATA holds the folders banking77, bccd, goemotions, grocery_images, gsm8k, mmlu_pro and
+paraphrase. SemHash and imagededup take part if they are installed.
+"""
+
+import sys
+import warnings
+from pathlib import Path
+
+import freshsplit
+from benchmarks.corpora import photos, speed, texts
+
+PARTS = {
+    "planted": texts.planted,
+    "reworded": texts.reworded,
+    "short": texts.short,
+    "photos": photos.photos,
+    "speed": speed.search,
+    "adds": speed.adds,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not {*sys.argv[2:]} <= {*PARTS}:
+        sys.exit(__doc__)
+    warnings.simplefilter("ignore", freshsplit.FreshsplitWarning)
+    for name in sys.argv[2:] or PARTS:
+        PARTS[name](Path(sys.argv[1]))

@@ -13,6 +13,7 @@ from tests.helpers import run
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 _SHORTER = {
+    r"--against corpus(?! --)": "--against corpus --duplicates near",
     r"--repetitions \d+": "--repetitions 1",
     r" --orders \d+": "",
     r"^freshsplit replay": "freshsplit replay --orders 1",

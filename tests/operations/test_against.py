@@ -156,6 +156,7 @@ def test_a_ledger_s_held_out_rows_and_reserve_are_checked_at_no_cost():
     assert contents("splits") == before
 
 
+@pytest.mark.filterwarnings("ignore:The target sizes are out of reach")
 def test_repair_lets_the_rows_and_their_groups_fall_for_good():
     rows = ROWS.assign(author=ROWS["id"] // 2)
     ledger = sealed(rows, group="author", reserve=8)

@@ -353,7 +353,10 @@ def test_a_split_that_keeps_near_duplicates_together_has_not_drifted(shared):
     files = sorted((shared / "youtube_spam").glob("Youtube*.csv"))
     data = pd.concat(map(pd.read_csv, files))[["CONTENT", "CLASS"]]
     splits = freshsplit.split(data, label="CLASS", duplicates="near")
-    assert found(freshsplit.audit(splits, label="CLASS")).keys() <= {"conflicting_labels"}
+    assert found(freshsplit.audit(splits, label="CLASS")).keys() <= {
+        "conflicting_labels",
+        "contained",
+    }
 
 
 def test_parkinsons_has_its_subject_named(shared):

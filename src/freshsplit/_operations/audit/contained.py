@@ -15,9 +15,13 @@ from freshsplit._rules.copies.sought import Sought
 
 
 def contained(subject: Subject) -> Iterator[Fault]:
-    """The rows that are duplicates or near duplicates have been told of."""
+    """Duplicates and near duplicates have been told of. A set similarity asks for just those."""
     profile = subject.profile
-    if profile.settings.duplicates != "near" or not profile.content:
+    if (
+        profile.settings.duplicates != "near"
+        or subject.given.get("similarity")
+        or not profile.content
+    ):
         return
     if not (names := [name for name, kind in profile.kinds.items() if kind == TEXT]):
         return

@@ -17,11 +17,11 @@ from freshsplit._rules.copies.match import REWORDED, Likeness
 
 Vectors = NDArray[np.int8]
 
-_ENOUGH = 0.625
+_ENOUGH = 0.61
 _CROWD, _THIN, _THICK = 0.3, 0.4, 0.85
 """Where other texts are as near, to be near says less. The third nearest counts, within bounds."""
 _SHARED_NUMBER, _LOST_NUMBER, _NEW_NUMBER, _LOST_NAME, _SHARED_WORDS = 0.03, 0.04, 0.08, 0.03, 0.1
-_NEAREST, _FARTHEST, _CELLS, _USUAL_FLOOR = 8, 0.6, 2**24, 0.1
+_NEAREST, _FARTHEST, _HIGH, _CELLS, _USUAL_FLOOR = 8, 0.6, 0.93, 2**24, 0.1
 _UNRELATED = (
     "The ferry leaves at dawn when the tide allows it.",
     "How do I reset the password of my account?",
@@ -111,6 +111,11 @@ def second_look(known: str, given: str, cosine: float, crowd: float) -> Likeness
     numbers = ", and the same numbers" if one.numbers and one.numbers == other.numbers else ""
     why = f"a cosine of {cosine:.2f}{numbers}"
     return Likeness(REWORDED, False, why, min(score, 1)) if score >= _ENOUGH else None
+
+
+def may_agree(known: str, given: str) -> bool:
+    """Whether the numbers and names leave it open, so that the model is worth asking."""
+    return second_look(known, given, _HIGH, _THIN) is not None
 
 
 class _Terms(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from freshsplit._model.plan import Ints
 from freshsplit._rules.copies.match import Match
-from freshsplit._rules.copies.meaning import Meaning, Vectors
+from freshsplit._rules.copies.meaning import Meaning, Vectors, may_agree
 from freshsplit._rules.copies.shortlist import Shortlist, Span
 from freshsplit._rules.copies.sought import SEED, Sought
 from freshsplit._rules.copies.words import LINE, SENTENCE, TEXT, Words
@@ -29,8 +29,12 @@ class Reworded:
         if not (self._texts and len(words)):
             return []
         read = _Read(words, self._meaning)
-        spans = {*self._shortlist.find(words), *(self._lines(words) if self._reads_all else ())}
-        if not spans:
+        spans = {
+            span
+            for known, span in self._shortlist.find(words)
+            if may_agree(self._texts[known], words.written(*span))
+        }
+        if not (spans := spans.union(self._lines(words) if self._reads_all else ())):
             return []
         self._climb(read, sorted(spans))
         texts = [*read.places]

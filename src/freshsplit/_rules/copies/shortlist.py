@@ -35,15 +35,15 @@ class Shortlist:
         weights = has * self._rarity[:, None]
         self._weights = (weights / np.sqrt(np.maximum(weights.sum(axis=0), 1e-9))).tocsr()
 
-    def find(self, words: Words) -> list[Span]:
-        """Of the runs that overlap and are like one known text, the most alike."""
+    def find(self, words: Words) -> list[tuple[int, Span]]:
+        """Of the runs that overlap and are like one known text, the most alike; after that text."""
         edges = np.flatnonzero(words.breaks >= SENTENCE)
         lines, spans = np.flatnonzero(words.breaks >= LINE), []
         taken: dict[int, set[int]] = {}
         for text, first, last in self._alike(words, edges).tolist():
             if (its := taken.setdefault(text, set())).isdisjoint(sentences := range(first, last)):
                 its.update(sentences)
-                spans.append(_widened(lines, edges[first], edges[last], self._sizes[text]))
+                spans.append((text, _widened(lines, edges[first], edges[last], self._sizes[text])))
         return [*dict.fromkeys(spans)]
 
     def _alike(self, words: Words, edges: Ints) -> Ints:

@@ -51,7 +51,7 @@ def named_sources(
         names = ["test"] if len(items) == 1 else [f"test{n}" for n in range(1, len(items) + 1)]
     if is_named:
         names = list(map(str, splits[0]))
-    elif paths:
+    elif paths and not (is_held_out and len(paths) == 1 and not usual_level(stem(paths[0]))):
         stems = [stem(path).removeprefix("split=") for path in paths]
         names = next((each for each in (stems, paths) if len(set(each)) == len(each)), names)
     order = _order(names) or range(len(names))

@@ -1,5 +1,6 @@
 """Read or copy one file of a corpus, whatever it is packed in."""
 
+import codecs
 import io
 import json
 import shutil
@@ -36,7 +37,7 @@ _FORMATS: dict[str, Format] = {
     "xlsx": sheets,
     _TEXT: plain_text,
 }
-_BUFFER, _HEAD, _LARGEST_DOCUMENT, _DEEPEST = 2**16, 4096, 100_000, 2
+_BUFFER, _LARGEST_DOCUMENT, _DEEPEST = 2**16, 100_000, 2
 
 Dropped = Mapping[Members, Container[int]]
 
@@ -128,21 +129,30 @@ def _opened(file: File, reading: Reading) -> Iterator[Opened]:
             raw, path = stack.enter_context(opener(raw, "rb")), path.with_suffix("")
         stream = io.BufferedReader(raw, _BUFFER)
         is_document = file.is_inner and file.size <= _LARGEST_DOCUMENT
-        yield Opened(file.name, stream, reading, _format(path, stream.peek()[:_HEAD]), is_document)
+        yield Opened(file.name, stream, reading, _format(path, stream.peek()), is_document)
 
 
 def _format(path: PurePath, head: bytes) -> str:
     if is_picture(path.name):
         return _PICTURE
     if formats.is_table(Path(path)) and not formats.is_packed(path):
-        return _JSON if path.suffix.lower() == ".json" else formats.by_name(path)
+        found = formats.by_name(path)
+        return _json_layout(path, head) if found == "jsonl" else found
     found = formats.by_content(head)
     if found in ("parquet", formats.ARROW):
         return found
     is_wide = json.detect_encoding(head[:4]) in ("utf-16", "utf-32")
     if is_media(path.name) or head.startswith(b"%PDF") or (b"\0" in head and not is_wide):
         return _OTHER
-    return _JSON if found == "jsonl" and not path.suffix else _TEXT
+    return _json_layout(path, head) if found == "jsonl" and not path.suffix else _TEXT
+
+
+def _json_layout(path: PurePath, head: bytes) -> str:
+    """An array is the rows, unless another follows on the next line, as chats may be listed."""
+    first, _, rest = head.removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")
+    if first.startswith(b"[") and len(first) < _BUFFER / 2:
+        return "jsonl" if first.rstrip().endswith(b"]") and rest else _JSON
+    return "jsonl" if path.suffix.lower() in (".jsonl", ".ndjson") else _JSON
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """One pass over a corpus. It keeps a batch at a time, and the numbers of the rows that are hits."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from freshsplit._rules.near.kinds import is_picture, starts_like_picture
 from freshsplit.errors import InputError
 
 _PICTURES, _PICTURE_BYTES, _LONGEST_PATH = 64, 2**26, 1000
+_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 class Hit(NamedTuple):
@@ -63,8 +65,9 @@ class Scan:
         self._texts, self._pictures = searches
         self._known_texts, self._known_pictures = [*held.texts.items()], [*held.pictures.items()]
         self._parts, self._reading = parts, reading
-        self.files = self.rows = self.searched = self.unread = 0
-        """`searched` counts cells, and `unread` files."""
+        self.files = self.rows = self.unread = 0
+        self.has_compared = False
+        """Whether it has met a picture or words, apart from a header."""
         self.first_unread = ""
         self.dropped: dict[int, dict[Members, array[int]]] = defaultdict(dict)
         """By part. A row may be in it more than once."""
@@ -120,19 +123,20 @@ class Scan:
         batch, search = (
             (texts, self._texts) if isinstance(cell, str) else (pictures, self._pictures)
         )
-        if search and (batch is pictures or str(cell).strip()):
+        if search:
             batch.cells.append(cell)
             batch.rows.append(row)
             batch.size += 0 if isinstance(cell, Path) else len(cell)
 
     def _search(self, texts: _Batch, pictures: _Batch) -> Iterator[Hit]:
-        self.searched += len(texts.cells) + len(pictures.cells)
         if self._texts and texts.cells:
+            cells = zip(texts.cells, texts.rows, strict=True)
+            self.has_compared |= any(row.number and _LETTERS.search(cell) for cell, row in cells)
             for found in self._texts.find(texts.cells):
                 yield from self._in_text(found, texts.cells[found.within], texts.rows[found.within])
         if self._pictures and pictures.cells:
             alike, unread = self._pictures.find(pictures.cells)
-            self.searched -= len(unread)
+            self.has_compared |= len(unread) < len(pictures.cells)
             for at in unread:
                 self._note_unread(_name(pictures.cells[at], pictures.rows[at]))
             for found in alike:

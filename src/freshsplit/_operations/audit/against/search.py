@@ -84,7 +84,7 @@ def _searches(
 
 def _grounded(scan: Scan, held: HeldOut) -> Iterator[Hit]:
     yield from scan.hits()
-    if not scan.searched:
+    if not (scan.has_compared or scan.dropped):
         unread = f" Of its files {scan.unread:,} cannot be read, such as {scan.first_unread}."
         raise InputError(
             f"Nothing could be compared: the corpus has no {'text' if held.texts else 'picture'}."

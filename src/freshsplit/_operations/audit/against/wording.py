@@ -60,10 +60,10 @@ def cures(held: HeldOut, request: CorpusRequest) -> tuple[str, str | None]:
     flags = {name: [*each] if isinstance(each, tuple) else each for name, each in flags.items()}
     if snapshot:
         flags |= {"ledger": str(snapshot.folder), "at": snapshot.version if snapshot.later else []}
-        trained = f"let the rows fall to {snapshot.head.settings.places[0]}, with --repair"
+        trained = f"let the rows fall to {snapshot.head.settings.places[0]}, with `--repair`"
     else:
-        trained = "leave the rows that --hits lists out of its score"
-    clean = request.clean_out or "what --clean-out writes"
+        trained = "leave the rows that `--hits` lists out of its score"
+    clean = request.clean_out or "what `--clean-out` writes"
     cure = f"Train on {clean}. If a model has learnt from the corpus already, {trained}."
     if request.clean_out or not paths or "-" in paths or not (snapshot or held.paths):
         return cure, None

@@ -72,7 +72,22 @@ def test_a_shard_stays_compressed(ending):
         assert file.read() == lines(ROWS[::2])
 
 
-@pytest.mark.parametrize("shape", [list, lambda rows: {"version": "1.1", "data": rows}])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        list,
+        lambda rows: {"version": "1.1", "data": rows},
+        lambda rows: {"train": ROWS[:1] * 5, "dev": rows},
+        lambda rows: {f"row-{row['n']}": row for row in rows},
+        lambda rows: {name: [row[name] for row in rows] for name in ("n", "body")},
+        lambda rows: {name: {str(row["n"]): row[name] for row in rows} for name in ("n", "body")},
+        lambda rows: {
+            "columns": ["n", "body"],
+            "index": [r["n"] for r in rows],
+            "data": [[*r.values()] for r in rows],
+        },
+    ],
+)
 def test_json_keeps_its_shape(shape, monkeypatch):
     monkeypatch.setattr(json_values, "_CHUNK", 7)
     hits(TEST, write("rows.json", json.dumps(shape(ROWS), indent=1)), clean_out="clean")
@@ -207,6 +222,12 @@ def test_a_corpus_that_cannot_be_read_has_no_verdict_and_nothing_is_written(name
     with pytest.raises(InputError, match=cause):
         hits(TEST, name, clean_out="clean")
     assert contents() == before
+
+
+def test_a_stray_quote_in_tsv_takes_no_other_row_along():
+    rows = ["n\tbody\n", f'1\t"{FERRY}\n', f"2\t{BAKER}\n", '3\tsix inches"\n']
+    hits(TEST, write("a.tsv", "".join(rows)), clean_out="clean")
+    assert Path("clean/a.tsv").read_text() == "".join([*rows[:2], rows[3]])
 
 
 def test_another_encoding_is_kept():

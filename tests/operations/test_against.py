@@ -24,7 +24,7 @@ from tests.corpora import (
     photo,
     write_lines,
 )
-from tests.helpers import MARKUP, contents, places, run, save, sealed, sentences, write
+from tests.helpers import MARKUP, contents, picture, places, run, save, sealed, sentences, write
 
 ROWS = pd.DataFrame(
     {"id": range(80), "text": sentences(80), "label": ["sealed-a", "sealed-b"] * 40}
@@ -112,6 +112,58 @@ def test_each_user_turn_of_a_held_out_chat_is_looked_for():
     assert found[["row", "severity"]].values.tolist() == [[1, "leak"]]
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda own, other: {"turns": [other, own]},
+        lambda own, other: {"translation": {"en": own, "de": other}},
+        lambda own, _: {"tokens": own.split(), "tags": [0] * 15},
+        lambda own, _: {"instruction": RIVERS, "input": own},
+        lambda own, _: {
+            "chat": [{"role": "system", "content": own}, {"role": "user", "content": RIVERS}]
+        },
+    ],
+)
+def test_the_text_that_tells_a_row_is_found_wherever_it_lies(shape):
+    own = sentences(12)
+    test = write_lines("test.jsonl", map(shape, own, sentences(12, 1)))
+    found = hits(test, [RIVERS, f"{FERRY}. {own[2]}", {"tokens": own[5].split()}])
+    assert found[["row", "severity"]].values.tolist() == [[3, "leak"], [6, "leak"]]
+
+
+def test_a_stem_that_rows_share_or_an_option_is_no_certain_copy():
+    options = sentences(40)
+    rows = [
+        {"question": text, "choices": options[2 * at : 2 * at + 2]}
+        for at, text in enumerate([BAKER, BAKER, *sentences(18, 1)])
+    ]
+    found = hits(rows, [BAKER, options[11]])
+    assert found[["row", "severity"]].values.tolist() == [[n, "warning"] for n in (1, 2, 6)]
+
+
+def test_a_file_of_token_ids_is_told_of():
+    write("corpus/README.md", FERRY)
+    write_lines("corpus/ids.jsonl", [{"id": f"doc-{n}", "ids": [1, 2]} for n in range(5)])
+    (finding,) = freshsplit.audit(TEST, against="corpus", **WORDS).findings
+    assert "ids.jsonl, which has no words" in finding.message
+
+
+def test_no_audit_shows_a_cell_or_a_path_that_holds_a_sealed_label():
+    items = [{"q": text, "gold": f"secret-{at % 2}"} for at, text in enumerate(ROWS["text"])]
+    rows = [{"id": at, "item": item} for at, item in enumerate(items)]
+    ledger = sealed(write_lines("rows.jsonl", rows), label="item.gold")
+    result = ledger.audit(against=holding(ids_in(ledger, "test")), hits="hits.csv", **WORDS)
+    assert result.corpus.certain == 20
+    assert "secret" not in repr(result) + Path("hits.csv").read_text()
+
+    for number in range(8):
+        Path(folder := f"photos/secret-{number % 2}").mkdir(parents=True, exist_ok=True)
+        picture(number).save(f"{folder}/{number}.png")
+        picture(number).save(write(f"web/{number}.png", ""))
+    freshsplit.init("photos", "pictures").audit(against="web", hits="hits.csv", **WORDS)
+    assert pd.read_csv("hits.csv").query("split == 'test'")["text"].tolist() == ["(sealed)"] * 2
+
+
 def test_measurements_are_refused_with_the_command_for_them():
     with pytest.raises(InputError, match=r"audit train\.csv test\.csv"):
         hits(pd.DataFrame({"x": [0.5, 1.5], "y": [2.5, 7.5]}), as_corpus(FERRY))
@@ -120,7 +172,7 @@ def test_measurements_are_refused_with_the_command_for_them():
 def test_a_corpus_s_text_stays_text():
     text = f"=cmd {MARKUP} {BAKER}"
     found = hits([text], write("=x.txt", text), report="page.html")
-    assert [cell[:2] for cell in found.loc[0, ["text", "matched_file"]]] == ["'=", "'="]
+    assert found.loc[0, "matched_file"] == "'=x.txt"
     assert "<img src=x" not in Path("page.html").read_text()
     assert "word for word" in Path("page.html").read_text()
 
@@ -184,6 +236,18 @@ def test_in_a_split_by_time_they_wait_aside():
     assert ledger.verify().ok
 
 
+def test_no_row_falls_if_the_page_cannot_be_written():
+    ledger = sealed(ROWS)
+    with pytest.raises(LedgerError):
+        ledger.audit(
+            against=holding(ids_in(ledger, "test")[:1]),
+            repair=True,
+            report=f"{write('file', '')}/a.html",
+            **WORDS,
+        )
+    assert ledger.version == 1
+
+
 def test_a_repair_that_would_empty_the_test_set_is_refused():
     ledger = sealed(ROWS)
     with pytest.raises(LedgerError, match="nothing was changed"):
@@ -198,6 +262,8 @@ def test_a_repair_that_would_empty_the_test_set_is_refused():
         "--repair",
         "test.csv --against a.txt --repair",
         "--against a.txt --repair --at 1",
+        "--against a.txt --repair --clean-out clean",
+        "--against a.txt --clean-out clean --hits clean/hits.csv",
         "--against a.txt --duplicates ignore",
         "--against a.txt --margin 2%",
         "--against a.txt --duplicates near --encoder x",
@@ -225,7 +291,7 @@ def test_a_function_can_be_the_encoder():
     turned = " ".join(known[4].split()[::-1])
     found = hits(known, as_corpus(FERRY, f"{FERRY}. {turned}. {RIVERS}."), encoder=bag_of_words)
     assert found[["kind", "row", "matched_text"]].values.tolist() == [["reworded", 5, f"{turned}."]]
-    with pytest.raises(UsageError, match="as many vectors"):
+    with pytest.raises(UsageError, match="as many finite vectors"):
         hits(known, as_corpus(FERRY), encoder=lambda texts: [[1.0, 2.0]])
 
 

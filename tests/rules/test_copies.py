@@ -133,3 +133,26 @@ def test_a_piece_of_a_book_is_found():
     (book,) = sentences(1, words=20_000)
     piece = " ".join(book.split()[9000:9080])
     assert found([book], f"{FERRY}. {piece}") == [(0, False, piece)]
+
+
+def test_another_name_variable_or_closing_clause_makes_a_copy_only_likely():
+    (passage,) = sentences(1, words=60)
+    asked = f"{passage} what share of people in Russia hold that x is so and why was that"
+    for old, new in (("Russia", "Brazil"), (" x ", " y "), ("why was that", "who says not")):
+        assert [each[1] for each in found([asked], asked.replace(old, new))] == [False]
+    assert [each[1] for each in found([asked], asked.replace("people", "folk"))] == [True]
+
+
+def test_texts_that_differ_only_in_symbols_go_by_those():
+    form = "Complete the rest of the sequence so that all brackets are closed. Input: {}"
+    known = [*map(form.format, ["[ ( {", "< < ( (", "{ [ ] <"])]
+    assert [each[0] for each in found(known, form.format("( ( ["), known[1])] == [1]
+
+
+def test_markup_between_sentences_is_nothing():
+    marked = BAKER.replace("; ", ';</p><p class="x">').replace(" and ", "&nbsp;and ")
+    assert [each[:2] for each in found([BAKER], marked)] == [(0, True)]
+
+
+def test_a_repetitive_text_is_found_a_few_times_and_not_at_every_word():
+    assert 90 <= len(found(["0, " * 300], "0, " * 30_000)) <= 101

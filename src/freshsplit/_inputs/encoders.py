@@ -59,7 +59,7 @@ def _checked(vectors: Any, count: int) -> Floats:
         found = np.empty(0)
     if found.ndim != 2 or len(found) != count or found.shape[1] < 2 or not np.isfinite(found).all():
         raise UsageError(
-            f"The encoder was given {counted(count, 'text')}, and did not return as many vectors.",
+            f"For {counted(count, 'text')} the encoder did not return as many finite vectors.",
             "It takes a list of texts, and returns a row of finite numbers for each.",
         )
     return found

@@ -50,15 +50,23 @@ def audit_ledger(
     """The search is long, so other writers go on meanwhile."""
     if repair and at is not None:
         raise UsageError("--repair changes the latest version.", "Leave out --at.")
+    if repair and asked.clean_out:
+        raise UsageError(
+            "--repair is for a corpus that was trained on, and --clean-out for one that was not.",
+            "Leave out one of them.",
+        )
     check_files(snapshot := read_snapshot(storage, at, runner))
     with showing_calls():
         result, ids = subjects.of_ledger(snapshot, asked)
+    name = f"ledger {storage.location.name}, version {snapshot.version}"
+    _with_page(result, name, asked)  # if it cannot be written, no row has fallen
     if repair and ids:
         with storage.lock():
             result = _repaired(
                 result, let_fall(read_snapshot(storage, None, runner), ids), snapshot
             )
-    return _with_page(result, f"ledger {storage.location.name}, version {snapshot.version}", asked)
+        _with_page(result, name, asked)
+    return result
 
 
 def _repaired(result: Audit, change: Change | None, before: Snapshot) -> Audit:

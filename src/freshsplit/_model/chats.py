@@ -30,6 +30,10 @@ def said_by_user(cell: str) -> list[str]:
     return [_text(turn) for turn in _turns(cell) if _role(turn) in _USERS]
 
 
+def said_by_system(cell: str) -> list[str]:
+    return [_text(turn) for turn in _turns(cell) if _role(turn) in ("system", "developer")]
+
+
 def reply(cell: str) -> str | None:
     """The last turn, if that is the assistant's."""
     turns = _turns(cell)

@@ -1,12 +1,11 @@
 """CSV and TSV. The header, and whatever is above it, is row 0, and is searched too."""
 
 import csv
-import io
 import tempfile
 import warnings
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -77,14 +76,16 @@ def _layout(file: Opened, head: Sequence[str]) -> tuple[dict[str, Any], Sequence
         name if name.strip() and header.index(name) == at else f"column {at + 1}"
         for at, name in enumerate(header)
     ]
-    is_bare = separator == "\t" and not _has_sound_quotes(head)
+    is_bare = separator == "\t" and not _needs_quotes(head)
     return {"delimiter": separator, "quoting": csv.QUOTE_NONE if is_bare else 0}, header, skip
 
 
-def _has_sound_quotes(head: Sequence[str]) -> bool:
+def _needs_quotes(head: Sequence[str]) -> bool:
     """Much TSV is written with no quoting, and a quote in it is then only a character."""
-    reader = csv.reader(io.StringIO("".join(head), newline=""), delimiter="\t", strict=True)
+    if len({line.count("\t") for line in head if line.strip()}) == 1 and "\t" in head[0]:
+        return False
+    reader = csv.reader(head, delimiter="\t", strict=True)
     try:
-        return any(map(len, [*islice(reader, len(head))]))
-    except csv.Error:
-        return reader.line_num == len(head)
+        return any([*reader])
+    except csv.Error:  # the head may end within a cell
+        return reader.line_num == len(head) and sum(map(len, head)) >= _SAMPLE

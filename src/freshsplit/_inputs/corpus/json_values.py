@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from freshsplit._inputs.corpus.json_lines import not_json
+from freshsplit._inputs.corpus.json_objects import rows_in, value_at, without
 from freshsplit._inputs.corpus.records import Opened, Record
 from freshsplit._model.limits import LARGEST_DOCUMENT
 
@@ -17,40 +18,26 @@ def read(file: Opened) -> Iterator[Record]:
     with file.text() as text:
         is_array, values = _values(file, text)
         first = [*islice(values, 2)]
-        if not is_array and len(first) == 1 and (name := _list_of_rows(first[0][0])):
-            whole = first[0][0]
-            yield 0, {key: whole[key] for key in whole if key != name}
-            yield from enumerate(whole[name], start=1)
+        if not is_array and len(first) == 1 and (places := rows_in(whole := first[0][0])):
+            for number, its in enumerate(places):
+                yield number, {str(name): value_at(whole, name, at) for name, at in its}
         else:
             yield from enumerate((value for value, _ in chain(first, values)), start=1)
 
 
 def copy(file: Opened, out: IO[bytes], dropped: Container[int]) -> None:
-    """Row 0 is whatever stands beside the rows in one object."""
     with file.texts(out) as (text, write):
         is_array, values = _values(file, text)
         first = [*islice(values, 2)]
-        if not is_array and len(first) == 1 and (name := _list_of_rows(first[0][0])):
-            whole = {} if 0 in dropped else first[0][0]
-            rows = [row for at, row in enumerate(first[0][0][name], start=1) if at not in dropped]
-            write(json.dumps(whole | {name: rows}) + "\n")
+        if not is_array and len(first) == 1 and (places := rows_in(whole := first[0][0])):
+            gone = {place for at, its in enumerate(places) if at in dropped for place in its}
+            write(json.dumps(without(whole, gone)) + "\n")
             return
         numbered = enumerate(chain(first, values), start=1)
         write("[\n" * is_array)
         for kept, written in enumerate(each for at, (_, each) in numbered if at not in dropped):
             write((",\n" if is_array else "\n") * bool(kept) + written)
         write("\n]\n" if is_array else "\n")
-
-
-def _list_of_rows(value: Any) -> str | None:
-    """The turns of one conversation are no rows."""
-    lists = {
-        name: len(each)
-        for name, each in (value.items() if isinstance(value, dict) else ())
-        if isinstance(each, list) and each and isinstance(each[0], dict)
-        if not {"role", "from"} & each[0].keys()
-    }
-    return max(lists, key=lists.__getitem__, default=None)
 
 
 def _values(file: Opened, text: IO[str]) -> tuple[bool, Iterator[tuple[Any, str]]]:

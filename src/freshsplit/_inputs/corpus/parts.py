@@ -19,6 +19,8 @@ from freshsplit._inputs.sources import STDIN, matching
 from freshsplit._model.reading import Reading
 from freshsplit.errors import InputError
 
+_LONGEST_NAME = 255
+
 
 @dataclass
 class Part:
@@ -78,13 +80,20 @@ class Part:
         return self._stream
 
 
+def are_rows(given: object) -> bool:
+    """Whether it is a list of dicts or of texts, and not of paths."""
+    first = given[0] if isinstance(given, list | tuple) and given else None
+    if not isinstance(first, str):
+        return isinstance(first, dict)
+    return not os.path.exists(first) and (  # noqa: PTH110 (a long name)
+        len(first) > _LONGEST_NAME or len(first.split()) > 3
+    )
+
+
 def items_of(corpus: object) -> Sequence[Any]:
     if isinstance(corpus, Mapping):
         return [*corpus.values()]
-    is_several = isinstance(corpus, list | tuple) and not any(
-        isinstance(x, dict) for x in corpus[:1]
-    )
-    return corpus if is_several else [corpus]  # type: ignore[return-value]
+    return corpus if isinstance(corpus, list | tuple) and not are_rows(corpus) else [corpus]
 
 
 def find_parts(corpus: object, apart: Collection[Path]) -> tuple[list[Part], int]:

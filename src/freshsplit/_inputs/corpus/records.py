@@ -2,9 +2,9 @@
 
 import io
 import json
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol
@@ -14,6 +14,7 @@ from freshsplit._inputs.unpacking import too_long, wrong_encoding
 from freshsplit._model.limits import LONGEST_CELL
 from freshsplit._model.nested import parsed
 from freshsplit._model.reading import Reading
+from freshsplit._rules.near.kinds import is_media
 
 Record = tuple[int, Any]
 """A row's number, from 1, and its values: texts and bytes, in any lists and dicts."""
@@ -85,7 +86,7 @@ class Opened:
     def lines(self, text: IO[str]) -> Iterator[str]:
         for line in iter(partial(text.readline, LONGEST_CELL + 1), ""):
             if len(line) > LONGEST_CELL:
-                raise too_long(self.source)
+                raise too_long(replace(self.source, format="csv"))
             yield line
 
 
@@ -109,8 +110,14 @@ def cells_in(value: Any, found: list[Any]) -> None:
     elif isinstance(value, _WHOLE):
         found.append(value)
     elif isinstance(value, _LISTS):
-        for each in value:
+        for each in [" ".join(value)] if are_tokens(value) else value:
             cells_in(each, found)
+
+
+def are_tokens(values: Sequence[Any]) -> bool:
+    """Whether they are the words of one text, and no paths."""
+    is_word = (type(each) is str and " " not in each for each in values)
+    return len(values) > 3 and all(is_word) and not is_media(values[0])
 
 
 def column_of(value: Any, cell: object) -> str:

@@ -106,10 +106,20 @@ def _copy_archive(file: File, reading: Reading, dropped: Dropped, out: Path) -> 
         for number, (entry, member) in enumerate(members):
             if not member:
                 add(entry, None, 0)
-            elif _sample(member.members[-1]) not in gone:
+            elif _sample(member.members[-1]) not in gone or (
+                number in cleaned or _has_rows(member, hit)
+            ):
                 own = cleaned.get(number)
                 with own.open("rb") if own else member.open() as stream:
                     add(entry, stream, own.stat().st_size if own else member.size)
+
+
+def _has_rows(member: File, hit: Container[str]) -> bool:
+    """A table is no part of a sample, though a JSON file may be."""
+    path = Path(member.members[-1])
+    return (
+        formats.is_table(path) and path.suffix.lower() != ".json" and member.members[-1] not in hit
+    )
 
 
 def _sample(name: str) -> str:

@@ -24,6 +24,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    withheld,
 )
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError
@@ -81,7 +82,15 @@ def audit_ledger(
         hits.check_replaceable(listing)
     with open_index(snapshot) as index:
         profile = profile_of_ledger(index, kept.splits.names, settings, given)
-        subject = Subject(profile, kept.splits.names, profile.part, given, wanted, snapshot)
+        subject = Subject(
+            profile,
+            kept.splits.names,
+            profile.part,
+            given,
+            wanted,
+            snapshot,
+            withheld=withheld(index),
+        )
         faults = find_faults(subject)
         if listing:
             hits.write(listing, subject, faults, ())

@@ -16,6 +16,7 @@ from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.audit.matching import match_columns
 from freshsplit._operations.audit.profile import Profile, asks_near
+from freshsplit._operations.output.sealing import seal_of
 from freshsplit._values.cells import of_places
 from freshsplit.errors import UsageError
 
@@ -64,3 +65,8 @@ def profile_of_ledger(
     marks = marks if fold(marks or "") in map(fold, columns) else None
     layout = lay_over([("The ledger", columns)], settings, marks)
     return Profile(of_places(index, places), layout, settings, (), asks_near(given))
+
+
+def withheld(index: Index) -> set[str]:
+    seal = seal_of(index, index.snapshot.hidden)
+    return {*seal.dropped, *seal.renamed}

@@ -1,7 +1,7 @@
 """The rows under audit, and what a check reports about them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from freshsplit._rules.near.kinds import holds_file
 from freshsplit._rules.near.matches import Matches, lowest
 from freshsplit._store.snapshot import Snapshot
 
-EXAMPLES = 3
+EXAMPLES, SEALED = 3, "(sealed)"
 _SHOWN_COLUMNS, _LONGEST_TEXT = 4, 200
 
 
@@ -49,6 +49,8 @@ class Subject:
     snapshot: Snapshot | None = None
     renamed: Sequence[Mapping[str, str]] = ()
     """For each source, its own names of the columns that were matched by what they hold."""
+    withheld: Collection[str] = ()
+    """The columns of a ledger that spell out the label."""
     notes: list[str] = field(default_factory=list)
     sets: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     """Each row's set of duplicates, once they have been looked for."""
@@ -108,6 +110,10 @@ class Subject:
         names = [PATH] if self.profile.settings.files else self.profile.settings.id
         return list(map(self.profile.written, names))
 
+    def may_show(self, row: int, column: str) -> bool:
+        hidden = self.snapshot.hidden if self.snapshot else ()
+        return not (column in self.withheld and self.names[self.level[row]] in hidden)
+
     def show(
         self, examples: Sequence[Sequence[int]], names: Sequence[str]
     ) -> tuple[tuple[Row, ...], ...]:
@@ -116,7 +122,12 @@ class Subject:
 
         def row(at: int) -> Row:
             own = self.renamed[self.profile.part[at]] if self.renamed else {}
-            values = {own.get(name, name): _shown(columns[name][at].as_py()) for name in columns}
+            values = {
+                own.get(name, name): _shown(columns[name][at].as_py())
+                if self.may_show(at, name)
+                else SEALED
+                for name in columns
+            }
             name = self.id_of(at) or str(self.numbers[at])
             return Row(self.names[self.level[at]], name, " | ".join(values.values()), values)
 

@@ -15,7 +15,7 @@ UNMISTAKABLE = 6
 """So many words are worth telling of, even within a sentence."""
 _LIGHT, _HEAVY, _ENOUGH_FOR_A_WORD = 0.1, 0.2, 15
 _RUN, _RUN_SHARE, _LONG_RUN = 13, 0.5, 50
-_FEWEST_ALONE, _FEWEST_LETTERS = 3, 7
+_FEWEST_ALONE, _FEWEST_LETTERS, _CLAUSE = 3, 7, 3
 _SIGNS = re.compile(rb"(?<=[\w)]) ?([-+*/^=]) ?(?=\d)")
 
 
@@ -63,15 +63,18 @@ def as_short_edit(known: Sequence[bytes], given: Sequence[bytes], edges: int) ->
     return None
 
 
-def align(known: Sequence[bytes], is_own: Sequence[bool], given: Sequence[bytes]) -> Aligned | None:
+def align(
+    known: Sequence[bytes], is_own: Sequence[bool], is_name: Sequence[bool], given: Sequence[bytes]
+) -> Aligned | None:
     """Where in the given words a long passage stands, edited or in part. Only its own words count.
 
-    The same text with other numbers is another question.
+    The same text with other numbers is another question. With another name, variable or clause
+    it may be.
     """
     blocks, own = _blocks(known, given), sum(is_own)
     if not blocks:
         return None
-    edits = typos = numbers = 0
+    edits = typos = numbers = doubts = 0
     for gap in _gaps(known, given, blocks):
         lost = sum(is_own[gap.at : gap.at + len(gap.old)])
         is_inside = gap.at > 0 and gap.at + len(gap.old) < len(known)
@@ -83,6 +86,10 @@ def align(known: Sequence[bytes], is_own: Sequence[bool], given: Sequence[bytes]
             edits, typos = edits + 1, typos + 1
         elif lost or not gap.old:
             edits += max(lost, len(gap.new))
+            doubts += lost >= _CLAUSE or bool(
+                gap.new and any(is_name[gap.at : gap.at + len(gap.old)])
+            )
+        doubts += bool(lost) and all(map(_has_variable, (gap.old, gap.new)))
     if numbers >= max(2, _numbers(known) / 2):
         return None
     same = sum(sum(is_own[at : at + size]) for at, _, size in blocks)
@@ -92,7 +99,7 @@ def align(known: Sequence[bytes], is_own: Sequence[bool], given: Sequence[bytes]
         why = (
             "with a typo" if edits == typos == 1 else why + ", a number among them" * bool(numbers)
         )
-        is_certain = is_light and own >= TELLING and not numbers
+        is_certain = is_light and own >= TELLING and not (numbers or doubts)
         likeness = Likeness(CONTAINED, is_certain, why, 0.99 - edits / own)
     else:
         blocks = [block for block in blocks if block[2] >= SEED]
@@ -131,6 +138,10 @@ def _gaps(known: Sequence[bytes], given: Sequence[bytes], blocks: list[_Block]) 
 
 def _numbers(words: Sequence[bytes]) -> int:
     return sum(word.isdigit() for word in words)
+
+
+def _has_variable(words: Sequence[bytes]) -> bool:
+    return any(len(word) == 1 for word in words)
 
 
 def _is_typo(old: Sequence[bytes], new: Sequence[bytes]) -> bool:

@@ -12,7 +12,7 @@ from freshsplit._rules.copies.edits import UNMISTAKABLE, align
 from freshsplit._rules.copies.lookup import Lookup, holders, spread
 from freshsplit._rules.copies.match import Likeness
 from freshsplit._rules.copies.sought import SEED, Sought
-from freshsplit._rules.copies.words import Words
+from freshsplit._rules.copies.words import CAPITAL, Words, mixed
 
 Found = tuple[int, int, int, Likeness | None]
 """A passage, its first word in the text and the one after its last. None for the same words."""
@@ -37,6 +37,9 @@ class LongPassages:
         is_own = np.logical_or.reduce([sought.is_own[at + step] for step in range(SEED)])
         is_open = allows_edits & (self._sizes >= _FEWEST_FOR_EDITS)
         used = is_own & (count <= _MOST_HOLDERS) & is_open[passage]
+        # A run that a passage repeats is one seed.
+        first = np.unique(keys + mixed(passage.astype(np.uint64)), return_index=True)[1]
+        used &= np.bincount(first, minlength=len(keys)) > 0
         self._seeds = Lookup(keys[used]), passage[used], offset[used]
         seeds = np.bincount(passage[used], minlength=len(start))
         self._needed = np.minimum(_SHARE_OF_SEEDS * seeds, _ENOUGH_SEEDS)
@@ -53,10 +56,14 @@ class LongPassages:
         same = same[words.sums[stop[same]] - words.sums[start[same]] == self._sums[passage[same]]]
         same = same[words.text_of[start[same]] == words.text_of[stop[same] - 1]]
         ends = self._sought.passages
-        exact = set()
+        exact, reached = set(), dict[int, int]()
         for one, low, high in np.array([passage, start, stop]).T[same].tolist():
-            if words.spelled(low, high) == self._spelled(ends.start[one], ends.stop[one]):
+            is_apart = low >= reached.get(one, 0)
+            if is_apart and words.spelled(low, high) == self._spelled(
+                ends.start[one], ends.stop[one]
+            ):
                 exact.add((one, low))
+                reached[one] = high
                 yield one, low, high, None
         lookup, passages, offsets = self._seeds
         at, known = lookup.find(runs)
@@ -92,8 +99,9 @@ class LongPassages:
         low = max(first[0] - first[1] - _SLACK, words.first[text])
         high = min(last[0] - last[1] + size + _SLACK, words.first[text + 1], low + 2 * size)
         is_own = self._sought.is_own[start:stop].tolist()
+        is_name = (self._sought.words.breaks[start:stop] == CAPITAL).tolist()
         if low < high and (
-            found := align(self._spelled(start, stop), is_own, words.spelled(low, high))
+            found := align(self._spelled(start, stop), is_own, is_name, words.spelled(low, high))
         ):
             yield one, int(low + found.start), int(low + found.stop), found.likeness
 

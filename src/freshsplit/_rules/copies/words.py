@@ -20,6 +20,9 @@ CAPITAL, MARK, SENTENCE, LINE, TEXT = range(1, 6)
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_TAGS = rb"p|br|div|span|li|[uo]l|t[dhr]|h[1-6]|em|strong|a|code|pre"
+_TAG = re.compile(rb'</?(?:%b)(?: [a-z-]+="[^"<>]{0,200}")* ?/?>' % _TAGS)
+_ENTITY = re.compile(rb"&(?:amp|quot|apos|nbsp|[lg]t|[lr][sd]quo|#\d{2,4}|#x\w{2,4});")
 _CLINGING = re.compile(r"[.?!%)]{1,3}")
 _AS_ASCII = {0x2018: "'", 0x2019: "'", 0x2010: "-", 0x2212: "-", 0xD7: "*", 0xF7: "/", 0x3002: ". "}
 _FOLDED = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
@@ -75,6 +78,8 @@ class Words:
         self.texts, plains = texts, [*map(_plain, texts)]
         self._offsets = np.cumsum([1, *(len(each) + 1 for each in plains)])
         self._plain = b" ".join([b"", *plains, b" " * 8])
+        for markup in (_TAG, _ENTITY):
+            self._plain = markup.sub(lambda found: b";".ljust(len(found[0])), self._plain)
         self._folded = _folded(self._plain)
         edges = np.flatnonzero(np.diff(np.frombuffer(self._folded, np.uint8) != 32)) + 1
         self._starts, self._ends = edges[::2].copy(), edges[1::2].copy()
@@ -134,6 +139,13 @@ class Words:
 
     def punctuated(self, start: int, stop: int) -> bytes:
         return self._plain[self._starts[start] : self._ends[stop - 1]]
+
+    def with_marks(self, start: int, stop: int, further: int = 0) -> bytes:
+        """They run to the text's end if no word follows, and else so many bytes `further`."""
+        low, high = self._starts[start], self._ends[stop - 1]
+        end = self._offsets[self.text_of[start] + 1] - 1
+        high = end if self.breaks[stop] == TEXT else min(high + further, end)
+        return self._plain[low:high]
 
     def place(self, start: int, stop: int) -> tuple[int, int]:
         """Where some words of one text begin and end in it, with the marks that cling to them."""

@@ -11,7 +11,8 @@ from freshsplit._store import files
 from freshsplit.errors import LedgerError, UsageError
 
 
-def check_vacant(out: Path, corpus: object, parts: Sequence[Part]) -> None:
+def check_vacant(out: Path, corpus: object, parts: Sequence[Part], others: Sequence[Path]) -> None:
+    """The `others` are files that the audit reads or writes."""
     if fleeting := [part.name for part in parts if not part.is_lasting]:
         raise UsageError(
             f"--clean-out reads the corpus a second time, and {fleeting[0]} can be read only once.",
@@ -19,6 +20,10 @@ def check_vacant(out: Path, corpus: object, parts: Sequence[Part]) -> None:
         )
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise LedgerError(f"{out} exists, and is not empty.", "Name a new folder for --clean-out.")
+    for path in (path for path in others if path.resolve().is_relative_to(out.resolve())):
+        raise UsageError(
+            f"{path} would be part of the clean corpus.", f"Name a file outside {out}."
+        )
     for item in items_of(corpus):
         if isinstance(item, str | Path) and out.resolve().is_relative_to(Path(item).resolve()):
             raise UsageError(f"{out} is inside the corpus.", "Name a folder beside it.")

@@ -1,6 +1,6 @@
 """The rows to look for in a corpus, and their texts and pictures."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,13 +12,16 @@ from freshsplit._inputs.pictures import File
 from freshsplit._model import chats
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import PATH, PICTURE, TEXT
-from freshsplit._model.words import quoted_list
+from freshsplit._model.words import fold, quoted_list
+from freshsplit._operations.audit.against.row_texts import (
+    Text,
+    is_supporting,
+    telling,
+    texts_in_cell,
+)
 from freshsplit._operations.audit.subject import Subject
-from freshsplit._rules.copies.sought import SEED, TELLING
-from freshsplit._rules.near.kinds import count_words, is_media, is_picture
+from freshsplit._rules.near.kinds import is_media, is_picture
 from freshsplit.errors import InputError
-
-_MOST_SHARERS = 4
 
 
 class Holder(NamedTuple):
@@ -50,7 +53,7 @@ def held_out(subject: Subject, files: Sequence[str] = (), paths: Sequence[str] =
     """Rows of level -1 are left out."""
     profile, found = subject.profile, HeldOut(subject, files, paths)
     raw = profile.whole_chats
-    cells: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    cells: dict[int, list[Text]] = defaultdict(list)
     rows = found.rows.tolist()
     for name in _columns(subject):
         found.columns.append(name)
@@ -60,46 +63,44 @@ def held_out(subject: Subject, files: Sequence[str] = (), paths: Sequence[str] =
                 if isinstance(file := named[row], bytes) or is_picture(str(file)):
                     found.pictures.setdefault(file, []).append(Holder(row, name))
                 elif text := _text_in(file):
-                    cells[row].append((name, text))
+                    cells[row].append(Text(name, text))
                 else:
                     found.unread.append(row)
             continue
         texts, is_empty = raw.get(name, profile.written(name)).to_pylist(), profile.is_empty(name)
         for row in (row for row in rows if not is_empty[row]):
-            turns = chats.said_by_user(texts[row]) if name in raw else ()
-            cells[row] += [(name, text) for text in turns or [texts[row]]]
-    sharers = Counter(text for its in cells.values() for text in {text for _, text in its})
-    for row, its in cells.items():
-        for name, text, is_main in _telling(its, sharers):
-            found.texts.setdefault(text, []).append(Holder(row, name, is_main))
+            if name in raw and (turns := chats.said_by_user(texts[row])):
+                cells[row] += (Text(name, turn) for turn in turns)
+                cells[row] += (Text(name, each, True) for each in chats.said_by_system(texts[row]))
+            else:
+                cells[row] += texts_in_cell(name, texts[row], profile.settings.label)
+    for row, (name, text, _), is_main in telling(cells):
+        found.texts.setdefault(text, []).append(Holder(row, name, is_main))
     return found
 
 
 def _columns(subject: Subject) -> list[str]:
+    """A question's input and options tell it from another with the same words."""
     profile = subject.profile
     if profile.settings.files:
         return [PATH]
-    columns, kind = profile.chosen
-    if names := [c.name for c in columns if kind in (TEXT, PICTURE) or c.is_text or c.length >= 2]:
-        return names
-    raise InputError(
-        f"A corpus is searched for texts and pictures, and {quoted_list(c.name for c in columns)} "
-        "hold neither.",
-        "Name a column of those with --content. For rows of measurements, give the training file "
-        "as a split: `freshsplit audit train.csv test.csv`.",
-    )
-
-
-def _telling(cells: list[tuple[str, str]], sharers: Counter[str]) -> list[tuple[str, str, bool]]:
-    """Of a row's several texts, an instruction or a word or two does not tell which row it is."""
-    if len(cells) == 1:
-        return [(*cells[0], True)]
-    own = [cell for cell in cells if sharers[cell[1]] <= _MOST_SHARERS] or cells
-    best = max(own, key=lambda cell: (sharers[cell[1]] == 1, len(cell[1])))
+    (columns, kind), is_given = profile.chosen, bool(subject.given.get("content"))
+    worded = [c.name for c in profile.sampled.values() if c.values and c.numbers is None]
+    if is_given or kind in (TEXT, PICTURE):
+        found = [c.name for c in columns if c.name in worded]
+    else:
+        found = [c.name for c in columns if c.length >= 2 or "tokens" in c.words]
+    if not found:
+        raise InputError(
+            "A corpus is searched for texts and pictures, and the held-out rows have neither"
+            f"{f' in {quoted_list(c.name for c in columns)}' if columns else ' but their label'}.",
+            "Name a column of those with --content. For rows of measurements, give the training "
+            "file as a split: `freshsplit audit train.csv test.csv`.",
+        )
+    if is_given or kind == PICTURE:
+        return found
     return [
-        (name, text, text == best[1] or (sharers[text] == 1 and count_words(text) >= TELLING))
-        for name, text in own
-        if text == best[1] or count_words(text) >= SEED
+        *dict.fromkeys([*found, *(n for n in worded if is_supporting(n) or fold(n) == "input")])
     ]
 
 

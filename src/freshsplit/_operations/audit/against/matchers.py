@@ -35,7 +35,7 @@ class TextSearch:
         self._is_exact, sought = depth.duplicates == "exact", Sought(texts)
         self._contained, self._reworded = Contained(sought), None
         self.encoder: object = None
-        self.sizes = sought.stop - sought.start
+        self.sizes, self.own_text = sought.stop - sought.start, sought.own_text
         if depth.duplicates == "semantic":
             from freshsplit._rules.copies.meaning import Meaning
             from freshsplit._rules.copies.reworded import Reworded

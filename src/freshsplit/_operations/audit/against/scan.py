@@ -14,16 +14,23 @@ from freshsplit._inputs.corpus.records import File, Lines, Members, Unread, cell
 from freshsplit._inputs.pictures import locate
 from freshsplit._model import progress
 from freshsplit._model.reading import Reading
+from freshsplit._model.settings import PICTURE, TEXT
 from freshsplit._model.words import counted
 from freshsplit._operations.audit.against.held_out import HeldOut, Holder
 from freshsplit._operations.audit.against.matchers import Found, PictureSearch, TextSearch
+from freshsplit._operations.audit.subject import SEALED
 from freshsplit._rules.copies.contained import BATCH
-from freshsplit._rules.copies.match import Likeness
+from freshsplit._rules.copies.match import REDRAWN, Likeness
+from freshsplit._rules.copies.sought import SEED
 from freshsplit._rules.near.kinds import is_picture, starts_like_picture
 from freshsplit.errors import InputError
 
 _PICTURES, _PICTURE_BYTES, _LONGEST_PATH = 64, 2**26, 1000
-_LETTERS = re.compile(r"[^\W\d_]{2}")
+_FEW_ROWS, _WORD, _WORDS = (
+    3,
+    re.compile(r"[^\W\d_]"),
+    re.compile(r"\w\W*\s\W*[^\W\d_]|[\u0e00-\u9fff]"),
+)
 
 
 class Hit(NamedTuple):
@@ -63,11 +70,13 @@ class Scan:
         reading: Reading,
     ) -> None:
         self._texts, self._pictures = searches
-        self._known_texts, self._known_pictures = [*held.texts.items()], [*held.pictures.items()]
+        self._known_texts, self._known_pictures = [*held.texts.values()], [*held.pictures.items()]
         self._parts, self._reading = parts, reading
         self.files = self.rows = self.unread = 0
-        self.has_compared = False
-        """Whether it has met a picture or words, apart from a header."""
+        self._subject = held.subject
+        self._words = _WORDS if self._texts and self._texts.sizes.max() >= SEED else _WORD
+        self.met: set[str] = set()
+        """Of text and picture, those that the corpus has, apart from a header."""
         self.first_unread = ""
         self.dropped: dict[int, dict[Members, array[int]]] = defaultdict(dict)
         """By part. A row may be in it more than once."""
@@ -99,12 +108,23 @@ class Scan:
     def _rows(self, number: int, part: Part) -> Iterator[_Row]:
         try:
             for file, records in part.read(self._reading, bool(self._pictures)):
-                self.files += 1
+                self.files, before, is_mute = self.files + 1, self.rows, bool(self._texts)
                 for line, value in records:
                     self.rows += line > 0
+                    is_mute = is_mute and not (line and self._has_words(value))
                     yield _Row(number, file, line, value)
+                if is_mute and self.rows - before >= _FEW_ROWS and not self._pictures:
+                    self._note_unread(f"{file.name}, which has no words")
         except OSError as error:
             raise InputError(f"{part.name} cannot be read: {error.strerror}.") from error
+
+    def _has_words(self, value: Any) -> bool:
+        """Token ids beside a code are no text."""
+        cells_in(value, cells := list[Any]())
+        texts = (_as_text(cell.text if isinstance(cell, Lines) else cell) for cell in cells)
+        if has_words := any(map(self._words.search, texts)):
+            self.met.add(TEXT)
+        return has_words
 
     def _sort(self, cell: Any, row: _Row, texts: _Batch, pictures: _Batch) -> None:
         if isinstance(cell, Unread):
@@ -114,7 +134,7 @@ class Scan:
             cell = cell.text
             self.rows += count_lines(cell, row.value.own) - (cell[: row.value.own][-1:] in "\r\n")
         elif isinstance(cell, bytes) and cell is not row.value and not starts_like_picture(cell):
-            cell = cell.decode(errors="ignore") if b"\0" not in cell else ""
+            cell = _as_text(cell)
         elif isinstance(cell, str) and len(cell) < _LONGEST_PATH and is_picture(cell):
             # Beside a picture's bytes, its path is only its name.
             cells_in(row.value, others := list[Any]())
@@ -130,25 +150,22 @@ class Scan:
 
     def _search(self, texts: _Batch, pictures: _Batch) -> Iterator[Hit]:
         if self._texts and texts.cells:
-            cells = zip(texts.cells, texts.rows, strict=True)
-            self.has_compared |= any(row.number and _LETTERS.search(cell) for cell, row in cells)
             for found in self._texts.find(texts.cells):
                 yield from self._in_text(found, texts.cells[found.within], texts.rows[found.within])
         if self._pictures and pictures.cells:
             alike, unread = self._pictures.find(pictures.cells)
-            self.has_compared |= len(unread) < len(pictures.cells)
+            self.met |= {PICTURE} if len(unread) < len(pictures.cells) else set()
             for at in unread:
                 self._note_unread(_name(pictures.cells[at], pictures.rows[at]))
             for found in alike:
-                (file, holders), row = (
-                    self._known_pictures[found.sought],
-                    pictures.rows[found.within],
+                yield from self._in_picture(
+                    found, pictures.cells[found.within], pictures.rows[found.within]
                 )
-                names = (
-                    "(a picture)" if isinstance(file, bytes) else str(file),
-                    _name(pictures.cells[found.within], row),
-                )
-                yield from self._hits(found, holders, row, [row.number], "", names)
+
+    def _in_picture(self, found: Found, cell: Path | bytes, row: _Row) -> Iterator[Hit]:
+        file, holders = self._known_pictures[found.sought]
+        names = "(a picture)" if isinstance(file, bytes) else str(file), _name(cell, row)
+        yield from self._hits(found, holders, row, [row.number], "", names)
 
     def _in_text(self, found: Found, cell: str, row: _Row) -> Iterator[Hit]:
         lines = range(row.number, row.number + 1)
@@ -157,8 +174,9 @@ class Scan:
                 return
             first, last = (row.number + count_lines(cell, at) for at in (found.start, found.stop))
             lines = range(first, last + 1)
-        text, holders = self._known_texts[found.sought]
-        texts = text, cell[found.start : found.stop]
+        assert self._texts
+        holders = self._known_texts[found.sought]
+        texts = self._texts.own_text(found.sought), cell[found.start : found.stop]
         yield from self._hits(found, holders, row, lines, column_of(row.value, cell), texts)
 
     def _hits(
@@ -174,13 +192,24 @@ class Scan:
         for holder in holders:
             likeness = found.likeness
             if not holder.is_main:
-                why = f"{likeness.why}, but only one of its texts"
+                why = f"{likeness.why}, though it does not tell the row by itself"
                 likeness = likeness._replace(is_certain=False, why=why)
-            where = row.file.name, lines[0], column, texts[1]
-            yield Hit(holder.row, holder.column, texts[0], likeness, *where)
+            own, its = texts
+            if not self._subject.may_show(holder.row, holder.column):
+                own, its = SEALED, its if likeness.kind == REDRAWN else SEALED
+            yield Hit(
+                holder.row, holder.column, own, likeness, row.file.name, lines[0], column, its
+            )
 
     def _note_unread(self, what: str) -> None:
         self.unread, self.first_unread = self.unread + 1, self.first_unread or what
+
+
+def _as_text(cell: object) -> str:
+    """Parquet may hold text as bytes."""
+    if isinstance(cell, bytes) and b"\0" not in cell:
+        return cell.decode(errors="ignore")
+    return cell if isinstance(cell, str) else ""
 
 
 def _name(picture: Path | bytes, row: _Row) -> str:

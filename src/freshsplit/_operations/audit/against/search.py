@@ -31,7 +31,7 @@ def search(held: HeldOut, request: CorpusRequest) -> tuple[Audit, list[int]]:
     if request.listing:
         hits.check_replaceable(request.listing)
     if request.clean_out:
-        cleaning.check_vacant(request.clean_out, request.corpus, parts)
+        cleaning.check_vacant(request.clean_out, request.corpus, parts, own)
 
     is_small = all(part.is_lasting for part in parts) and sum(p.size for p in parts) <= _SMALL
     texts, pictures = _searches(held, request.depth, is_small)
@@ -55,7 +55,7 @@ def search(held: HeldOut, request: CorpusRequest) -> tuple[Audit, list[int]]:
         str(request.clean_out) if request.clean_out else None,
     )
     findings = (*tally.findings(*wording.cures(held, request)), *tally.unread(scan))
-    notes = (*subject.notes, *wording.notes(held, request, texts, left_out))
+    notes = (*subject.notes, *wording.notes(held, request, texts, scan.met, left_out))
     leaks, compared = (
         sum(each.severity == LEAK for each in findings),
         wording.compared(held, corpus, texts),
@@ -84,7 +84,7 @@ def _searches(
 
 def _grounded(scan: Scan, held: HeldOut) -> Iterator[Hit]:
     yield from scan.hits()
-    if not (scan.has_compared or scan.dropped):
+    if not (scan.met or scan.dropped):
         unread = f" Of its files {scan.unread:,} cannot be read, such as {scan.first_unread}."
         raise InputError(
             f"Nothing could be compared: the corpus has no {'text' if held.texts else 'picture'}."

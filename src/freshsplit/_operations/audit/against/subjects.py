@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
 from freshsplit._inputs.columns import hints_for
+from freshsplit._inputs.corpus.parts import are_rows
 from freshsplit._inputs.splits import by_column, named_sources
 from freshsplit._keys.index import open_index
 from freshsplit._model.findings import Audit
@@ -25,6 +27,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    withheld,
 )
 from freshsplit._operations.audit.subject import Subject
 from freshsplit._store.snapshot import Snapshot
@@ -36,7 +39,11 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
     given, column = request.given, request.split_column
     settings = _settings(Settings(), given)
     names, sources, paths = named_sources(
-        splits, parse_reading(given), hints_for(settings), column is not None, is_held_out=True
+        [_as_table(each) if are_rows(each) else each for each in splits],
+        parse_reading(given),
+        hints_for(settings),
+        column is not None,
+        is_held_out=True,
     )
     with open_backend(Snapshot()) as backend:
         profile, renamed = profile_of_files(load(backend, sources), settings, given, column)
@@ -64,7 +71,9 @@ def of_ledger(snapshot: Snapshot, request: CorpusRequest) -> tuple[Audit, list[s
         raise InputError("The ledger holds no row out, so there is nothing to look for.")
     with open_index(snapshot) as index:
         profile = profile_of_ledger(index, places, _settings(kept, given), given)
-        subject = Subject(profile, places, profile.part, given, None, snapshot)
+        subject = Subject(
+            profile, places, profile.part, given, None, snapshot, withheld=withheld(index)
+        )
         result, rows = search(held_out(subject), request)
         return result, [*map(subject.id_of, rows)]
 
@@ -73,3 +82,7 @@ def _settings(before: Settings, given: Mapping[str, Any]) -> Settings:
     """How deep to search has no bearing on what a row is."""
     depth = ("duplicates", "similarity", "encoder")
     return audit_settings(before, {name: given[name] for name in given if name not in depth})
+
+
+def _as_table(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame([row if isinstance(row, dict) else {"text": row} for row in rows])

@@ -15,7 +15,7 @@ CORPUS, UNREAD = "corpus", "unread_files"
 _LONGEST_TEXT = 400
 _MESSAGES = {
     (CONTAINED, True): "In the corpus, word for word or lightly edited",
-    (REDRAWN, True): "In the corpus, as they are or cropped, mirrored, turned or recoloured",
+    (REDRAWN, True): "In the corpus, as they are or changed",
     (CONTAINED, False): "Likely in the corpus, though short, edited or in part",
     (REWORDED, False): "Likely in the corpus, in other words",
     (REDRAWN, False): "Likely in the corpus, or shot a moment apart",

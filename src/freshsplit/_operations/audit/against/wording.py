@@ -6,6 +6,7 @@ from freshsplit._inputs.corpus.parts import items_of
 from freshsplit._inputs.sources import paths_of
 from freshsplit._model import calls, extras
 from freshsplit._model.findings import Corpus
+from freshsplit._model.settings import PICTURE, TEXT
 from freshsplit._model.words import counted, quoted_list
 from freshsplit._operations.audit.against.held_out import HeldOut
 from freshsplit._operations.audit.against.matchers import TextSearch
@@ -34,7 +35,7 @@ def compared(held: HeldOut, corpus: Corpus, texts: TextSearch | None) -> str:
 
 
 def notes(
-    held: HeldOut, request: CorpusRequest, texts: TextSearch | None, left_out: int
+    held: HeldOut, request: CorpusRequest, texts: TextSearch | None, met: set[str], left_out: int
 ) -> Iterator[str]:
     if request.depth.duplicates != "semantic" and not request.given.get("duplicates"):
         kinds = unchecked(held, request.depth)
@@ -49,6 +50,9 @@ def notes(
     filed = {each.row for its in held.pictures.values() for each in its}
     if empty := len(held.rows) - len(worded | filed | {*held.unread}):
         yield f"With nothing to look for: {counted(empty)}."
+    for kind, own in ((TEXT, held.texts), (PICTURE, held.pictures)):
+        if own and met and kind not in met:
+            yield f"The corpus has no {kind}, so the held-out {kind}s were compared with nothing."
     if left_out:
         yield f"Passed over {counted(left_out, 'file')} of the corpus, as the test set or its hits."
 
@@ -60,7 +64,9 @@ def cures(held: HeldOut, request: CorpusRequest) -> tuple[str, str | None]:
     flags = {name: [*each] if isinstance(each, tuple) else each for name, each in flags.items()}
     if snapshot:
         flags |= {"ledger": str(snapshot.folder), "at": snapshot.version if snapshot.later else []}
-        trained = f"let the rows fall to {snapshot.head.settings.places[0]}, with `--repair`"
+        lowest = snapshot.head.settings.places[0]
+        trained = f"let the rows fall to {lowest}, with `--repair`"
+        trained += f"; those in {lowest} can only be removed" * (lowest in held.subject.names)
     else:
         trained = "leave the rows that `--hits` lists out of its score"
     clean = request.clean_out or "what `--clean-out` writes"

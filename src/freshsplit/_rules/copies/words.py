@@ -3,10 +3,12 @@
 Nothing here is done word by word in Python, since a corpus has billions.
 """
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +20,6 @@ Hashes = NDArray[np.uint64]
 CAPITAL, MARK, SENTENCE, LINE, TEXT = range(1, 6)
 """What may stand before a word, from the weakest break to the strongest."""
 
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _TAGS = rb"p|br|div|span|li|[uo]l|t[dhr]|h[1-6]|em|strong|a|code|pre"
 _TAG = re.compile(rb'</?(?:%b)(?: [a-z-]+="[^"<>]{0,200}")* ?/?>' % _TAGS)
@@ -52,10 +53,16 @@ def _form(char: str) -> str:
 _FORMS = _Forms()
 
 
+def _in_forms(error: Any) -> tuple[bytes, int]:
+    return error.object[error.start : error.end].translate(_FORMS).encode(), error.end
+
+
+# An encoder finds the runs beyond ASCII several times as fast as a pattern does.
+codecs.register_error(__name__, _in_forms)
+
+
 def _plain(text: str) -> bytes:
-    if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FORMS), text)
-    return text.encode()
+    return text.encode("ascii", __name__)
 
 
 def _folded(plain: bytes) -> bytes:

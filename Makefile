@@ -32,7 +32,8 @@ lowest: browser
 	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > .venv/lowest/constraints.txt
 	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt \
-		--editable ".[chrf,datasets,pictures,polars,server,spark]" hypothesis playwright pytest-xdist
+		--editable ".[chrf,datasets,pictures,polars,server,spark]" hypothesis opencv-python-headless \
+		playwright pytest-xdist
 	.venv/lowest/bin/pytest $(SPREAD) -m "not exhaustive" $(USE_LIBRARIES) --ignore tests/inputs/test_logs.py
 
 installs: install

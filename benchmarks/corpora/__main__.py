@@ -1,6 +1,6 @@
 """Plant held-out rows in a corpus, and count how many `audit --against` and its peers find.
 
-    python -m benchmarks.corpora DATA [planted] [reworded] [short] [photos] [speed] [adds]
+    python -m benchmarks.corpora DATA [speed] [planted] [reworded] [short] [photos] [adds]
 
 DATA holds the folders banking77, bccd, goemotions, grocery_images, gsm8k, mmlu_pro and
 paraphrase. SemHash and imagededup take part if they are installed.
@@ -14,11 +14,11 @@ import freshsplit
 from benchmarks.corpora import photos, speed, texts
 
 PARTS = {
+    "speed": speed.search,  # first, since a child process starts with this one's peak memory
     "planted": texts.planted,
     "reworded": texts.reworded,
     "short": texts.short,
     "photos": photos.photos,
-    "speed": speed.search,
     "adds": speed.adds,
 }
 
@@ -26,5 +26,5 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or not {*sys.argv[2:]} <= {*PARTS}:
         sys.exit(__doc__)
     warnings.simplefilter("ignore", freshsplit.FreshsplitWarning)
-    for name in sys.argv[2:] or PARTS:
+    for name in (name for name in PARTS if name in (sys.argv[2:] or PARTS)):
         PARTS[name](Path(sys.argv[1]))

@@ -35,7 +35,7 @@ def test_a_word_is_no_switch():
 def test_settings_that_do_nothing_are_named():
     with pytest.raises(UsageError, match="cannot apply: --sealed"):
         freshsplit.split(DATA, label="label", sealed="test")
-    with pytest.raises(UsageError, match="its own encoding"):
+    with pytest.raises(UsageError, match="--encoding needs --against"):
         sealed(DATA).audit(encoding="cp1252")
 
 

@@ -26,7 +26,11 @@ EXAMPLES = {
     "look": ["look --split validation --times 12"],
     "leaderboard": ["leaderboard --split test"],
     "verify": ["verify"],
-    "audit": ["audit train.csv test.csv --label diagnosis", "audit", "audit --against corpus"],
+    "audit": [
+        "audit train.csv test.csv --label diagnosis",
+        "audit",
+        "audit questions.jsonl --against corpus",
+    ],
     "advise": ["advise visits.csv --label diagnosis --goal new-groups"],
     "report": ["report --out report.html"],
     "serve": ["serve --port 8000"],

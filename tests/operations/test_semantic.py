@@ -48,7 +48,7 @@ def turned(text):
 def keys(ledger):
     """Each row's set of duplicates."""
     moves = pd.concat(map(pd.read_parquet, sorted((ledger.path / "moves").iterdir())))
-    return moves.dropna(subset="content").set_index("id")["content"].to_dict()
+    return moves.dropna(subset=["place", "content"]).set_index("id")["content"].to_dict()
 
 
 def test_reworded_and_contained_rows_stay_together_within_and_across_batches(read):

@@ -168,10 +168,10 @@ def _takes(source: Source, flag: str) -> bool:
 def _common_folder(data: object) -> Path | None:
     """A shell expands a pattern into files, which then lie in the partitions of one folder."""
     paths = paths_of(data) or []
-    return Path(os.path.commonpath(map(_whole, map(Path, paths)))) if len(paths) > 1 else None
+    return Path(os.path.commonpath(map(whole_path, map(Path, paths)))) if len(paths) > 1 else None
 
 
-def _whole(path: Path) -> Path:
+def whole_path(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
@@ -184,9 +184,9 @@ def matching(pattern: Path) -> list[Path]:
 def _named(path: Path, base: Path | None) -> list[Source]:
     """A name is a pattern only if nothing has that name."""
     if path.exists():
-        return _at(_whole(path), base)
-    base = _whole(Path(*takewhile(lambda step: not glob.has_magic(step), path.parts)))
-    found = [*map(_whole, matching(path))]
+        return _at(whole_path(path), base)
+    base = whole_path(Path(*takewhile(lambda step: not glob.has_magic(step), path.parts)))
+    found = [*map(whole_path, matching(path))]
     found = [each for each in found if not folders.is_scratch(each, base)] or found
     return [source for each in found for source in _at(each, base)]
 

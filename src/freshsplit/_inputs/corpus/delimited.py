@@ -4,7 +4,7 @@ import csv
 import tempfile
 import warnings
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -62,16 +62,17 @@ def _rows(file: Opened, text: IO[str]) -> Iterator[tuple[int, dict[str, str], li
 
 def _layout(file: Opened, head: Sequence[str]) -> tuple[dict[str, Any], Sequence[str], int]:
     """The csv module's keywords; the columns' names; and the lines before the first row."""
-    header: Sequence[str] = ()
+    header: Sequence[str]
     with (
         tempfile.TemporaryDirectory() as scratch,
         warnings.catch_warnings(action="ignore", category=FreshsplitWarning),
     ):
         (sample := Path(scratch, "sample")).write_text("".join(head), "utf-8", newline="")
-        (separator, _), skip = find_separator(file.source, sample), 0
-        with suppress(InputError):  # a corpus needs no header
+        try:
             found = find_dialect(file.source, sample)
-            header, skip = found.header, found.skip
+            separator, header, skip = found.separator, found.header, found.skip
+        except InputError:  # a corpus needs no header
+            separator, header, skip = find_separator(file.source, sample)[0], (), 0
     header = [
         name if name.strip() and header.index(name) == at else f"column {at + 1}"
         for at, name in enumerate(header)

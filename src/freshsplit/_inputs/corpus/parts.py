@@ -15,7 +15,7 @@ from freshsplit._inputs import folders, hugging_face
 from freshsplit._inputs.corpus import arrow_tables, shards
 from freshsplit._inputs.corpus.records import File, Record
 from freshsplit._inputs.frames import to_arrow
-from freshsplit._inputs.sources import STDIN, matching
+from freshsplit._inputs.sources import STDIN, matching, whole_path
 from freshsplit._model.reading import Reading
 from freshsplit.errors import InputError
 
@@ -108,18 +108,19 @@ def find_parts(corpus: object, apart: Collection[Path]) -> tuple[list[Part], int
             paths += [path] if path.exists() else matching(path)
         else:
             parts.append(Part(name, _rows(item), Path(f"{name}.parquet")))
-    wholes = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links stay)
+    wholes = [*map(whole_path, paths)]
     base = os.path.commonpath([p if p.is_dir() else p.parent for p in wholes]) if wholes else ""
     own, seen, left_out = {path.resolve() for path in apart}, set(), 0
     for path, whole in zip(paths, wholes, strict=True):
-        for file in folders.files_in(path) if path.is_dir() else [path]:
+        is_folder, named = path.is_dir(), path.resolve()
+        for file in folders.files_in(path) if is_folder else [path]:
             inside, real = (whole / file.relative_to(path)).relative_to(base), file.resolve()
-            is_beside = not path.resolve().is_relative_to(real) or len(paths) > 1
+            is_beside = not named.is_relative_to(real) or len(paths) > 1
             if is_beside and not own.isdisjoint([real, *real.parents]):
                 left_out += 1
             elif inside not in seen:
                 seen.add(inside)
-                parts.append(Part(str(file), file, inside, is_inner=path.is_dir()))
+                parts.append(Part(str(file), file, inside, is_inner=is_folder))
     if not parts:
         raise InputError("The corpus has no file, apart from the test set.", "Check --against.")
     return parts, left_out

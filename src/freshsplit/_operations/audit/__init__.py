@@ -9,7 +9,7 @@ from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
 from freshsplit._inputs.catalogue import SPLIT
 from freshsplit._inputs.columns import hints_for
-from freshsplit._inputs.splits import Given, by_column, named_sources, too_few
+from freshsplit._inputs.splits import named_sources, too_few
 from freshsplit._keys.index import open_index
 from freshsplit._model.arguments import parse_margin
 from freshsplit._model.findings import LEAK, Audit, Finding
@@ -24,6 +24,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    splits_of_files,
     withheld,
 )
 from freshsplit._operations.audit.subject import Fault, Subject
@@ -42,28 +43,24 @@ def audit_files(
     settings, wanted = audit_settings(Settings(), given), _margin(margin)
     if listing:
         hits.check_replaceable(listing)
-    names, sources, paths = named_sources(
+    named = named_sources(
         splits, parse_reading(given), hints_for(settings), is_marked=column is not None
     )
     with open_backend(Snapshot()) as backend:
-        loaded = load(backend, sources)
+        loaded = load(backend, named.sources)
         headers = loaded.headers
-        if column is None and len(sources) < 2:
+        if column is None and len(named.sources) < 2:
             if SPLIT not in map(fold, headers[0][1]):
                 raise too_few()
             column = SPLIT
         profile, renamed = profile_of_files(loaded, settings, given, column)
-        level, files = profile.part, paths or [source.name for source in sources]
-        by_split = dict(zip(names, files, strict=True))
-        if column is not None:
-            names, level = by_column(profile.written(column), column)
-            by_split = dict.fromkeys(names, listed(files))
+        names, level, files, by_split = splits_of_files(profile, named, column)
         subject = Subject(profile, names, level, given, wanted, renamed=renamed)
         faults = find_faults(subject)
         basis.refuse_groundless(subject, faults, headers)
         if listing:
             hits.write(listing, subject, faults, files)
-        result = _report(subject, faults, cures.for_files(subject, Given(names, sources, paths)))
+        result = _report(subject, faults, cures.for_files(subject, named._replace(names=names)))
         return replace(result, files=by_split)
 
 

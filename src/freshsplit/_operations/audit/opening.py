@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from freshsplit._batch.loaded import Loaded
 from freshsplit._inputs.catalogue import LABEL
 from freshsplit._inputs.columns import lay_over
 from freshsplit._inputs.formats import LINKS
+from freshsplit._inputs.splits import Given, by_column
 from freshsplit._keys.index import Index
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.keywords import ColumnArguments
+from freshsplit._model.plan import Ints
 from freshsplit._model.settings import CLASSIFICATION, Settings
-from freshsplit._model.words import fold
+from freshsplit._model.words import fold, listed
 from freshsplit._operations.audit.matching import match_columns
 from freshsplit._operations.audit.profile import Profile, asks_near
 from freshsplit._operations.output.sealing import seal_of
@@ -70,3 +72,20 @@ def profile_of_ledger(
 def withheld(index: Index) -> set[str]:
     seal = seal_of(index, index.snapshot.hidden)
     return {*seal.dropped, *seal.renamed}
+
+
+class Splits(NamedTuple):
+    names: Sequence[str]
+    level: Ints
+    files: Sequence[str]
+    """By part."""
+    by_split: dict[str, str]
+
+
+def splits_of_files(profile: Profile, given: Given, column: str | None) -> Splits:
+    """A file is a split, unless a column tells them."""
+    files = given.paths or [source.name for source in given.sources]
+    if column is None:
+        return Splits(given.names, profile.part, files, dict(zip(given.names, files, strict=True)))
+    names, level = by_column(profile.written(column), column)
+    return Splits(names, level, files, dict.fromkeys(names, listed(files)))

@@ -110,6 +110,10 @@ class Subject:
         names = [PATH] if self.profile.settings.files else self.profile.settings.id
         return list(map(self.profile.written, names))
 
+    def as_row(self, row: int, values: dict[str, str]) -> Row:
+        name = self.id_of(row) or str(self.numbers[row])
+        return Row(self.names[self.level[row]], name, " | ".join(values.values()), values)
+
     def may_show(self, row: int, column: str) -> bool:
         hidden = self.snapshot.hidden if self.snapshot else ()
         return not (column in self.withheld and self.names[self.level[row]] in hidden)
@@ -128,8 +132,7 @@ class Subject:
                 else SEALED
                 for name in columns
             }
-            name = self.id_of(at) or str(self.numbers[at])
-            return Row(self.names[self.level[at]], name, " | ".join(values.values()), values)
+            return self.as_row(at, values)
 
         return tuple(tuple(row(int(at)) for at in example) for example in examples)
 

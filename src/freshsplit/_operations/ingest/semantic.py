@@ -68,9 +68,10 @@ def find_matches(
 
 def _contained(sought: Sought, is_new: Flags) -> Iterator[_Pair]:
     """A stock phrase would tie all the texts that have it, so a likely copy must be most of one."""
-    texts, sizes = sought.words.texts, sought.stop - sought.start
+    texts, sizes = sought.words.texts, sought.sizes
     for known, searched in ((sought, is_new), (sought.only(is_new), ~is_new)):
-        which = np.flatnonzero(searched).tolist()
+        if not (which := np.flatnonzero(searched).tolist()):
+            continue
         for match in Contained(known).find_in([texts[at] for at in which]):
             other = which[match.within]
             if match.likeness.is_certain or match.stop - match.start >= _MOST_OF_IT * sizes[other]:
@@ -84,7 +85,7 @@ def _reworded(
 
     embed = open_encoder(settings.encoder, is_exact=True, step="Reading the texts")
     meaning = Meaning(embed, float(settings.similarity or 0))
-    which = np.flatnonzero(sought.stop - sought.start >= SEED)
+    which = np.flatnonzero(sought.sizes >= SEED)
     if not len(new := np.flatnonzero(is_new[which])):
         return
     texts = [*map(sought.own_text, which.tolist())]

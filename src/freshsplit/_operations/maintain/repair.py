@@ -49,10 +49,8 @@ def repair(storage: Storage, runner: Runner, dry_run: bool) -> Change | None:
         commit = planned(blank_commit(snapshot, "repair", snapshot.head.settings), placement)
         if not commit.moves and not others:
             return None
-        if not others and (gutted := below(_GUTTED, snapshot.head.sizes, commit.sizes)):
-            raise LedgerError(
-                f"The repair would leave {gutted}, for good, so nothing was changed.", SPLIT_AFRESH
-            )
+        if not others:
+            _refuse_gutting(snapshot, commit, SPLIT_AFRESH)
         if not dry_run:
             with drafting(snapshot) as draft:
                 made = draft.commit(
@@ -75,15 +73,19 @@ def let_fall(snapshot: Snapshot, ids: Sequence[str]) -> Change | None:
         commit = planned(blank_commit(snapshot, "repair", snapshot.head.settings), placement)
         if not commit.moves:
             return None
-        if gutted := below(_GUTTED, snapshot.head.sizes, commit.sizes):
-            raise LedgerError(
-                f"The repair would leave {gutted}, for good, so nothing was changed.",
-                "Train on what --clean-out writes, or collect new rows to hold out.",
-            )
+        cure = "Train on what --clean-out writes, or collect new rows to hold out."
+        _refuse_gutting(snapshot, commit, cure)
         with drafting(snapshot) as draft:
             made = draft.commit(write_moves(draft, commit, placement))
     update_cache(made)
     return as_change(commit, snapshot.commits)
+
+
+def _refuse_gutting(before: Snapshot, commit: Commit, cure: str) -> None:
+    if gutted := below(_GUTTED, before.head.sizes, commit.sizes):
+        raise LedgerError(
+            f"The repair would leave {gutted}, for good, so nothing was changed.", cure
+        )
 
 
 def leaves_enough(snapshot: Snapshot) -> bool:

@@ -35,7 +35,7 @@ def best_of(matches: Iterable[Match]) -> list[Match]:
     kept: list[Match] = []
     for match in sorted(matches, key=lambda each: (each.within, each.sought, each.start)):
         last = kept[-1] if kept else None
-        if not last or last[:2] != match[:2] or match.start >= max(last.stop, 1):
+        if not last or last[:2] != match[:2] or match.start >= last.stop:
             kept.append(match)
         elif match.likeness.rank > last.likeness.rank:
             kept[-1] = match

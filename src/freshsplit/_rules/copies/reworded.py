@@ -17,7 +17,7 @@ _LONGEST, _WARM, _ROUNDS = 400, 0.7, 3
 class Reworded:
     def __init__(self, sought: Sought, meaning: Meaning, reads_all: bool) -> None:
         """With `reads_all`, every line and text of a fitting length goes to the model as well."""
-        sizes, self._meaning, self._reads_all = sought.stop - sought.start, meaning, reads_all
+        sizes, self._meaning, self._reads_all = sought.sizes, meaning, reads_all
         self._numbers = np.flatnonzero(sizes >= SEED)
         self._sizes = np.minimum(sizes[self._numbers], _LONGEST)
         self._texts = [*map(sought.own_text, self._numbers.tolist())]

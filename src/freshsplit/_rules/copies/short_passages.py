@@ -38,7 +38,7 @@ class ShortPassages:
         start, stop = _between_breaks(words)
         edges = np.minimum(words.breaks[start], words.breaks[stop])
         is_known = np.logical_or.reduce([*map(self._ends.may_have, _ends(words, start, stop))])
-        used = np.where(stop - start < SEED, edges >= LINE, is_known | (edges >= LINE))
+        used = (edges >= LINE) | (is_known & (stop - start >= SEED))
         start, stop, edges = start[used], stop[used], edges[used]
         keys, which, gap = _with_gaps(words, start, stop)
         given, known = self._keys.find(keys)

@@ -41,6 +41,7 @@ class Sought:
         self.words = words = Words(texts)
         self.start, self.stop = _trimmed(words)
         """Of each text, without the clauses at its ends that many have."""
+        self.sizes: Ints = self.stop - self.start
         self.is_own: Flags = ~(
             _in_shared_runs(words, SEED, max(_FEW, _RUN_SHARE * len(texts)))
             | _in_shared_runs(words, 2 * SEED, _SEVERAL)
@@ -62,7 +63,7 @@ class Sought:
 
     def _cores(self) -> Passages:
         """A very long one comes in even pieces."""
-        sizes = self.stop - self.start
+        sizes = self.sizes
         pieces = -(-sizes // _LONGEST)
         text, piece = spread(np.zeros_like(sizes), pieces)
         start, stop = (
@@ -72,7 +73,7 @@ class Sought:
 
     def _wholes(self) -> Passages:
         """Where little is left, the template is part of the evidence."""
-        first, sizes = self.words.first, self.stop - self.start
+        first, sizes = self.words.first, self.sizes
         which = (sizes < TELLING) & (sizes < np.diff(first))
         return _passages(first[:-1][which], first[1:][which], is_part=False, allows_edits=True)
 
@@ -81,7 +82,7 @@ class Sought:
         edges = np.flatnonzero(self.words.breaks >= LINE)
         text = self.words.text_of[edges[:-1]]
         start = np.maximum(edges[:-1], self.start[text])
-        stop, whole = np.minimum(edges[1:], self.stop[text]), (self.stop - self.start)[text]
+        stop, whole = np.minimum(edges[1:], self.stop[text]), self.sizes[text]
         own = np.concatenate([[0], np.cumsum(self.is_own)])
         is_main = own[stop] - own[start] >= np.maximum(TELLING, _LINE_SHARE * whole)
         which = is_main & (stop - start < np.minimum(whole, _LONGEST))
@@ -89,7 +90,7 @@ class Sought:
 
     def _without_greetings(self) -> Passages:
         """A short text, less a word or two that are set off at each end."""
-        breaks, sizes = self.words.breaks, self.stop - self.start
+        breaks, sizes = self.words.breaks, self.sizes
         is_short = (sizes > SEED) & (sizes <= SHORT + 2 * _GREETING)
         low, high = self.start[is_short], self.stop[is_short]
         start, stop = low, high

@@ -67,7 +67,8 @@ def held_out(subject: Subject, files: Sequence[str] = (), paths: Sequence[str] =
                 else:
                     found.unread.append(row)
             continue
-        texts, is_empty = raw.get(name, profile.written(name)).to_pylist(), profile.is_empty(name)
+        texts = (raw[name] if name in raw else profile.written(name)).to_pylist()
+        is_empty = profile.is_empty(name)
         for row in (row for row in rows if not is_empty[row]):
             if name in raw and (turns := chats.said_by_user(texts[row])):
                 cells[row] += (Text(name, turn) for turn in turns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,21 +12,12 @@ from freshsplit._inputs.pictures import File
 from freshsplit._model import extras
 from freshsplit._operations.audit.against.request import Depth
 from freshsplit._rules.copies.contained import Contained
-from freshsplit._rules.copies.match import REDRAWN, Likeness, best_of
+from freshsplit._rules.copies.match import REDRAWN, Likeness, Match, best_of
 from freshsplit._rules.copies.sought import Sought
 from freshsplit._rules.copies.words import Words
 
 _SURE_BITS, _LIKELY_BITS = 2, 6
 _Known = TypeVar("_Known")
-
-
-class Found(NamedTuple):
-    sought: int
-    within: int
-    likeness: Likeness
-    start: int = 0
-    stop: int = 0
-    """In a text, the characters that match."""
 
 
 class TextSearch:
@@ -35,7 +26,7 @@ class TextSearch:
         self._is_exact, sought = depth.duplicates == "exact", Sought(texts)
         self._contained, self._reworded = Contained(sought), None
         self.encoder: object = None
-        self.sizes, self.own_text = sought.stop - sought.start, sought.own_text
+        self.sizes, self.own_text = sought.sizes, sought.own_text
         if depth.duplicates == "semantic":
             from freshsplit._rules.copies.meaning import Meaning
             from freshsplit._rules.copies.reworded import Reworded
@@ -44,13 +35,14 @@ class TextSearch:
             meaning = Meaning(open_encoder(self.encoder), depth.similarity)
             self._reworded = Reworded(sought, meaning, is_small or bool(depth.encoder))
 
-    def find(self, texts: Sequence[str]) -> Iterator[Found]:
+    def find(self, texts: Sequence[str]) -> Iterator[Match]:
+        """Each one's `start` and `stop` are characters of its text, and no longer words."""
         matches = self._contained.find(words := Words(texts))
         if self._reworded:
             matches = best_of([*matches, *self._reworded.find(words)])
         for sought, within, likeness, start, stop in matches:
             if likeness.strength == 1 or not self._is_exact:
-                yield Found(sought, within, likeness, *words.place(start, stop))
+                yield Match(sought, within, likeness, *words.place(start, stop))
 
 
 class PictureSearch:
@@ -76,14 +68,14 @@ class PictureSearch:
         self._numbers = [number for number, each in enumerate(found) if each is not None]
         return [each for each in found if each is not None]
 
-    def find(self, files: Sequence[File]) -> tuple[list[Found], list[int]]:
+    def find(self, files: Sequence[File]) -> tuple[list[Match], list[int]]:
         """Also returns those that cannot be read."""
         digests, alike = pictures.digest_files(files, self._by_pixels), self._alike(files)
-        found, same = list[Found](), Likeness(REDRAWN, True, "the same picture", 1)
+        found, same = list[Match](), Likeness(REDRAWN, True, "the same picture", 1)
         for within, (digest, its) in enumerate(zip(digests, alike, strict=True)):
             likenesses = {self._numbers[at]: each for at, each in (its or {}).items()}
             likenesses |= dict.fromkeys(self._digests.get(digest, ()), same)
-            found += (Found(sought, within, each) for sought, each in likenesses.items())
+            found += (Match(sought, within, each) for sought, each in likenesses.items())
         return found, [at for at, its in enumerate(alike) if its is None or not digests[at]]
 
     def _alike(self, files: Sequence[File]) -> list[dict[int, Likeness] | None]:

@@ -17,10 +17,10 @@ from freshsplit._model.reading import Reading
 from freshsplit._model.settings import PICTURE, TEXT
 from freshsplit._model.words import counted
 from freshsplit._operations.audit.against.held_out import HeldOut, Holder
-from freshsplit._operations.audit.against.matchers import Found, PictureSearch, TextSearch
+from freshsplit._operations.audit.against.matchers import PictureSearch, TextSearch
 from freshsplit._operations.audit.subject import SEALED
 from freshsplit._rules.copies.contained import BATCH
-from freshsplit._rules.copies.match import REDRAWN, Likeness
+from freshsplit._rules.copies.match import REDRAWN, Likeness, Match
 from freshsplit._rules.copies.sought import SEED
 from freshsplit._rules.near.kinds import is_picture, starts_like_picture
 from freshsplit.errors import InputError
@@ -162,12 +162,12 @@ class Scan:
                     found, pictures.cells[found.within], pictures.rows[found.within]
                 )
 
-    def _in_picture(self, found: Found, cell: Path | bytes, row: _Row) -> Iterator[Hit]:
+    def _in_picture(self, found: Match, cell: Path | bytes, row: _Row) -> Iterator[Hit]:
         file, holders = self._known_pictures[found.sought]
         names = "(a picture)" if isinstance(file, bytes) else str(file), _name(cell, row)
         yield from self._hits(found, holders, row, [row.number], "", names)
 
-    def _in_text(self, found: Found, cell: str, row: _Row) -> Iterator[Hit]:
+    def _in_text(self, found: Match, cell: str, row: _Row) -> Iterator[Hit]:
         lines = range(row.number, row.number + 1)
         if isinstance(row.value, Lines):
             if found.start >= row.value.own:
@@ -181,7 +181,7 @@ class Scan:
 
     def _hits(
         self,
-        found: Found,
+        found: Match,
         holders: Sequence[Holder],
         row: _Row,
         lines: Sequence[int],

@@ -17,6 +17,7 @@ from freshsplit._operations.audit.against.matchers import PictureSearch, TextSea
 from freshsplit._operations.audit.against.request import CorpusRequest, Depth
 from freshsplit._operations.audit.against.scan import Hit, Scan
 from freshsplit._operations.audit.against.tally import CORPUS, Tally
+from freshsplit._operations.ingest.near import WHERE_PATHS_START
 from freshsplit.errors import InputError
 
 _SMALL = 10**6
@@ -76,8 +77,7 @@ def _searches(
         raise InputError(
             f"Nothing could be looked for: no held-out row has a text, or a picture that can be "
             f"read, in {quoted_list(held.columns)}.",
-            "Name the column with --content. A path starts at the file that lists it, or else at "
-            "the working folder.",
+            f"Name the column with --content. {WHERE_PATHS_START}",
         )
     return texts, pictures
 

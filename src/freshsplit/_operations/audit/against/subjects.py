@@ -11,7 +11,7 @@ from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
 from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.corpus.parts import are_rows
-from freshsplit._inputs.splits import by_column, named_sources
+from freshsplit._inputs.splits import named_sources
 from freshsplit._keys.index import open_index
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AuditArguments
@@ -27,6 +27,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    splits_of_files,
     withheld,
 )
 from freshsplit._operations.audit.subject import Subject
@@ -38,7 +39,7 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
     """A split that is named like `train` is not held out, unless it is all there is."""
     given, column = request.given, request.split_column
     settings = _settings(Settings(), given)
-    names, sources, paths = named_sources(
+    named = named_sources(
         [_as_table(each) if are_rows(each) else each for each in splits],
         parse_reading(given),
         hints_for(settings),
@@ -46,12 +47,8 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
         is_held_out=True,
     )
     with open_backend(Snapshot()) as backend:
-        profile, renamed = profile_of_files(load(backend, sources), settings, given, column)
-        level, files = profile.part, paths or [source.name for source in sources]
-        by_split = dict(zip(names, files, strict=True))
-        if column is not None:
-            names, level = by_column(profile.written(column), column)
-            by_split = dict.fromkeys(names, listed(files))
+        profile, renamed = profile_of_files(load(backend, named.sources), settings, given, column)
+        names, level, files, by_split = splits_of_files(profile, named, column)
         kept = [name for name in names if usual_level(name) != 0] or [*names]
         level = np.array([kept.index(name) if name in kept else -1 for name in names])[level]
         subject = Subject(profile, kept, level, given, None, renamed=renamed)
@@ -59,7 +56,7 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
             subject.notes.append(
                 f"The rows of {listed(others)} are not held out, so not looked for."
             )
-        result, _ = search(held_out(subject, files, paths or ()), request)
+        result, _ = search(held_out(subject, files, named.paths or ()), request)
         return replace(result, files={name: by_split[name] for name in kept})
 
 

@@ -36,13 +36,9 @@ class Tally:
 
     def findings(self, cure: str, command: str | None) -> Iterator[Finding]:
         """Each row counts once, by its best hit."""
-        subject = self._held.subject
+        subject, best = self._held.subject, [self.best[row] for row in sorted(self.best)]
         for (kind, is_certain), message in _MESSAGES.items():
-            hits = [
-                hit
-                for _, hit in sorted(self.best.items())
-                if hit.likeness[:2] == (kind, is_certain)
-            ]
+            hits = [hit for hit in best if hit.likeness[:2] == (kind, is_certain)]
             if hits:
                 which = np.isin(np.arange(len(subject.level)), [hit.row for hit in hits])
                 yield Finding(
@@ -84,11 +80,9 @@ class Tally:
             )
 
     def _example(self, hit: Hit) -> tuple[Row, Row]:
-        subject = self._held.subject
-        name = subject.id_of(hit.row) or str(subject.numbers[hit.row])
         its, own = hit.its_text[:_LONGEST_TEXT], hit.text[:_LONGEST_TEXT]
         where = hit.file if hit.its_text == hit.file else f"{hit.file}:{hit.line}"
         return (
             Row(CORPUS, where, its, {hit.its_column or hit.column: its}, hit.likeness.why),
-            Row(subject.names[subject.level[hit.row]], name, own, {hit.column: own}),
+            self._held.subject.as_row(hit.row, {hit.column: own}),
         )

@@ -22,6 +22,11 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         ),
         "columns": (_ONE, "A,B,C", "The columns' names, for a file without a header."),
         "sheet": (_ONE, "NAME", "Which sheet of a workbook, by name or by number from 1."),
+        "path_pattern": (
+            _ONE,
+            "PATTERN",
+            "Columns from the paths in a folder, such as '{label}/{patient}/*'.",
+        ),
     },
     "Labels and balance": {
         "id": (_SEVERAL, "COL", "What names a row; repeat for several. By default generated."),
@@ -33,7 +38,8 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         "task": (
             _ONE,
             "KIND",
-            "classification, regression, multilabel or open-ended. By default inferred.",
+            "classification, regression, multilabel, open-ended, detection or segmentation. "
+            "By default inferred.",
         ),
         "label_separator": (_ONE, "TEXT", "What parts several labels in a cell, such as a comma."),
         "no_stratify": (bool, None, "Do not balance the label."),

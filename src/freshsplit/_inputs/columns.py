@@ -9,6 +9,7 @@ from typing import Any
 
 from freshsplit._inputs.sources import Hints
 from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.path_patterns import PathPattern
 from freshsplit._model.settings import DIGEST, MULTILABEL, PATH, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, quoted, quoted_list, suggestion
@@ -92,7 +93,17 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
         codes += settings.labels
     parts = history.parts if history else []
     commas = {column.comma for part in parts for column in part.columns if column.comma}
-    return Hints(tuple(needed), codes, commas.pop() if len(commas) == 1 else None)
+    comma, is_first = commas.pop() if len(commas) == 1 else None, not (history and history.commits)
+    hints = Hints(tuple(needed), codes, comma, by_split=bool(settings.split_column))
+    if settings.is_annotated:
+        return replace(hints, takes_annotations=True, has_class_folders=False)
+    is_open = is_first and not settings.task and fold(settings.label or "label") == "label"
+    if is_open and settings.path_pattern:
+        names = [*map(fold, (pattern := PathPattern(settings.path_pattern)).names)]
+        if "label" not in names and len(pattern.steps) > 1 and pattern.steps[0] != "*":
+            return replace(hints, takes_annotations=True, has_class_folders=False)
+        is_open = "label" not in names
+    return replace(hints, takes_annotations=is_open)
 
 
 def has_twins(names: Sequence[str]) -> bool:

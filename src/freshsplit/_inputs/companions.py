@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from freshsplit._model.splits import usual_level
 from freshsplit._rules.near.kinds import is_media
 from freshsplit._rules.profile.names import ANNOTATION, words
 
@@ -48,6 +49,11 @@ def find_companions(files: Sequence[Path]) -> tuple[dict[Path, list[Path]], list
             rows[owner].append(side)
     gone = {*strays, *(side for side in sides if owners[side])}
     return {path: others for path, others in rows.items() if path not in gone}, strays
+
+
+def is_layout(step: str) -> bool:
+    """Whether a folder only says what kind of file it holds, or of which split."""
+    return step.lower() in MAIN_FOLDERS or usual_level(step) is not None
 
 
 def _is_filed_apart(path: Path) -> bool:

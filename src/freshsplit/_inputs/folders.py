@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -34,6 +33,10 @@ def is_clutter(name: str) -> bool:
 
 
 def files_in(folder: Path) -> list[Path]:
+    return [*map(Path, names_in(folder))]
+
+
+def names_in(folder: Path) -> list[str]:
     """At any depth, in order. A ledger or an export inside the folder is no part of it."""
 
     def refuse(error: OSError) -> None:
@@ -46,8 +49,8 @@ def files_in(folder: Path) -> list[Path]:
             folders.clear()
         else:
             folders[:] = [name for name in folders if not is_clutter(name)]
-            found += [Path(root, name) for name in names if not is_clutter(name)]
-    return sorted(found)
+            found += [f"{root}/{name}" for name in names if not is_clutter(name)]
+    return sorted(found, key=lambda path: path.replace("/", "\0"))
 
 
 def is_scratch(path: Path, base: Path) -> bool:
@@ -80,17 +83,6 @@ def partition(folder: Path, base: Path | None) -> tuple[tuple[str, str | None], 
     return tuple((key, None if value == _NO_VALUE else value) for key, value in pairs)
 
 
-def digests(files: Sequence[Path]) -> list[str]:
-    try:
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(sha256, files))
-    except OSError as error:
-        raise InputError(
-            f"{error.filename} cannot be read: {error.strerror}.",
-            "If a ledger's folder of files has moved, give its new place to `freshsplit restore`.",
-        ) from error
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
+def sha256(path: Path | str) -> str:
+    with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -5,7 +5,9 @@ from pathlib import Path, PurePath
 
 LINKS, COPIES = "links", "copies"
 """A folder of files, a subfolder a class."""
-FORMATS = ("csv", "tsv", "parquet", "jsonl", "xlsx", LINKS, COPIES)
+COCO, YOLO, VOC = ANNOTATED = ("coco", "yolo", "voc")
+"""Pictures with their annotations. Each has a file in `annotated`."""
+FORMATS = ("csv", "tsv", "parquet", "jsonl", "xlsx", LINKS, COPIES, *ANNOTATED)
 ARROW = "arrow"
 """A format that only comes in, as Feather does. Its rows go out as Parquet."""
 READABLE = "freshsplit reads CSV, TSV, JSON, Parquet, Feather and workbooks."

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 File = Path | bytes
 _Result = TypeVar("_Result")
 _ENOUGH_PIXELS, _ENOUGH_FOR_A_SKETCH = (128, 128), (384, 384)
+_ORIENTATION = 0x0112
 
 
 def locate(name: str, folder: str | None) -> Path:
@@ -60,6 +61,21 @@ def sketch_pictures(files: Sequence[File | None]) -> list["Sketch | None"]:
     """None for a file that is missing, or is no picture."""
     require("semantic", "Looking for cropped, mirrored or turned pictures")
     return _each(lambda file: _opened(file, _sketch), files)
+
+
+def size_of(path: str) -> tuple[int, int] | None:
+    """As it is shown. None unless it can be decoded to its end."""
+
+    def size(picture: Any) -> tuple[int, int]:
+        width, height = picture.size
+        picture.draft(picture.mode, (1, 1))
+        picture.load()
+        with suppress(Exception):  # damaged EXIF data leaves the pixels sound
+            if picture.format != "TIFF" and picture.getexif().get(_ORIENTATION, 1) > 4:
+                return height, width
+        return width, height
+
+    return _opened(Path(path), size)
 
 
 def _each(work: Callable[[File], _Result], files: Sequence[File | None]) -> list[_Result | None]:

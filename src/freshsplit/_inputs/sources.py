@@ -5,16 +5,17 @@ from __future__ import annotations
 import glob
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from freshsplit._inputs import folders, formats, hugging_face
 from freshsplit._inputs.frames import FRAME, to_arrow
-from freshsplit._model.commit import Comma, DatasetFeatures
+from freshsplit._inputs.memo import Memo
+from freshsplit._model.commit import DATASET, Comma, DatasetFeatures
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
 from freshsplit._model.words import listed
@@ -23,7 +24,10 @@ from freshsplit.errors import InputError, UsageError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from freshsplit._inputs.annotated import Found
+
 STDIN = "standard input"
+_DESCRIBING = (".json", ".yaml", ".yml")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,16 @@ class Hints:
     """Columns in which a comma is never a decimal mark."""
     comma: Comma | None = None
     """What a comma has meant in the numbers of earlier batches."""
+    takes_annotations: bool = False
+    has_class_folders: bool = True
+    """Whether it may have some. Masks in those are no label."""
+    by_split: bool = False
+    """Whether it matters which split a dataset lists a picture in."""
+    memo: Memo = field(default_factory=Memo, compare=False)
+
+    def __reduce__(self) -> tuple[type[Hints], tuple[object, ...]]:
+        """What goes to a cluster."""
+        return Hints, (self.needed, self.codes, self.comma)
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,14 @@ class Source:
     """Its key, if it came in a dict of splits."""
     partition: tuple[tuple[str, str | None], ...] = ()
     """The columns that folders named `key=value` give all its rows."""
+    root: Path | None = None
+    """The folder, where the rows are its files."""
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """What a set of annotations says of itself, as features."""
+
+    @property
+    def has_files(self) -> bool:
+        return self.format in (formats.LINKS, *formats.ANNOTATED)
 
     @property
     def stem(self) -> str | None:
@@ -64,10 +86,18 @@ class Source:
     @cached_property
     def features(self) -> DatasetFeatures:
         has_schema = self.format == "parquet" and not is_spark_frame(self.content)
-        return hugging_face.features_of(self.content) if has_schema else {}
+        return hugging_face.features_of(self.content) if has_schema else dict(self.about)
 
     def no_rows(self) -> InputError:
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
+
+
+class _Search(NamedTuple):
+    hints: Hints
+    base: Path | None = None
+    """The folder below which `key=value` names a partition."""
+    named: Collection[str] = ()
+    """A table that is given beside its folder is none of that folder's rows."""
 
 
 def resolve_sources(
@@ -84,7 +114,8 @@ def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) 
             f"A {type(data).__name__} is a set of splits, which only init adopts.",
             "To take its rows as one batch, give list(data.values()).",
         )
-    found, base = [], _common_folder(data)
+    found, named = [], [whole_path(Path(path).expanduser()) for path in paths_of(data) or ()]
+    search = _Search(hints, _common_folder(data), {*map(str, named)})
     for item in _items(data):
         if is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
@@ -96,7 +127,7 @@ def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) 
             if not content:
                 raise found[-1].no_rows()
         else:
-            found += _named(Path(item).expanduser(), base)
+            found += _named(Path(item).expanduser(), search)
     if not found:
         raise InputError("No file or frame was given.")
     return [replace(source, reading=reading, hints=hints) for source in found]
@@ -181,20 +212,26 @@ def matching(pattern: Path) -> list[Path]:
     return [*map(Path, found)]
 
 
-def _named(path: Path, base: Path | None) -> list[Source]:
+def _named(path: Path, search: _Search) -> list[Source]:
     """A name is a pattern only if nothing has that name."""
     if path.exists():
-        return _at(whole_path(path), base)
+        return _at(whole_path(path), search)
     base = whole_path(Path(*takewhile(lambda step: not glob.has_magic(step), path.parts)))
     found = [*map(whole_path, matching(path))]
     found = [each for each in found if not folders.is_scratch(each, base)] or found
-    return [source for each in found for source in _at(each, base)]
+    return [source for each in found for source in _at(each, search._replace(base=base))]
 
 
-def _at(path: Path, base: Path | None = None) -> list[Source]:
+def _at(path: Path, search: _Search) -> list[Source]:
+    base, hints = search.base, search.hints
     if path.is_dir():
-        partition = folders.partition(path, base)
-        return [replace(each, partition=partition + each.partition) for each in _in_folder(path)]
+        partition, inside = folders.partition(path, base), _in_folder(path, search)
+        return [replace(each, partition=partition + each.partition) for each in inside]
+    if hints.takes_annotations and path.is_file() and path.suffix.lower() in _DESCRIBING:
+        from freshsplit._inputs import annotated
+
+        if found := annotated.of_file(path, hints.memo):
+            return [_annotated(path.name, found, hints)]
     refuse_foreign(path)
     # A pipe can be read only once.
     content = path if path.is_file() else path.read_bytes()
@@ -214,27 +251,54 @@ def _typed(source: Source) -> Source:
     return replace(source, format="parquet", content=read_ipc([source.content], source.name))
 
 
-def _in_folder(folder: Path) -> list[Source]:
+def _in_folder(folder: Path, search: _Search) -> list[Source]:
     if (folder / "_delta_log").is_dir():
         raise InputError(
             f"{folder.name} is a Delta table, whose parts may hold deleted rows.",
             "Read it into a frame, or export it as Parquet.",
         )
     if splits := hugging_face.saved_splits(folder):
-        return [source for path in splits.values() for source in _in_folder(path)]
+        return [source for path in splits.values() for source in _in_folder(path, search)]
     if shards := hugging_face.saved_shards(folder):
         from freshsplit._inputs.arrow_files import read_ipc
 
         return [Source(folder.name, "parquet", read_ipc(shards, folder.name))]
-    files = folders.files_in(folder)
-    if not files:
+    names = [name for name in folders.names_in(folder) if name not in search.named]
+    if not names:
         raise InputError(f"{folder.name} is an empty folder, with no rows.", "Check the path.")
+    if found := annotations_in(folder, names, search.hints):
+        return [_annotated(folder.name, found, search.hints)]
+    files = [*map(Path, names)]
     tables = folders.tables_among(files, folder)
     if tables and all(map(formats.is_parquet, tables)):
         return [Source(folder.name, "parquet", folder)]
     if tables and folders.are_parts(tables, folder):
         filled = [path for path in tables if path.stat().st_size] or tables
-        return [source for path in filled for source in _at(path, folder)]
+        return [source for path in filled for source in _at(path, search._replace(base=folder))]
     from freshsplit._inputs.catalogue import catalogue
 
-    return [Source(folder.name, formats.LINKS, catalogue(folder, files))]
+    _refuse_unspelled(names)
+    table = catalogue(folder, files, search.hints.memo)
+    return [Source(folder.name, formats.LINKS, table, root=folder)]
+
+
+def annotations_in(folder: Path, names: Sequence[str], hints: Hints) -> Found | None:
+    from freshsplit._inputs import annotated
+
+    if not hints.takes_annotations:
+        return None
+    inside = annotated.Folder(folder, names, hints.memo)
+    return annotated.in_folder(inside, before_classes=not hints.has_class_folders)
+
+
+def _annotated(name: str, found: Found, hints: Hints) -> Source:
+    from freshsplit._inputs import annotated
+
+    _refuse_unspelled(found.folder.pictures)
+    table, about = annotated.read(found, hints.needed, hints.by_split)
+    return Source(name, about["format"], table, root=found.folder.root, about={DATASET: about})
+
+
+def _refuse_unspelled(names: Sequence[str]) -> None:
+    for name in (name for name in names if name.encode(errors="ignore") != os.fsencode(name)):
+        raise InputError(f"The name of {os.fsencode(name)!r} is not UTF-8.", "Rename it.")

@@ -8,9 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from freshsplit._inputs import hugging_face
-from freshsplit._inputs.folders import parts_of
+from freshsplit._inputs.folders import names_in, parts_of
 from freshsplit._inputs.formats import is_table, stem
-from freshsplit._inputs.sources import Hints, Source, one_source, paths_of, refuse_idle_flags
+from freshsplit._inputs.sources import (
+    Hints,
+    Source,
+    annotations_in,
+    one_source,
+    paths_of,
+    refuse_idle_flags,
+    whole_path,
+)
 from freshsplit._model.plan import Ints
 from freshsplit._model.reading import Reading
 from freshsplit._model.splits import usual_level
@@ -40,7 +48,7 @@ def named_sources(
     if len(splits) == 1 and isinstance(splits[0], list | tuple):
         splits = splits[0]
     if len(splits) == 1 and not is_marked:
-        splits = _inside(splits[0]) or splits
+        splits = _inside(splits[0], hints) or splits
     is_named = len(splits) == 1 and isinstance(splits[0], Mapping)
     items = list(splits[0].values() if is_named else splits)
     if not items:
@@ -70,13 +78,15 @@ def too_few() -> UsageError:
     )
 
 
-def _inside(data: object) -> list[Path]:
+def _inside(data: object, hints: Hints) -> list[Path]:
     """A folder's subfolders that are named as splits are; or else its tables that are."""
     if not isinstance(data, str | PathLike) or not (folder := Path(data).expanduser()).is_dir():
         return []
     named = [path for path in parts_of(folder) if usual_level(path.name) is not None]
     found = [path for path in named if path.is_dir()] or [*filter(is_table, named)]
-    return found if len(found) > 1 else []
+    if len(found) < 2 or annotations_in(root := whole_path(folder), names_in(root), hints):
+        return []
+    return found
 
 
 def by_column(cells: Any, column: str) -> tuple[list[str], Ints]:

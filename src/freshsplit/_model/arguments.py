@@ -12,6 +12,7 @@ from typing import Any, Literal
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, parse_share
 from freshsplit._model.conflicts import refuse_conflicts, refuse_idle
 from freshsplit._model.keywords import Arguments, TrickleArgument
+from freshsplit._model.path_patterns import parse_path_pattern
 from freshsplit._model.scoring import (
     FEEDBACKS,
     METRICS,
@@ -242,6 +243,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "no_stratify": parse_switch,
     "stratify": parse_columns,
     "group": parse_columns,
+    "path_pattern": parse_path_pattern,
     "time": _parse_column,
     "time_format": parse_time_format,
     "gap": parse_gap,

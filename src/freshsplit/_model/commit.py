@@ -12,6 +12,8 @@ from freshsplit._model.results import Move
 from freshsplit._model.settings import PATH, Settings
 from freshsplit._model.splits import REMOVED
 
+DATASET = "(dataset)"
+"""Among a part's features, what a set of annotations says of itself."""
 ROW_ID = "row_id"
 
 Kind = Literal[

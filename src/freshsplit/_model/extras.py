@@ -8,7 +8,7 @@ _MODULES = {
     "chrf": ["sacrebleu"],
     "datasets": ["datasets"],
     "inspect": ["inspect_ai"],
-    "pictures": ["imagehash"],
+    "pictures": ["imagehash", "pycocotools", "pydicom", "yaml"],
     "polars": ["polars"],
     "semantic": ["sentence_transformers", "cv2", "imagehash"],
     "server": ["fastapi", "fastapi_offline", "python_multipart", "uvicorn"],

@@ -20,6 +20,7 @@ class ReadingArguments(TypedDict, total=False):
     missing_group: str | None
     time_format: str | None
     missing_time: str | None
+    path_pattern: str | None
 
 
 class ChangeableArguments(ReadingArguments, total=False):
@@ -111,3 +112,4 @@ class ColumnArguments(AuditArguments, FileArguments, total=False):
     label: Columns | None
     task: str | None
     label_separator: str | None
+    path_pattern: str | None

@@ -26,6 +26,8 @@ METRICS = {
         "average_precision",
     ),
     "open-ended": ("exact_match", "final_number", "token_f1", "chrf"),
+    "detection": ("map",),
+    "segmentation": ("dice", "iou"),
 }
 """By task; the first is its default. Each task and each metric has a file in `_scoring`."""
 
@@ -44,6 +46,7 @@ PassMark = float | tuple[tuple[str, float], ...]
 """One for every split, or some splits' own, low to high."""
 
 _NONE = "none"
+_OF_PICTURES = ("detection", "segmentation")
 
 
 def parse_metric(value: object) -> str:
@@ -81,16 +84,22 @@ def grades_answers(metric: str | None) -> bool:
     return metric in METRICS["open-ended"] or bool(tries_in(metric))
 
 
+def is_of_pictures(metric: str | None) -> bool:
+    return any(metric in METRICS[task] for task in _OF_PICTURES)
+
+
 def check_metric(metric: str, task: str | None) -> None:
     """Any single label can serve as the reference for an answer."""
     if metric == SCORE or tries_in(metric) or (task and metric in METRICS[task]):
+        return
+    if task in _OF_PICTURES and is_of_pictures(metric):  # boxes may have outlines, and masks boxes
         return
     if task is None:
         raise UsageError(
             f"{metric} needs a label, and the ledger has none.",
             f"Give a column {SCORE} with each row's result, or start a ledger with --label.",
         )
-    if task == "multilabel" or not grades_answers(metric):
+    if task in ("multilabel", *_OF_PICTURES) or not grades_answers(metric):
         raise UsageError(
             f"The task is {task}, which {metric} cannot score.",
             f"Give --metric one of {', '.join(METRICS[task])}.",

@@ -11,16 +11,21 @@ from freshsplit._model.splits import ASIDE, RESERVE, Splits, parse_splits, usual
 from freshsplit._model.times import Duration
 
 CLASSIFICATION, REGRESSION, MULTILABEL = "classification", "regression", "multilabel"
-OPEN_ENDED = "open-ended"
+OPEN_ENDED, DETECTION, SEGMENTATION = "open-ended", "detection", "segmentation"
 TEXT, PICTURE, EMBEDDING = "text", "picture", "embedding"
 PATH, DIGEST, COMPANIONS = "path", "digest", "companions"
 """The columns that a folder of files has."""
+WIDTH, HEIGHT, ANNOTATIONS, DETAILS = "width", "height", "annotations", "details"
+"""Those that annotated pictures have too. Their label lists the class of each object."""
+ANNOTATING = (ANNOTATIONS, DETAILS, COMPANIONS)
+"""Those that tell what a picture shows."""
 NEAR = ("near", "semantic")
 USUAL_SHARE = Decimal("0.5")
 PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
     *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged", "encoder"),
+    "path_pattern",
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -97,6 +102,7 @@ class Settings:
     """Columns of conversations, which are compared by their user turns."""
     tagged: tuple[str, ...] = ()
     """The `stratify` columns that hold lists, of which each tag is balanced."""
+    path_pattern: str | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -110,7 +116,16 @@ class Settings:
 
     @property
     def has_classes(self) -> bool:
-        return self.task in (CLASSIFICATION, MULTILABEL)
+        return self.task == CLASSIFICATION or self.has_several_labels
+
+    @property
+    def has_several_labels(self) -> bool:
+        return self.task == MULTILABEL or self.is_annotated
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether a row is a picture with boxes or masks."""
+        return self.task in (DETECTION, SEGMENTATION)
 
     @property
     def moves_tell_labels(self) -> bool:
@@ -121,7 +136,7 @@ class Settings:
         """That of a version with these settings."""
         is_new = self.splits.has_starts or any(getattr(self, name) for name in _OF_FORMAT_2)
         is_new |= self.task == OPEN_ENDED or self.metric == SCORE or grades_answers(self.metric)
-        is_new |= self.duplicates == "semantic"
+        is_new |= self.duplicates == "semantic" or self.is_annotated
         if self.pass_mark is not None:
             marks = dict(self.pass_mark) if isinstance(self.pass_mark, tuple) else {}
             is_new |= not self.label or self.places[0] in marks
@@ -192,7 +207,7 @@ class Settings:
         return dict(marks).get(split) if isinstance(marks, tuple) else marks
 
     def is_multilabel(self, column: str) -> bool:
-        return column in self.tagged or (column == self.label and self.task == MULTILABEL)
+        return column in self.tagged or (column == self.label and self.has_several_labels)
 
     def plain(self) -> dict[str, Any]:
         """The settings as JSON values, in the forms that their flags take."""

@@ -134,6 +134,12 @@ def has_parts(settings: Settings) -> bool:
 
 
 def parts(stratum: str, settings: Settings) -> list[Part]:
+    found = with_repeats(stratum, settings)
+    return [*dict.fromkeys(found)] if settings.is_annotated else found
+
+
+def with_repeats(stratum: str, settings: Settings) -> list[Part]:
+    """A picture has a class as often as it has an object of it."""
     if not has_parts(settings):
         return [Part(0, stratum)]
     columns: list[list[str]] = json.loads(stratum)

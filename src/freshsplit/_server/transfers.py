@@ -44,7 +44,7 @@ def zipped(export: Callable[[Path], Export]) -> Response:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
                 archive.write(path, path.relative_to(folder))
-    files = {place: Path(path).name for place, path in made.files.items()}
+    files = {place: Path(path).relative_to(folder).as_posix() for place, path in made.files.items()}
     here = replace(made, folder=".", files=files, manifest=Path(made.manifest).name)
     response = _sent(file, ZIP, f"version-{made.version}.zip")
     response.headers[EXPORT] = json.dumps(asdict(here))

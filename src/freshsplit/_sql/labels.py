@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from freshsplit._model.commit import Column
-from freshsplit._model.settings import MULTILABEL, OPEN_ENDED, REGRESSION, Settings
+from freshsplit._model.settings import OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.words import fold
 from freshsplit._rules.strata import has_parts
 from freshsplit._sql import sql
@@ -35,7 +35,7 @@ def label_text(columns: Iterable[Column], indexes: Sequence[int], settings: Sett
 
 
 def for_scoring(text: str, settings: Settings) -> str:
-    if settings.task == MULTILABEL:
+    if settings.has_several_labels:
         return labels_in(text, settings)
     if settings.task == OPEN_ENDED:
         return text
@@ -58,7 +58,9 @@ def classes_in(form: str, settings: Settings) -> str:
 def stratum(balanced: Sequence[str], settings: Settings) -> str:
     values, lists = [], []
     for name, text in zip(settings.balanced, balanced, strict=True):
-        if settings.is_multilabel(name):
+        if name == settings.label and settings.is_annotated:  # a class once for each object
+            lists.append(f"coalesce(try_cast({text}::JSON AS VARCHAR[]), [])")
+        elif settings.is_multilabel(name):
             # Names break ties between strata, and the case of a header must not.
             folded = replace(settings, label_columns=tuple(map(fold, settings.label_columns)))
             lists.append(labels_in(text, Settings() if name in settings.tagged else folded))

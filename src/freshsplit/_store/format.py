@@ -20,7 +20,7 @@ FORMAT = 2
 """The latest. A file is written in the earliest format that can hold it."""
 VERSIONS, RECEIPTS, MOVES, VALUES = "versions", "receipts", "moves", "values"
 TAGS, LOOKS = "tags", "looks"
-RESULTS, CALLS = f"{VALUES}/results", f"{VALUES}/calls"
+RESULTS, CALLS, MEMO = f"{VALUES}/results", f"{VALUES}/calls", f"{VALUES}/files"
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, UsageError)
 
 VALUES_IGNORED = f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n"

@@ -49,8 +49,8 @@ def sweep(snapshot: Snapshot) -> None:
     made = [int(PurePosixPath(name).name[:6]) for name in receipts.names(storage).values()]
     with files.writing_to(storage.location / format.VALUES):
         cache.clear(storage)
-        storage.delete(format.RESULTS)
-        storage.delete(format.CALLS)
+        for folder in (format.RESULTS, format.CALLS, format.MEMO):
+            storage.delete(folder)
         names = storage.list(format.VALUES)
         for name in fnmatch.filter(names, "[0-9]*-*.parquet*") + fnmatch.filter(names, "*.tmp"):
             file, number = ".".join(name.split(".")[:2]), name.partition("-")[0]

@@ -1,13 +1,14 @@
 """The stored labels, in the form in which they are scored."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 
 from freshsplit._keys.components import components
 from freshsplit._keys.index import Index
 from freshsplit._keys.table import key_columns, pools
-from freshsplit._model.settings import MULTILABEL
+from freshsplit._model.splits import ASIDE
 from freshsplit._sql import labels, sql
 from freshsplit._sql.forms import all_texts
 from freshsplit._values.tally import vector_width
@@ -34,19 +35,28 @@ def of_split(index: Index, split: str, takes_all: bool = False) -> pa.Table:
         FROM {rows} LEFT JOIN {units} USING (row) ORDER BY id""").to_arrow_table()
 
 
-def cells_of(index: Index, split: str, columns: Sequence[int]) -> str:
+def cells_of(index: Index, split: str | None, columns: Sequence[int]) -> str:
     """A query for the `id` of a split's rows, and the texts of these columns as `cells`."""
     rows = sql.union(
         f"SELECT id, {all_texts(group.columns.values(), columns)} AS cells FROM {group.table}"
         for group in index.values()
     )
-    chosen = f"(FROM {index.positions} WHERE place = {sql.literal(split)})"
+    places = [split] if split else [*index.settings.places, ASIDE]
+    chosen = f"(FROM {index.positions} WHERE {sql.is_among('place', places)})"
     return f"FROM ({rows}) SEMI JOIN {chosen} USING (id)"
+
+
+def texts_of(index: Index, names: Sequence[str], split: str | None = None) -> dict[str, list[Any]]:
+    """The `id` of every row, or of a split's, and the texts of these columns."""
+    columns = [*map(index.snapshot.head.columns.index, names)]
+    cells = sql.named({name: f"cells[{at}]" for at, name in enumerate(names, start=1)})
+    query = f"SELECT id, {cells} FROM ({cells_of(index, split, columns)})"
+    return index.db.sql(query).to_arrow_table().to_pydict()  # type: ignore[no-any-return]
 
 
 def classes(index: Index) -> dict[str, bool]:
     """The ledger's classes in order, and whether each is in an open split."""
-    name = "unnest(label)" if index.settings.task == MULTILABEL else "label"
+    name = "unnest(label)" if index.settings.has_several_labels else "label"
     query = f"""
         SELECT name, bool_or(NOT {sql.is_among("place", index.snapshot.hidden)}) FROM (
             SELECT {name} AS name, place FROM (

@@ -7,7 +7,7 @@ from freshsplit._inputs.columns import Layout
 from freshsplit._keys.index import Index
 from freshsplit._keys.table import is_of
 from freshsplit._model.plan import ValueCount
-from freshsplit._model.settings import MULTILABEL, Settings
+from freshsplit._model.settings import Settings
 from freshsplit._sql import labels, sql
 from freshsplit._sql.forms import all_texts
 from freshsplit._sql.sql import Connection
@@ -69,7 +69,7 @@ def _counted(
 ) -> dict[int, list[ValueCount]]:
     """Of the compared `cells` of rows that are `new` or not, and whose label may be `sealed`."""
     value = f"lower(left(value_form(cell), {_LONGEST_TEXT}))"
-    if settings.task == MULTILABEL and not settings.label_columns:
+    if settings.has_several_labels and not settings.label_columns:
         listed = f"to_json({labels.labels_in('cell', settings)})::VARCHAR"
         value = f"if(col = {layout.label}, {listed}, {value})"
     found = db.execute(f"""

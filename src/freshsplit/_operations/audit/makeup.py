@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 
 from freshsplit._model.findings import WARNING
 from freshsplit._model.plan import Flags, Ints, ValueCount
-from freshsplit._model.settings import EMBEDDING, MULTILABEL, PICTURE, REGRESSION
+from freshsplit._model.settings import EMBEDDING, PICTURE, REGRESSION
 from freshsplit._model.words import counted, listed, quoted, quoted_list
 from freshsplit._operations.audit.subject import EXAMPLES, Fault, Subject, singles
 from freshsplit._operations.evaluate.precision import recorded_spread
@@ -35,7 +35,7 @@ def classes(subject: Subject) -> Iterator[Fault]:
     if not settings.has_classes or not labelled[0]:
         return
     values = subject.profile.values[label.name].to_pylist()
-    members = [json.loads(each) if settings.task == MULTILABEL else [each] for each in values]
+    members = [json.loads(each) if settings.has_several_labels else [each] for each in values]
 
     def tally(level: int) -> Counter[str]:
         found: Counter[str] = Counter()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from freshsplit._inputs.formats import COPIES, LINKS
+from freshsplit._inputs.formats import ANNOTATED, COPIES, LINKS
 from freshsplit._model.contest import SERVE, Contest, Holder, Standing
 from freshsplit._model.refusals import ForbiddenError, RefusedError
 from freshsplit._model.results import Export, Status
@@ -118,7 +118,7 @@ def export(
         snapshot = snapshot_for(contest, holder, at)
         if snapshot.head.settings.files and (format or LINKS).strip().lower() in (LINKS, COPIES):
             format = COPIES
-        elif snapshot.head.settings.files:
+        elif snapshot.head.settings.files and str(format).strip().lower() not in ANNOTATED:
             raise UsageError("The server gives files as copies only.", "Leave out --format.")
         return exports.export(snapshot, folder, format, unseal, with_reserve, is_local=False)
 

@@ -32,7 +32,7 @@ def with_label_forms(snapshot: Snapshot) -> Snapshot:
 def classes_of(index: Index, only_open: bool) -> Classes:
     settings = index.settings
     found = answers.classes(index) if settings.has_classes else {}
-    return Classes(found, settings.task == MULTILABEL, only_open, settings.vector)
+    return Classes(found, settings.has_several_labels, only_open, settings.vector)
 
 
 def beside_labels(

@@ -1,6 +1,7 @@
 """Add a batch to a ledger."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from freshsplit._inputs.columns import hints_for
@@ -12,8 +13,11 @@ from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
+from freshsplit._operations.ingest.file_columns import with_file_columns
+from freshsplit._operations.ingest.folders import refuse_other_kinds
 from freshsplit._operations.ingest.intake import take_in
 from freshsplit._operations.ingest.request import BatchRequest
+from freshsplit._store.memo import read_memo
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
@@ -38,7 +42,11 @@ def add(
     update = flags.update or flags.sync
     how = flags.append, update, flags.sync, flags.force, flags.with_purged
     request = BatchRequest(settings, given, flags.name, kind, *how)
-    sources = resolve_sources(data, parse_reading(given), hints_for(settings, snapshot))
+    hints = hints_for(settings, snapshot)
+    if settings.files:
+        hints = replace(hints, memo=read_memo(snapshot.storage))
+    sources = with_file_columns(resolve_sources(data, parse_reading(given), hints), settings)
+    refuse_other_kinds([each for each in sources if each.has_files], settings.is_annotated)
     return take_in(snapshot, sources, request, dry_run)
 
 

@@ -12,7 +12,7 @@ from freshsplit._batch.samples import sample
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import locate
 from freshsplit._model import extras
-from freshsplit._model.settings import BYTES, PATH, PIXELS, TEXT, Settings
+from freshsplit._model.settings import BYTES, DETAILS, PATH, PIXELS, TEXT, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold
 from freshsplit._rules.near.kinds import holds_file, is_picture
@@ -77,6 +77,7 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
     ]
     counters = content.counters(unused, layout.names)
     counters = [name for name in counters if name not in _named(settings)]
+    counters += [DETAILS] * settings.is_annotated  # tools number pictures and boxes anew each time
     pooled = pools([columns[layout.index(name)] for name in settings.group])
     rows = {"counters": tuple(counters), "pooled": tuple(pooled)}
     numbering = tuple(map(layout.index, counters))

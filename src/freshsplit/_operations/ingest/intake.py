@@ -26,6 +26,7 @@ from freshsplit._placement.placement import Placement
 from freshsplit._placement.working_rows import WorkingRows
 from freshsplit._store.draft import drafting
 from freshsplit._store.format import VALUES
+from freshsplit._store.memo import write_memo
 from freshsplit._store.snapshot import Snapshot
 
 
@@ -41,9 +42,12 @@ def take_in(
 ) -> Change:
     with open_backend(snapshot, uses_cache=bool(snapshot.commits)) as backend:
         placed = place(backend, sources, request)
-        if isinstance(placed, Admitted):
-            return nothing_to_do(snapshot, "add", dry_run, placed.arrival.known)
-        made = None if dry_run else _store(snapshot, placed)
+        batch = placed if isinstance(placed, Admitted) else placed.keyed.batch
+        made = None if dry_run or isinstance(placed, Admitted) else _store(snapshot, placed)
+    if request.settings.files and not (dry_run or batch.arrival.purged):
+        write_memo((made or snapshot).storage, sources[0].hints.memo)
+    if isinstance(placed, Admitted):
+        return nothing_to_do(snapshot, "add", dry_run, placed.arrival.known)
     if made:
         update_cache(made)
         if placed.keyed.signatures:

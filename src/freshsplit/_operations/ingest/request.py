@@ -11,6 +11,7 @@ from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._operations.ingest.adoption import for_splits, unsized
+from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.folders import settings_for
 from freshsplit.errors import UsageError
 
@@ -49,4 +50,5 @@ def first_batch(
     sources = (
         sources_by_split(data, *how) if isinstance(data, Mapping) else resolve_sources(data, *how)
     )
+    sources = with_file_columns(sources, settings)
     return sources, BatchRequest(*settings_for(sources, settings, given))

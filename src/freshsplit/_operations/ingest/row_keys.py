@@ -10,6 +10,7 @@ from freshsplit._model import chats
 from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
+from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
@@ -37,7 +38,9 @@ def read_keys(
     for name in settings.label_columns:
         _refuse_all_but_flags(batch.tally(layout.index(name)).survey(), name, source)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
-        if is_first or name in settings.bins or settings.is_multilabel(name):
+        if name == settings.label and settings.is_annotated:
+            settings = replace(settings, metric=settings.metric or METRICS[str(settings.task)][0])
+        elif is_first or name in settings.bins or settings.is_multilabel(name):
             settings = _read_column(
                 batch.tally(layout.index(name)), name, settings, source, is_first
             )

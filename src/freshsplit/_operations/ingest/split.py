@@ -21,7 +21,7 @@ from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.ingest.intake import Placed, place_first
 from freshsplit._operations.ingest.request import first_batch
-from freshsplit._operations.output.export import write_files
+from freshsplit._operations.output.export import Origin, write_files
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.output import UNSEALED, Seal
 from freshsplit.errors import UsageError
@@ -48,9 +48,8 @@ def split(
         commit, names = placed.commit, placed.commit.settings.splits.names
         if out is not None:
             places = [name for name, rows in commit.sizes.items() if rows]
-            made = write_files(
-                partial(_rows, placed), commit.settings, places, out, format or sources[0].format
-            )
+            origin = Origin(sources[0].format, [source.features for source in sources])
+            made = write_files(partial(_rows, placed), commit.settings, places, out, format, origin)
             return replace(made, duplicates=duplicates.summary(commit.settings, commit.columns))
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")

@@ -22,6 +22,7 @@ from freshsplit._model.settings import PICTURE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed
 from freshsplit._operations.edit import purge
+from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.row_keys import read_keys
 from freshsplit._operations.maintain.caching import update_cache
 from freshsplit._store import values
@@ -31,7 +32,8 @@ from freshsplit.errors import FreshsplitWarning, InputError
 
 def restore(snapshot: Snapshot, data: object, reading: Reading, dry_run: bool) -> Restoration:
     data = list(data.values()) if isinstance(data, Mapping) else data
-    sources = [] if data is None or _is_empty(data) else resolve_sources(data, reading, Hints())
+    hints = hints_for(snapshot.head.settings, snapshot) if snapshot.head.settings.files else Hints()
+    sources = [] if data is None or _is_empty(data) else resolve_sources(data, reading, hints)
     if not dry_run:
         purge.catch_up(snapshot)
     lacking = [
@@ -93,7 +95,7 @@ def _readmit(
             hints=hints_for(settings, before),
             partition=tuple(pair for pair in source.partition if pair[0] in commit.columns),
         )
-        for source in sources
+        for source in with_file_columns(sources, settings)
     ]
     with open_backend(before, is_partial=True) as backend:
         loaded = load(backend, sources)

@@ -1,7 +1,7 @@
 """Write each split to a file, or to a folder of files."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +9,12 @@ from freshsplit._backends import open_backend
 from freshsplit._backends.protocol import Rows
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.folders import EXPORT_MANIFEST
-from freshsplit._inputs.formats import COPIES, FORMATS, LINKS
+from freshsplit._inputs.formats import ANNOTATED, COPIES, FORMATS, LINKS
 from freshsplit._keys import counts
 from freshsplit._keys.index import Index
 from freshsplit._model import progress
 from freshsplit._model.arguments import parse_choice
+from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
@@ -33,6 +34,15 @@ _COPIES = ".sealed"
 """For files whose own paths tell their labels. `load_dataset` passes over a hidden folder."""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The format of the first batch, what each says of itself, and the ledger if there is one."""
+
+    format: str
+    features: Sequence[DatasetFeatures]
+    index: Index | None = None
+
+
 def export(
     snapshot: Snapshot,
     folder: Path,
@@ -43,13 +53,14 @@ def export(
 ) -> Export:
     settings = snapshot.head.settings
     places = settings.places if with_reserve else settings.splits.names
-    format = format or snapshot.commits[0].parts[0].format
+    usual = snapshot.commits[0].parts[0].format
     with open_backend(snapshot) as backend:
 
         def rows(place: str, seal: Seal, typed: bool) -> Rows:
             return backend.join(Output(backend.index, [place], seal, typed))
 
-        return write_files(rows, settings, places, folder, format, backend.index, unseal, is_local)
+        origin = Origin(usual, snapshot.features, backend.index)
+        return write_files(rows, settings, places, folder, format, origin, unseal, is_local)
 
 
 def write_files(
@@ -57,24 +68,39 @@ def write_files(
     settings: Settings,
     places: Sequence[str],
     folder: Path,
-    format: str,
-    index: Index | None = None,
+    format: str | None,
+    origin: Origin,
     unseal: bool = False,
     is_local: bool = True,
 ) -> Export:
     """Without a ledger, nothing is sealed. Only if it `is_local` can a table point to copies."""
-    format, snapshot = parse_choice(format, FORMATS, "--format"), index.snapshot if index else None
+    format, index = parse_choice(format or origin.format, FORMATS, "--format"), origin.index
+    link, snapshot = format != COPIES and is_local, index.snapshot if index else None
+    if format in (LINKS, COPIES) and origin.format in ANNOTATED:
+        format = origin.format
     sealed, opened = look.seals(snapshot, places, unseal) if snapshot else ([], [])
     writers: dict[str, _Writer] = {}
+    layout = None
     seal, copies = Seal(sealed), dict[str, Path]()
     if index and sealed:
         from freshsplit._operations.output import sealing
 
         sealing.warn_of(seal := sealing.seal_of(index, sealed), index.snapshot)
-        if is_local and format not in (LINKS, COPIES):
+        if is_local and format not in (LINKS, COPIES, *ANNOTATED):
             copies = sealing.files_to_copy(index, seal)
             seal = replace(seal, folder=f"{folder.absolute() / _COPIES}/" if copies else "")
-    if format in (LINKS, COPIES):
+    if format in ANNOTATED:
+        if not settings.is_annotated:
+            raise UsageError(
+                f"--format {format} is for pictures that came with boxes or masks.",
+                "Leave it out, or choose a format for tables, such as csv or parquet.",
+            )
+        from freshsplit._operations.output.annotated import Layout
+
+        tables = {p: rows_of(p, replace(seal, renamed=()), True).frame("arrow") for p in places}
+        layout = Layout(tables, format, origin.features, index, sealed)
+        heads, names = layout.heads, layout.names
+    elif format in (LINKS, COPIES):
         if not settings.files:
             raise UsageError(
                 f"--format {format} is for rows that came in as a folder of files.",
@@ -93,10 +119,10 @@ def write_files(
             place: partial(_as_file, rows_of, place, format, seal, metadata) for place in places
         }
     splits = {name: heads[name] for name in settings.splits.names if name in heads}
-    if has_card := format in (LINKS, COPIES) or cards.is_needed(list(splits)):
+    if has_card := not layout and (format in (LINKS, COPIES) or cards.is_needed(list(splits))):
         names.append(cards.CARD)
     with replacing_export(folder, names, snapshot, format=format, sealed=sealed) as staging:
-        rows: dict[str, int] = {}
+        rows = layout.write(staging, link) if layout else {}
         start = 0 if snapshot else 0.5
         for place, write in writers.items():
             progress.report("Writing the splits", start + (1 - start) * len(rows) / len(writers))
@@ -109,7 +135,8 @@ def write_files(
             look.unseal(index.snapshot, counts.entries(index), opened)
     if snapshot:
         look.pay(snapshot, opened)
-        if purged := sum(snapshot.head.sizes[place] for place in places) - sum(rows.values()):
+        held = sum(map(len, tables.values()) if layout else rows.values())
+        if purged := sum(snapshot.head.sizes[place] for place in places) - held:
             warn(f"Version {snapshot.version} had {purged:,} more, which have been purged.")
     return Export(
         version=snapshot.version if snapshot else None,
@@ -152,7 +179,9 @@ def _as_folder(
     def write(staging: Path) -> int:
         link = format == LINKS and place not in seal.places
         class_folders.write_files(staging, items, link)
-        class_folders.write_ids(staging / f"{place}.csv", rows.column_names, items)
+        class_folders.write_ids(
+            staging / f"{place}.csv", rows.column_names, (item[:2] for item in items)
+        )
         class_folders.write_listing(staging / cards.listing(place), items, settings)
         return len(items)
 

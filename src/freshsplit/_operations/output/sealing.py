@@ -15,7 +15,15 @@ import pandas as pd
 from freshsplit._inputs import hugging_face
 from freshsplit._keys.index import Index
 from freshsplit._model.nested import nested_field
-from freshsplit._model.settings import COMPANIONS, MULTILABEL, OPEN_ENDED, PATH, REGRESSION
+from freshsplit._model.settings import (
+    ANNOTATING,
+    COMPANIONS,
+    HEIGHT,
+    OPEN_ENDED,
+    PATH,
+    REGRESSION,
+    WIDTH,
+)
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import fold, listed, quoted_list
 from freshsplit._rules.references import Holders, are_named_after, holders, may_hold
@@ -40,7 +48,7 @@ def seal_of(
     columns = {
         name: sample[f"t{at}"]
         for at, name in enumerate(snapshot.head.columns)
-        if name not in settings.labels
+        if name not in (*settings.labels, *(*ANNOTATING, WIDTH, HEIGHT) * settings.is_annotated)
     }
     stored = {
         (snapshot.head.columns[each.index], each)
@@ -71,8 +79,8 @@ def seal_of(
     telling = [name for name in dict.fromkeys([*telling, *holding]) if name not in found.cut]
     renamed = {name for name in telling if name in paths or name in settings.id}
     dropped = [name for name in telling if name not in renamed and name not in spared]
-    if settings.files and COMPANIONS in columns:  # annotations are labels too
-        dropped = [*dict.fromkeys([*dropped, COMPANIONS])]
+    annotating = ANNOTATING if settings.is_annotated else [COMPANIONS] * settings.files
+    dropped = [*dict.fromkeys([*dropped, *(n for n in annotating if n in snapshot.head.columns)])]
     return Seal(places, dropped, sorted(renamed | own), cut=found.cut)
 
 
@@ -81,9 +89,10 @@ def warn_of(seal: Seal, snapshot: Snapshot) -> None:
         listed(seal.places),
         [name for name in seal.renamed if name in snapshot.head.settings.id],
     )
-    if seal.dropped:
+    is_annotated = snapshot.head.settings.is_annotated
+    if dropped := [name for name in seal.dropped if not (is_annotated and name in ANNOTATING)]:
         warn(
-            f"The label is spelled out by {quoted_list(seal.dropped)}, which is therefore kept "
+            f"The label is spelled out by {quoted_list(dropped)}, which is therefore kept "
             f"back from {where} too. Do not give it to a model."
         )
     if seal.cut:
@@ -137,7 +146,7 @@ def _naming_classes(
     paths: Collection[str],
 ) -> list[str]:
     settings = snapshot.head.settings
-    is_several = settings.task == MULTILABEL
+    is_several = settings.has_several_labels
     codes, classes = pd.factorize(cells.map("|".join) if is_several else cells)
     feature = hugging_face.merged(snapshot.features).get(fold(str(settings.label)), {})
     labels = Labels(codes, [*classes, *hugging_face.class_names(feature)], max(len(columns), 1))

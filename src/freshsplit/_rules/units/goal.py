@@ -17,6 +17,7 @@ SIZE = 0
 # Weights in the chi-square, beside 1 for each class. Those of the size and of the count of
 # units are multiplied by the number of classes, so that many classes do not drown them.
 _SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF, _WEAR = 0.25, 0.03, 0.25, 0.25, 2.0, 1.0
+_OBJECTS = 1.0
 # Prices of an absence, where 1 is that of a class in a held-out split.
 _IN_TRAIN, _OF_A_REFRESH, _EMPTY_SPLIT = 2, 10**6, 10**9
 _MOST_COMBINATIONS = 200
@@ -79,6 +80,7 @@ def set_goal(table: UnitTable, flows: Ints, owed: Floats, reach: Reach, must_fil
         # With these two in proportion, no split is filled with small groups or large ones.
         _Block(_column(several), evenness * rows_a_group),
         _Block(_column(table.size * several), evenness),
+        *_objects(table),
         *_coarser_and_finer(table),
         *_wear(table, flows),
     ]
@@ -122,6 +124,14 @@ def _parts(table: UnitTable, flows: Ints) -> _Block:
     weights = np.sqrt(totals)
     weights *= np.count_nonzero(totals) / math.fsum(weights)
     return _Block(table.by_part, weights, targets, prices)
+
+
+def _objects(table: UnitTable) -> Iterator[_Block]:
+    """The boxes of each class. A miss counts by its part of the class, however large that is."""
+    if table.by_object is not None and table.settings.label in table.settings.balanced:
+        is_class = [part.column == 0 and bool(part.value) for part in table.parts]
+        if (boxes := table.by_object[:, np.flatnonzero(is_class)]).nnz:
+            yield _Block(boxes, _OBJECTS)
 
 
 def _sources(table: UnitTable, flows: Ints, reach: Reach) -> _Block:

@@ -10,7 +10,7 @@ from scipy import sparse
 from freshsplit._model.plan import Cell, Counts, Flags, Ints, Transfer, Units
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import NEW
-from freshsplit._rules.strata import Part, has_parts, parts
+from freshsplit._rules.strata import Part, has_parts, with_repeats
 from freshsplit._rules.units.matrices import by_entry
 
 
@@ -28,16 +28,18 @@ class UnitTable:
         self.size: Ints = by_stratum.sum(axis=1)
         self.by_combination = by_stratum if len(settings.balanced) > 1 else None
 
-        split_up = [parts(stratum, settings) for stratum in units.strata]
+        split_up = [with_repeats(stratum, settings) for stratum in units.strata]
         self.parts = sorted({part for found in split_up for part in found})
-        self.by_part = _regrouped(by_stratum, split_up, self.parts)
+        membership = _membership(split_up, self.parts)
+        self.by_object = _regrouped(by_stratum, membership) if settings.is_annotated else None
+        self.by_part = _regrouped(by_stratum, membership.sign())
         # The plan for free rows balances one class a row, which several labels do not give.
         leading = [[Part(0, "") if settings.balances_labels else found[0]] for found in split_up]
         classes = sorted({found[0] for found in leading})
         self.classes = [part.value for part in classes]
-        self.by_class = (
-            self.by_part if leading == split_up else _regrouped(by_stratum, leading, classes)
-        )
+        self.by_class = self.by_part
+        if leading != split_up:
+            self.by_class = _regrouped(by_stratum, _membership(leading, classes))
         self.is_simple = not has_parts(settings) and bool((self.size == 1).all())
 
     @property
@@ -91,14 +93,17 @@ def summed(values: Ints, keys: Sequence[int] | Ints, count: int) -> Ints:
     return sums
 
 
-def _regrouped(
-    by_stratum: sparse.csr_array, found: list[list[Part]], columns: list[Part]
-) -> sparse.csr_array:
-    """Rows by the parts that are found in each stratum."""
+def _membership(found: list[list[Part]], columns: list[Part]) -> sparse.csr_array:
+    """How often each stratum has each part."""
     number = {part: index for index, part in enumerate(columns)}
     indexes = np.array([number[part] for each in found for part in each], dtype=np.int32)
     starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
     ones = np.ones(len(indexes), dtype=np.int64)
     membership = sparse.csr_array((ones, indexes, starts), shape=(len(found), len(columns)))
+    membership.sum_duplicates()
+    return membership
+
+
+def _regrouped(by_stratum: sparse.csr_array, membership: sparse.csr_array) -> sparse.csr_array:
     (by_part := by_stratum @ membership).sort_indices()
     return by_part

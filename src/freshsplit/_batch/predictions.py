@@ -19,13 +19,13 @@ def predictions(
     ids: Sequence[int],
     prediction: int | None,
     numbers: Sequence[int],
-    is_score: bool = False,
+    is_plain: bool = False,
 ) -> pa.Table:
     """Some columns, in order of id.
 
     They are `id` and its `place`, if it is known; the prediction as `text`, as a `number`, as
     `prediction` in the form of a label, and as a `vector` if it is one; and the numbers, as `p0`,
-    `p1` and so on. One that `is_score` is only a text and a number.
+    `p1` and so on. One that `is_plain` is only a text and a number.
     """
 
     def text(at: int) -> str:
@@ -34,7 +34,7 @@ def predictions(
     index, settings = backend.index, backend.index.settings
     several = settings.task == MULTILABEL
     cells = {"id": as_id(list(map(text, ids)))}
-    if prediction is not None and is_score:
+    if prediction is not None and is_plain:
         cells |= {"text": (given := text(prediction)), "number": labels.as_flag(given)}
     elif prediction is not None:
         cells |= {

@@ -42,6 +42,10 @@ def add(
     to: Annotated[
         str | None, typer.Option(metavar="train", help="Never hold these rows out.")
     ] = None,
+    hold_out: Annotated[
+        bool,
+        typer.Option("--hold-out", help="All to the highest split, until later batches move it."),
+    ] = False,
     append: Annotated[
         bool, typer.Option("--append", help="With generated ids, keep rows that equal known ones.")
     ] = False,
@@ -70,6 +74,7 @@ def add(
         name=name,
         targeted=targeted,
         to=to,
+        hold_out=hold_out,
         append=append,
         update=update,
         sync=sync,

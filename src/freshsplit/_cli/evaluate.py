@@ -15,8 +15,8 @@ from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._views import scores
 
 _PREDICTIONS = (
-    "The id, and prediction, probability_<class> or score columns; or a log of Inspect or "
-    "lm-evaluation-harness."
+    "The id, and prediction, probability_<class> or score columns; a log of Inspect or "
+    "lm-evaluation-harness; or COCO's results, or a folder of YOLO's or of masks."
 )
 Split = Annotated[
     str | None,

@@ -36,6 +36,24 @@ def predictions(
 
 
 @contextmanager
+def detections(
+    given: object, reading: Reading, ids: Sequence[str]
+) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """A list or a folder goes as one file of COCO's results."""
+    from pydantic_core import to_json
+
+    from freshsplit._inputs.annotated.results import entries_in
+
+    if (entries := entries_in(given, "the predictions")) is None:
+        with predictions(given, reading, ids) as sent:
+            yield sent
+        return
+    with tempfile.TemporaryDirectory(prefix="freshsplit-") as folder:
+        (path := Path(folder, "predictions.json")).write_bytes(to_json(entries))
+        yield path, {}
+
+
+@contextmanager
 def batch(data: object) -> Iterator[list[Path]]:
     sources = resolve_sources(data, Reading(), Hints())
     with tempfile.TemporaryDirectory(prefix="freshsplit-") as scratch:

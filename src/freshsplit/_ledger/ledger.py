@@ -86,6 +86,7 @@ class Ledger:
         name: str | None = None,
         targeted: bool = False,
         to: str | None = None,
+        hold_out: bool = False,
         append: bool = False,
         update: bool = False,
         sync: bool = False,
@@ -97,7 +98,8 @@ class Ledger:
         """Add a batch. Known rows are skipped, and with nothing new there is no new version.
 
         `targeted` marks rows collected where the model fails, which are split by themselves.
-        `to="train"` is for rows that must never be held out. Where ids are generated, `append`
+        `to="train"` is for rows that must never be held out. `hold_out` puts all in the highest
+        split, from which later batches move them down. Where ids are generated, `append`
         keeps rows that equal known ones. `update` corrects known rows that have other values.
         `sync` also removes the rows that are not given, unless so many that it takes `force`.
         So do classes that look like known ones respelled. Purged rows stay out, unless
@@ -106,7 +108,7 @@ class Ledger:
         """
         from freshsplit._operations.ingest import add
 
-        flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged)
+        flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged, hold_out)
         with self._storage.lock():
             snapshot = self._snapshot(data=data)
             return add.add(snapshot, data, flags, settings, dry_run)

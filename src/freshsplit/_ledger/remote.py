@@ -1,5 +1,6 @@
 """A ledger that a server keeps. A modeller's script uses it as it would a local one."""
 
+from freshsplit._model.scoring import is_of_pictures
 import tempfile
 import zipfile
 from collections.abc import Sequence
@@ -163,6 +164,8 @@ class RemoteLedger(Ledger):
                     known.tries,
                     dry_run,
                 )
+        elif is_of_pictures(known.name) and not models.is_model(predictions):
+            table = predictions
         else:
             table = models.as_table(predictions, unlabelled, wanted)
         asked: dict[str, Any] = {
@@ -174,7 +177,8 @@ class RemoteLedger(Ledger):
         asked |= {"slices": slices, "trained_at": trained_at, "dry_run": dry_run}
         asked |= {"by": list(parse_columns(by)) if by else None}
         asked |= {"positive": None if positive is None else str(positive), "sure": sure or None}
-        with outgoing.predictions(table, reading, ids) as (file, how):
+        send = outgoing.detections if is_of_pictures(known.name) else outgoing.predictions
+        with send(table, reading, ids) as (file, how):
             found = self._server.post(Score, "score", [("file", file)], **asked, **how)
         self._calls.pop(name, None)
         return found

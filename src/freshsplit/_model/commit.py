@@ -80,6 +80,8 @@ class Batch:
     appended: bool = False
     dump_share: float | None = None
     """What `auto` chose."""
+    held_out: bool = False
+    """Whether all of it went to the highest split."""
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def join(rows: WorkingRows, settings: Settings, size: int) -> None:
         units.join(rows)
 
 
-def deal(rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, int]) -> Plan:
+def deal(rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, int], hold_out: bool) -> Plan:
     """Place the others, and let old rows trickle down. `settings` have numbers for `auto`."""
     head, plan = None if rows.is_first else rows.index.snapshot.head, Plan()
     if settings.cycle:
@@ -70,8 +70,9 @@ def deal(rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, in
         plan = boundaries.plan_batch(
             periods.timeline(rows), settings, head.boundaries if head else ()
         )
-    elif rows.kinds[rows.version] == "train":
-        rows.update(f"place = {sql.literal(settings.places[0])} WHERE place = '{NEW}'")
+    elif hold_out or rows.kinds[rows.version] == "train":
+        place = settings.splits.names[-1 if hold_out else 0]
+        rows.update(f"place = {sql.literal(place)} WHERE place = '{NEW}'")
     elif size:
         from freshsplit._rules.units.plans import plan_batch
 

@@ -175,7 +175,9 @@ def _could_be_tosses(first: LabelsAndPredictions, second: LabelsAndPredictions) 
 def _differing_units(
     metric: Metric, first: LabelsAndPredictions, second: LabelsAndPredictions
 ) -> int:
-    if metric.needs == "labels":
+    if first.matches is not None:
+        differs = first.matches != second.matches
+    elif metric.needs == "labels":
         differs = replace(first, truth=second.predicted).wrong
     else:
         differs = (first.scores_of(slice(None)) != second.scores_of(slice(None))).any(axis=1)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freshsplit._model.plan import Flags, Floats, Ints
-from freshsplit._model.scoring import Needs
+from freshsplit._model.scoring import Needs, is_of_pictures
 from freshsplit._scoring.rows import LabelsAndPredictions
 
 Range = Literal["share", "positive", "up to 1", "any"]
@@ -58,6 +58,8 @@ class Metric:
     """The k of pass@k. Otherwise the samples of a row are averaged."""
     graded: str | None = None
     """`grader` or `elsewhere`, if the grades are not the ledger's own."""
+    overlap: Callable[[int, int], float] | None = None
+    """Of two masks, from the pixels that they share and the sum of the pixels of each."""
 
     def __call__(self, rows: LabelsAndPredictions) -> float:
         """NaN where these rows do not define it."""
@@ -68,6 +70,11 @@ class Metric:
     @property
     def is_own(self) -> bool:
         return self.range == "any" and self.by_row is None
+
+    @property
+    def has_grades(self) -> bool:
+        """Whether a row is scored by a grade, and not by a predicted label."""
+        return bool(self.grade or self.graded) or is_of_pictures(self.name)
 
     def meets(self, value: float, mark: float) -> bool:
         slack = 1e-12 * abs(mark)  # an error of 1 - 0.7 meets a mark of 0.3

@@ -1,7 +1,8 @@
 """Predictions for a split's rows, in their order, before a task has read them."""
 
+import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from freshsplit._model.scoring import POSITION, PREDICTION, PROBABILITY
 from freshsplit._model.words import counted, quoted
 from freshsplit._scoring.classes import AS_WRONG, Classes
 from freshsplit._scoring.grades import of_rows
+from freshsplit._scoring.matches import Pair
 from freshsplit._scoring.metric import Metric
 from freshsplit.errors import InputError
 
@@ -27,6 +29,7 @@ class Decoded(NamedTuple):
     scores: NDArray[Any] | None = None
     references: NDArray[Any] | None = None
     answers: NDArray[Any] | None = None
+    matches: NDArray[Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Predictions:
     """Whether each `number` is a grade."""
     places: Collection[str] = ()
     """Where its rows are, those that are not scored now included."""
+    pairs: Iterable[Pair] = ()
+    """For pictures, one for each row. They can be gone through once."""
 
     @property
     def has_labels(self) -> bool:
@@ -70,6 +75,16 @@ class Predictions:
         found = of_rows(grades, rows, tries)
         references = np.where(labels.isna(), np.array(None), labels.to_numpy(object))
         return Decoded(np.ones(len(found)), found, references=references, answers=answers)
+
+    def of_pictures(
+        self, labels: "pd.Series[Any]", grades: Sequence[Any], matches: Sequence[bytes]
+    ) -> Decoded:
+        digests = [hashlib.sha256(text.encode()).hexdigest() for text in self.answers]
+        return Decoded(
+            *(np.ones(len(grades)), np.array(grades, dtype=float), None, None),
+            labels.map(list).to_numpy(),
+            *(np.array(each, dtype=object) for each in (digests, matches)),
+        )
 
     def labels(self, classes: Classes) -> NDArray[Any]:
         self.refuse(self.table[PREDICTION].isna().to_numpy(), "no prediction", AS_WRONG)

@@ -1,8 +1,11 @@
 """An object's pixels, as the runs that pycocotools works on."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pycocotools import mask
+
+_MOST_LENGTH = 10
 
 
 def encoded(outline: Any, size: tuple[int, int]) -> Any:
@@ -12,6 +15,7 @@ def encoded(outline: Any, size: tuple[int, int]) -> Any:
         polygons = [[*map(float, each)] for each in outline if len(each) >= 6]
         if any(not abs(number) < 10 * max(size) for each in polygons for number in each):
             raise ValueError("an outline lies far outside its picture")
+        refuse_winding([polygons], size)
         if polygons:
             return mask.merge(mask.frPyObjects(polygons, height, width))
         outline = {"size": [height, width], "counts": [height * width]}
@@ -22,6 +26,19 @@ def encoded(outline: Any, size: tuple[int, int]) -> Any:
     if sum(runs) != width * height or min(runs) < 0:
         raise ValueError("the runs of a mask do not add up to its picture")
     return mask.frPyObjects({"size": [height, width], "counts": runs}, height, width)
+
+
+def refuse_winding(outlines: Iterable[Any], size: tuple[int, int]) -> None:
+    """Drawing takes time and memory for every pixel along the way."""
+    polygons = (each for outline in outlines if isinstance(outline, list) for each in outline)
+    steps = (abs(a - b) for each in polygons for a, b in zip(each, each[2:], strict=False))
+    if sum(steps) > _MOST_LENGTH * size[0] * size[1]:
+        raise ValueError(f"the outlines are over {_MOST_LENGTH} times as long as it has pixels")
+
+
+def pixels_of(regions: Sequence[Any]) -> int:
+    """Those that any of them has."""
+    return int(mask.area(mask.merge(regions))) if regions else 0
 
 
 def _runs(text: str | bytes) -> list[int]:

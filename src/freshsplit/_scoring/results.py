@@ -23,11 +23,12 @@ class Results:
     ids: NDArray[Any]
     predicted: NDArray[Any]
     scores: NDArray[Any] | None = None
+    matches: NDArray[Any] | None = None
 
     @classmethod
     def of(cls, metric: Metric, rows: LabelsAndPredictions) -> "Results":
         scores = None if metric.needs == "labels" else rows.scores_of(slice(None))
-        return cls(metric(rows), rows.classes, rows.ids, rows.predicted, scores)
+        return cls(metric(rows), rows.classes, rows.ids, rows.predicted, scores, rows.matches)
 
     def has(self, ids: NDArray[Any]) -> Flags:
         return self._index.get_indexer(pd.Index(ids)) >= 0
@@ -47,6 +48,7 @@ class Results:
         else:
             predicted = today[self.predicted[own]] if self.classes else self.predicted[own]
         scores = None if self.scores is None else widened(self.scores)
+        rows = replace(rows, matches=None if self.matches is None else self.matches[own])
         return replace(rows, predicted=predicted, scores=scores, probabilities=scores, answers=None)
 
     @cached_property

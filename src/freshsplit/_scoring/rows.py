@@ -37,6 +37,8 @@ class LabelsAndPredictions:
     references: NDArray[Any] | None = None
     answers: NDArray[Any] | None = None
     """What was graded, as text."""
+    matches: NDArray[Any] | None = None
+    """For pictures, what `matches` packs. Their `answers` are digests."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -92,8 +94,9 @@ class LabelsAndPredictions:
 
     def as_mistakes(self) -> list[Mistake]:
         labels = self.plain(self.truth) if self.references is None else self.references
-        given = self.plain(self.predicted) if self.answers is None else self.answers
-        return list(map(Mistake, self.ids, labels, given))
+        is_plain = self.answers is None or self.matches is not None
+        given = self.plain(self.predicted) if is_plain else self.answers
+        return list(map(Mistake, self.ids, labels, given))  # type: ignore[arg-type]
 
     def plain(self, labels: NDArray[Any]) -> list[Any]:
         """Labels or predictions as names, quantities, or lists of names."""

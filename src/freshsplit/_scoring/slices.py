@@ -14,6 +14,7 @@ from freshsplit._model.scores import Slice
 from freshsplit._scoring.feedback import allowing_for_looks, rounded
 from freshsplit._scoring.intervals import NORMAL_QUANTILE, estimate
 from freshsplit._scoring.jackknife import UPPER
+from freshsplit._scoring.matches import of_class
 from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.metrics import named
 from freshsplit._scoring.rows import LabelsAndPredictions
@@ -53,6 +54,19 @@ def by_class(scored: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
     for index, name in enumerate(scored.classes):
         one = replace(scored, truth=scored.truth[:, index], predicted=scored.predicted[:, index])
         found += sliced("class", {name: one.truth}, one, recall, sealed)
+    return tuple(found)
+
+
+def by_object(scored: LabelsAndPredictions, metric: Metric, sealed: bool) -> tuple[Slice, ...]:
+    """For each class, on the pictures that have it. To mAP, a false find on any other counts."""
+    assert scored.references is not None
+    found, fewest = [], FEWEST_SEALED_ROWS if sealed else 1
+    for name in sorted({name for names in scored.references for name in names}):
+        has = np.array([name in names for names in scored.references])
+        if large_enough({name: int(has.sum())}, fewest, len(scored)):
+            one = of_class(scored.only(has) if metric.overlap else scored, name)
+            if one.matches is not None and any(one.matches) and (part := _slice("class", name, one, metric)):
+                found.append(replace(part, rows=int(has.sum())))
     return tuple(found)
 
 

@@ -21,7 +21,7 @@ class _Upload(BaseModel):
 
 
 class Predictions(_Upload):
-    file: UploadFile = Field(description="CSV, TSV, JSON Lines or Parquet, told by its name.")
+    file: UploadFile = Field(description="CSV, TSV, JSON Lines or Parquet, told by its name; or COCO's results.")
     name: str | None = Field(None, description="The model's. By default the file's stem.")
     split: str | None = Field(None, description="By default the lowest held-out split.")
     metric: str | None = None
@@ -56,6 +56,7 @@ class Batch(_Upload):
     name: str | None = Field(None, description="The batch's. By default the first file's stem.")
     targeted: bool = False
     to: str | None = None
+    hold_out: bool = False
     append: bool = False
     update: bool = False
     sync: bool = False

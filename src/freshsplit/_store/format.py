@@ -44,11 +44,15 @@ def json_names(storage: Storage, folder: str) -> list[str]:
 
 
 def encode(commit: Commit) -> bytes:
-    record = {
+    record: dict[str, Any] = {
         "format": commit.settings.format,
         **asdict(commit),
         "settings": commit.settings.plain(),
     }
+    if commit.batch and commit.batch.held_out:
+        record["format"] = FORMAT
+    elif commit.batch:
+        del record["batch"]["held_out"]  # which format 1 lacks
     return to_json(record)
 
 

@@ -12,7 +12,7 @@ from freshsplit._scoring.results import Results
 from freshsplit._store import files, format
 from freshsplit._store.snapshot import Snapshot
 
-_ARRAYS = ("predicted", "scores")
+_ARRAYS = ("predicted", "scores", "matches")
 
 
 def write_results(snapshot: Snapshot, look: Look, results: Results) -> None:

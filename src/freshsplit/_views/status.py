@@ -1,5 +1,6 @@
 """A ledger's status."""
 
+from freshsplit._model.settings import DETECTION, SEGMENTATION
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -70,6 +71,7 @@ def looks(result: Status) -> Table:
 def _mixes(result: Status) -> list[Block]:
     settings, splits = result.settings, result.splits.items()
     kind = {REGRESSION: settings["label"], MULTILABEL: "label"}.get(settings["task"], "class")
+    kind = "has class" if settings["task"] in (DETECTION, SEGMENTATION) else kind
     lines = _mix(result, kind, {key: split.classes for key, split in splits if split.classes})
     for name in settings["stratify"]:
         if more := _mix(result, name, {key: split.stratify.get(name, {}) for key, split in splits}):

@@ -63,12 +63,7 @@ def find(folder: Folder) -> list[str]:
 def read(folder: Folder, files: Sequence[str]) -> Dataset:
     finder, found = Finder(folder.pictures), Dataset(COCO, [], [])
     for path in files:
-        try:
-            whole = from_json(Path(path).read_bytes().removeprefix(_BOM))
-        except ValueError as error:
-            raise InputError(
-                f"{folder.shown(path)} is not valid JSON: {error}.", "Check that it arrived whole."
-            ) from error
+        whole = load(path, folder.shown(path))
         try:
             pictures, classes = _pictures(whole, path, folder, finder)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -88,6 +83,15 @@ def read(folder: Folder, files: Sequence[str]) -> Dataset:
                 f"{quoted(folder.shown(min(left)))}."
             )
     return found
+
+
+def load(path: str, shown: str) -> Any:
+    try:
+        return from_json(Path(path).read_bytes().removeprefix(_BOM))
+    except ValueError as error:
+        raise InputError(
+            f"{shown} is not valid JSON: {error}.", "Check that it arrived whole."
+        ) from error
 
 
 def _pictures(

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from freshsplit._inputs.annotated.dataset import Object, Size, name_of, stem_of
 from freshsplit._model.commit import DATASET, DatasetFeatures
 
 _ROW_ID = re.compile(r"[0-9a-f]{20}-\d+")
+_OF_MASKS = re.compile(r"[-_.](mask|pred|seg)[a-z]*$")
 _DIGITS = 13
 """A float holds so many hexadecimal ones."""
 
@@ -106,12 +107,18 @@ class Names:
         path, stem, _ = self._rows[id]
         return Name(id + name_of(path).removeprefix(stem), _number(id))
 
-    def ids_of(self, keys: Iterable[int | str]) -> dict[int | str, list[str]]:
-        """For each number or file name that predictions use, the rows that it may stand for."""
+    def ids_of(
+        self, keys: Iterable[int | str], nameless: Collection[str] = ()
+    ) -> dict[int | str, list[str]]:
+        """For each number or file name that predictions use, the rows that it may stand for.
+
+        The `nameless` answer only to their sealed names, lest a guess confirm their own.
+        """
         by_stem, by_number = dict[str, list[str]](), dict[str, list[str]]()
         for id, (_, stem, number) in self._rows.items():
-            by_stem.setdefault(stem.casefold(), []).append(id)
-            for each in {number, _number(id)} - {None}:
+            if id not in nameless:
+                by_stem.setdefault(stem.casefold(), []).append(id)
+            for each in {None if id in nameless else number, _number(id)} - {None}:
                 by_number.setdefault(str(each), []).append(id)
 
         def find(key: int | str) -> list[str]:
@@ -120,7 +127,8 @@ class Names:
             if named := [id for id in _ROW_ID.findall(key) if id in self._rows]:
                 return named[-1:]
             name = name_of(key.replace("\\", "/")).casefold()
-            return by_stem.get(name) or by_stem.get(stem_of(name)) or by_number.get(key, [])
+            stems = name, stem_of(name), _OF_MASKS.sub("", stem_of(name))
+            return next(filter(None, map(by_stem.get, stems)), by_number.get(key, []))
 
         return {key: find(key) for key in keys}
 

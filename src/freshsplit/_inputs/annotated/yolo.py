@@ -37,7 +37,7 @@ _SPLITS = {"train": "train", "val": "validation", "valid": "validation", "test":
 _NOT_FIELDS = {*_SPLITS, "path", "names", "nc", "download"}
 _LINE = re.compile(r"\s*\d+(\.0*)?([ \t]+[-+]?[\d.]+(e[-+]?\d+)?){4,}\s*$", re.MULTILINE)
 _NAMES = ("classes.txt", "obj.names", "classes.names", "_darknet.labels")
-_SHAPE, _IMPLIED = "kpt_shape", {CLASS, BOX, "area", "yolo", "num_keypoints"}
+SHAPE, _IMPLIED = "kpt_shape", {CLASS, BOX, "area", "yolo", "num_keypoints"}
 _TRIED = 50
 
 
@@ -45,6 +45,10 @@ def is_config(path: str) -> bool:
     with suppress(OSError, InputError):
         return bool(re.search(r"""(^|[{,])\s*["']?(names|nc)["']?\s*:""", read_text(path), re.M))
     return False
+
+
+def is_names(path: str) -> bool:
+    return name_of(path).lower() in _NAMES
 
 
 def find(folder: Folder) -> list[str]:
@@ -89,7 +93,7 @@ def read(folder: Folder, files: Sequence[str]) -> Dataset:
         lines = lines_of(texts.get(path, ""), folder.shown(labels.get(path, "")))
         for split in dict.fromkeys([*splits.get(path, ())] or [folder.split_of(path)]):
             objects = [
-                _object(number, values, size, config.get(_SHAPE), folder.shown(labels[path]))
+                _object(number, values, size, config.get(SHAPE), folder.shown(labels[path]))
                 for number, values in lines
             ]
             pictures.append(Picture(path, objects, labels.get(path, ""), split, size))
@@ -163,13 +167,13 @@ def _object(number: int, values: list[float], size: Size, points: Any, shown: st
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise InputError(
             f"{shown} has a line with {len(values)} numbers after its class.",
-            f"A box has 4, and an outline pairs. Keypoints need {_SHAPE} in data.yaml.",
+            f"A box has 4, and an outline pairs. Keypoints need {SHAPE} in data.yaml.",
         ) from error
 
 
 def _labels(folder: Folder) -> dict[str, str]:
     """By picture: the file in `labels` in place of `images`, or beside it, or of its name."""
-    texts = {path for path in folder.with_suffix(".txt") if name_of(path).lower() not in _NAMES}
+    texts = {path for path in folder.with_suffix(".txt") if not is_names(path)}
     found = {}
     for path in folder.pictures:
         home, name = path.rpartition("/")[0], f"{stem_of(path)}.txt"
@@ -193,7 +197,7 @@ def _mirrored(home: str) -> str:
 
 def _names(folder: Folder, config: Mapping[str, Any]) -> dict[int, str]:
     names = config.get("names")
-    if not names and (files := [p for p in folder.files if name_of(p).lower() in _NAMES]):
+    if not names and (files := [*filter(is_names, folder.files)]):
         names = read_text(files[0]).strip().splitlines()
     try:
         pairs = names.items() if isinstance(names, dict) else enumerate(names or ())
@@ -308,7 +312,7 @@ def _kept(objects: Sequence[Object], fields: dict[str, Any]) -> str:
     """A trainer wants lines of one kind. Keypoints add their shape to the `fields`."""
     lengths = {len(each.get(POINTS) or ()) for each in objects}
     length = lengths.pop() if len(lengths) == 1 else 0
-    if length and fields.setdefault(_SHAPE, [length // 3, 3])[1] == 3:
+    if length and fields.setdefault(SHAPE, [length // 3, 3])[1] == 3:
         return POINTS
     outlines = (each.get(OUTLINE) for each in objects)
     return OUTLINE if all(isinstance(each, list) and len(each) == 1 for each in outlines) else BOX

@@ -37,7 +37,10 @@ def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> 
     if request.slices:
         parts = {batch.name: sample.batch == at for at, batch in batches.items()}
         by_batch = slices.sliced("batch", parts, sample, metric, sealed)
-        score = replace(score, slices=by_batch + slices.by_class(sample, sealed))
+        if sample.matches is None:
+            score = replace(score, slices=by_batch + slices.by_class(sample, sealed))
+        else:
+            score = replace(score, slices=by_batch + slices.by_object(sample, metric, sealed))
     if evaluation.parts:
         score = _with_values(score, evaluation)
     if (at := request.trained_at) is not None:

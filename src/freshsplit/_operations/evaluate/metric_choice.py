@@ -32,7 +32,7 @@ def asked_metric(settings: Settings, request: ScoreRequest, classes: Classes) ->
         name = SCORE if is_plain else f"{SCORE}:{own}"
         return replace(of_scores(name, settings, request), graded=BY_GRADER)
     if callable(request.metric):
-        if not settings.label or settings.task == OPEN_ENDED:
+        if not settings.label or settings.task == OPEN_ENDED or settings.is_annotated:
             raise UsageError(
                 "A metric function is for classes and quantities.",
                 "To grade each answer, give a function of the row and the output as grader.",

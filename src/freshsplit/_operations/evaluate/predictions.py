@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,9 +20,10 @@ from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._inputs.logs.sample import Log
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
+from freshsplit._model.extras import require
 from freshsplit._model.looks import Look
-from freshsplit._model.scoring import BY_GRADER, PREDICTION, SCORE, check_metric, tries_in
-from freshsplit._model.settings import MULTILABEL, OPEN_ENDED
+from freshsplit._model.scoring import BY_GRADER, PREDICTION, SCORE, check_metric, is_of_pictures, tries_in
+from freshsplit._model.settings import DETECTION, MULTILABEL, OPEN_ENDED, SEGMENTATION
 from freshsplit._model.words import fold
 from freshsplit._operations.evaluate import from_log, systems, tables
 from freshsplit._operations.evaluate.calls import Calls
@@ -72,6 +75,8 @@ class PredictionReader:
             metric = asked_metric(settings, request, self.classes)
             if self.is_system(given):
                 metric, found = self._from_system(name, given, metric)
+            elif is_of_pictures(metric.name):
+                found = self._of_pictures(name, given, metric)
             else:
                 metric, found = self._from_table(name, given, metric)
         known = self._known(metric)
@@ -84,8 +89,11 @@ class PredictionReader:
         elif metric.grade:
             decoded = open_ended.decode(labels, found, self.classes, metric)
         else:
-            decoded = task_named(settings.task).decode(labels, found, self.classes, metric)
-        classes = () if metric.grade or metric.graded else self.classes.names
+            task = settings.task
+            if settings.is_annotated:
+                task = SEGMENTATION if metric.overlap else DETECTION
+            decoded = task_named(task).decode(labels, found, self.classes, metric)
+        classes = () if metric.has_grades else self.classes.names
         rows = beside_labels(self._index, request.split, known, classes, decoded, looks)
         return metric, rows, found.places
 
@@ -96,6 +104,20 @@ class PredictionReader:
         metric = of_scores(name, self._index.settings, self.request)
         ids, scores = from_log.scores_in(log, scorer, self._index, self.request.split)
         return metric, self._matched(self._of(ids, scores, log.name, are_scores=True), metric)
+
+    def _of_pictures(self, name: str, given: object, metric: Metric) -> Predictions:
+        require("pictures", "Scoring pictures")
+        from freshsplit._inputs.annotated.results import entries_in
+        from freshsplit._operations.evaluate.pictures import Pictures
+
+        pictures = Pictures(self._index, self.request)
+        source = Path(given).name if isinstance(given, str | PathLike) else name
+        if (entries := entries_in(given, source)) is None:
+            found = self._from_table(name, given, metric)[1]
+        else:
+            texts = pictures.gathered(entries, self._labelled_rows, source)
+            found = self._matched(self._of([*texts], [*texts.values()], source), metric)
+        return replace(found, pairs=pictures.pairs(found, metric))
 
     def _from_table(self, name: str, given: object, metric: Metric) -> tuple[Metric, Predictions]:
         settings, request = self._index.settings, self.request
@@ -110,6 +132,7 @@ class PredictionReader:
         rows = partial(self._unlabelled, settings.task == OPEN_ENDED)
         table = models.as_table(given, lambda: from_arrow(rows().read(), "pandas"), asked)
         is_free = request.metric is None or bool(tries_in(request.metric))
+        is_free &= not settings.is_annotated  # a detection has a score too
         found = tables.load(
             self.backend, table, request.reading, metric, is_free and not request.grader
         )

@@ -126,7 +126,7 @@ def paired(
         has = [results.has(ids) & (editions <= version) for results, version in sides]
         known = known.filter(np.logical_and(*has))
         labels, names = known["label"].to_pandas(), classes.names
-        if metric.grade or metric.graded:
+        if metric.has_grades:
             truth, names = np.ones(len(known)), ()
         else:
             truth = classes.encode(labels) if names else labels.to_numpy()

@@ -28,7 +28,7 @@ def load(
     loaded = with_fields(backend, backend.load(source), ids)
     names = [field.name for field in loaded.fields]
     index = {fold(name): number for number, name in enumerate(names)}
-    by_class = settings.has_classes and not (metric.grade or metric.graded)
+    by_class = settings.has_classes and not metric.has_grades
     columns = _by_class(names, settings) if by_class else {}
     if may_be_scores and not columns and wanted not in index and SCORE in index:
         wanted = SCORE
@@ -45,6 +45,7 @@ def load(
         own = listed(settings.label_columns if by_class and settings.label_columns else [wanted])
         others = f", or {PROBABILITY}<class> for each class" * by_class
         others += f", or a {SCORE} for each row" * (may_be_scores and wanted != SCORE)
+        others += "; or COCO's results, or a folder of YOLO's or of masks" * settings.is_annotated
         raise InputError(
             f"The predictions of {source.name} have no column {' or '.join(lacking)}; they have "
             f"{quoted_list(names)}.",
@@ -52,7 +53,8 @@ def load(
             "If the file has no header, name its columns with --columns.",
         )
     key, is_score = [index[fold(name)] for name in ids], wanted == SCORE
-    table = predictions(backend, loaded, key, index.get(wanted), list(columns), is_score)
+    is_plain = is_score or settings.is_annotated
+    table = predictions(backend, loaded, key, index.get(wanted), list(columns), is_plain)
     return Predictions(table.to_pandas(), list(columns.values()), source.name, is_score)
 
 

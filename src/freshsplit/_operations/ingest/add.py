@@ -31,6 +31,7 @@ class Flags(NamedTuple):
     sync: bool
     force: bool
     with_purged: bool
+    hold_out: bool
 
 
 def add(
@@ -40,7 +41,7 @@ def add(
     _refuse_conflicts(flags, settings)
     kind: BatchKind = "targeted" if flags.targeted else "sample" if flags.to is None else "train"
     update = flags.update or flags.sync
-    how = flags.append, update, flags.sync, flags.force, flags.with_purged
+    how = flags.append, update, flags.sync, flags.force, flags.with_purged, flags.hold_out
     request = BatchRequest(settings, given, flags.name, kind, *how)
     hints = hints_for(settings, snapshot)
     if settings.files:
@@ -60,6 +61,8 @@ def _refuse_conflicts(flags: Flags, settings: Settings) -> None:
         )
     if flags.to is not None and flags.targeted:
         raise UsageError("--targeted holds some rows out, and --to holds none out.", "Choose one.")
+    if flags.hold_out:
+        _refuse_holding_out(flags, settings)
     if flags.append and settings.id:
         raise UsageError(
             "--append is for ledgers without an id column.",
@@ -76,3 +79,16 @@ def _refuse_conflicts(flags: Flags, settings: Settings) -> None:
         )
     if flags.force and not (flags.sync or settings.label):
         raise UsageError("--force needs --sync.", "To accept corrections, add --update.")
+
+
+def _refuse_holding_out(flags: Flags, settings: Settings) -> None:
+    if flags.targeted or flags.to:
+        other = "--targeted" if flags.targeted else "--to"
+        raise UsageError(f"--hold-out and {other} place a batch in different ways.", "Choose one.")
+    if settings.time:
+        raise UsageError("In this ledger, a row's time decides its split.", "Leave out --hold-out.")
+    if settings.dump_share == 1:
+        raise UsageError(
+            "In this ledger old rows never move, so the batch would never be trained on.",
+            "Leave out --hold-out, or first run `freshsplit set --workflow hybrid`.",
+        )

@@ -83,7 +83,7 @@ def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) ->
         # Join: rows of a known group or duplicate go where it is.
         join(rows, sizes.settings, new)
         # Dump and waterfall: the others are dealt, and old rows trickle down.
-        plan = deal(rows, sizes.settings, new, sizes.debt.owed)
+        plan = deal(rows, sizes.settings, new, sizes.debt.owed, request.hold_out)
 
     placement = Placement(rows, plan, sum(batch.loaded.sizes))
     placed = planned(replace(commit, batch=sizes.batch), placement)

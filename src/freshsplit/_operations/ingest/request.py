@@ -28,6 +28,7 @@ class BatchRequest:
     sync: bool = False
     force: bool = False
     with_purged: bool = False
+    hold_out: bool = False
     tells_drift: bool = True
     is_stored: bool = True
 

@@ -76,6 +76,8 @@ def _reason(snapshot: Snapshot, move: Trace) -> str:
         return f"moved down when {commit.batch.name} arrived"
     if commit.batch.kind == "train":
         return f"added with --to {place}"
+    if commit.batch.held_out:
+        return "added with --hold-out"
     if commit.batch.kind == "targeted":
         return "dealt here within its targeted batch"
     if place == RESERVE:

@@ -123,6 +123,7 @@ def _to_repeat(commit: Commit, folder: Path) -> str | None:
         flag = " --sync" if commit.removed else " --update" * bool(commit.corrected)
         if commit.batch and commit.batch.kind != "sample":
             flag += " --targeted" if commit.batch.kind == "targeted" else " --to train"
+        flag += " --hold-out" * bool(commit.batch and commit.batch.held_out)
         sources = dict.fromkeys(part.source for part in commit.parts)
         return " ".join(["add", *sources]) + flag
     if commit.operation == "remove" and commit.ended_file:

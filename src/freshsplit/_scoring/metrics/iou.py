@@ -1,0 +1,14 @@
+"""The pixels that two masks share, over those that either has."""
+
+from dataclasses import replace
+
+from freshsplit._scoring.grades import mean_grade
+from freshsplit._scoring.metric import Metric
+
+
+def metric(positive: str | None) -> Metric:
+    return replace(mean_grade("iou"), positive=positive, overlap=_overlap)
+
+
+def _overlap(shared: int, both: int) -> float:
+    return shared / (both - shared)

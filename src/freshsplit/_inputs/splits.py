@@ -32,6 +32,8 @@ class Given(NamedTuple):
     names: Sequence[str]
     sources: list[Source]
     paths: list[str] | None
+    tables: Sequence[str] = ()
+    """The paths of those that describe the files."""
 
 
 def named_sources(

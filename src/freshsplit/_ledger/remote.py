@@ -1,6 +1,5 @@
 """A ledger that a server keeps. A modeller's script uses it as it would a local one."""
 
-from freshsplit._model.scoring import is_of_pictures
 import tempfile
 import zipfile
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from freshsplit._model.keywords import AddArguments
 from freshsplit._model.reading import file_arguments, only_reading
 from freshsplit._model.results import Change, Export, Status
 from freshsplit._model.scores import Leaderboard, Score
-from freshsplit._model.scoring import parse_metric
+from freshsplit._model.scoring import is_of_pictures, parse_metric
 from freshsplit._model.settings import MULTILABEL
 from freshsplit._model.shown import ShownList
 from freshsplit._model.splits import RESERVE

@@ -61,7 +61,9 @@ def join(rows: WorkingRows, settings: Settings, size: int) -> None:
         units.join(rows)
 
 
-def deal(rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, int], hold_out: bool) -> Plan:
+def deal(
+    rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, int], hold_out: bool
+) -> Plan:
     """Place the others, and let old rows trickle down. `settings` have numbers for `auto`."""
     head, plan = None if rows.is_first else rows.index.snapshot.head, Plan()
     if settings.cycle:

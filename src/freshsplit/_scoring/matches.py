@@ -1,7 +1,7 @@
 """How each object of a picture fared. A picture's records are bytes, so that they go by row."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 

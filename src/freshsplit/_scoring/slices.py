@@ -65,7 +65,11 @@ def by_object(scored: LabelsAndPredictions, metric: Metric, sealed: bool) -> tup
         has = np.array([name in names for names in scored.references])
         if large_enough({name: int(has.sum())}, fewest, len(scored)):
             one = of_class(scored.only(has) if metric.overlap else scored, name)
-            if one.matches is not None and any(one.matches) and (part := _slice("class", name, one, metric)):
+            if (
+                one.matches is not None
+                and any(one.matches)
+                and (part := _slice("class", name, one, metric))
+            ):
                 found.append(replace(part, rows=int(has.sum())))
     return tuple(found)
 

@@ -21,7 +21,9 @@ class _Upload(BaseModel):
 
 
 class Predictions(_Upload):
-    file: UploadFile = Field(description="CSV, TSV, JSON Lines or Parquet, told by its name; or COCO's results.")
+    file: UploadFile = Field(
+        description="CSV, TSV, JSON Lines or Parquet, told by its name; or COCO's results."
+    )
     name: str | None = Field(None, description="The model's. By default the file's stem.")
     split: str | None = Field(None, description="By default the lowest held-out split.")
     metric: str | None = None

@@ -1,11 +1,10 @@
 """A ledger's status."""
 
-from freshsplit._model.settings import DETECTION, SEGMENTATION
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from freshsplit._model.results import BatchStatus, Status
-from freshsplit._model.settings import MULTILABEL, REGRESSION
+from freshsplit._model.settings import DETECTION, MULTILABEL, REGRESSION, SEGMENTATION
 from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._model.words import counted
 from freshsplit._views.blocks import Block, Table

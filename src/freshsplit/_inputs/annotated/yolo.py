@@ -222,8 +222,9 @@ def _config(path: str) -> dict[str, Any]:
     """A class called `no` or `01` stays as it is written."""
     import yaml
 
+    text = read_text(path)
     try:
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text := read_text(path))):
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text)):
             raise yaml.YAMLError("it has an alias")
         found, as_written = dict(yaml.safe_load(text)), yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
@@ -300,7 +301,7 @@ def write(splits: Mapping[str, Sequence[Item]], catalogue: Catalogue) -> Written
     roles = {"train": lowest, "val": (able or [lowest])[0]}
     if rest := [split for split in higher if split != roles["val"]]:
         roles["test"] = rest[0]
-    config = {key: written.heads[split] for key, split in roles.items()}
+    config: dict[str, Any] = {key: written.heads[split] for key, split in roles.items()}
     config |= {"nc": len(numbers), "names": dict(enumerate(numbers))} | fields
     written.files["data.yaml"] = yaml.safe_dump(
         config, allow_unicode=True, sort_keys=False

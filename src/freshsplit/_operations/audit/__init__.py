@@ -8,13 +8,11 @@ from typing import Any
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
 from freshsplit._inputs.catalogue import SPLIT
-from freshsplit._inputs.columns import hints_for
-from freshsplit._inputs.splits import named_sources, too_few
+from freshsplit._inputs.splits import too_few
 from freshsplit._keys.index import open_index
 from freshsplit._model.arguments import parse_margin
 from freshsplit._model.findings import LEAK, Audit, Finding
 from freshsplit._model.keywords import AuditArguments
-from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold, listed
 from freshsplit._operations.audit import basis, cures, hits
@@ -24,6 +22,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    sources_of_splits,
     splits_of_files,
     withheld,
 )
@@ -43,9 +42,7 @@ def audit_files(
     settings, wanted = audit_settings(Settings(), given), _margin(margin)
     if listing:
         hits.check_replaceable(listing)
-    named = named_sources(
-        splits, parse_reading(given), hints_for(settings), is_marked=column is not None
-    )
+    named = sources_of_splits(splits, settings, given, column)
     with open_backend(Snapshot()) as backend:
         loaded = load(backend, named.sources)
         headers = loaded.headers

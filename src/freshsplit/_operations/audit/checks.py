@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from freshsplit._model.findings import LEAK
-from freshsplit._operations.audit import contained, copies, makeup, structure
+from freshsplit._operations.audit import contained, copies, makeup, paths, structure
 from freshsplit._operations.audit.subject import Fault, Subject
 
 _Check = Callable[[Subject], Iterable[Fault]]
 _CHECKS: tuple[_Check, ...] = (
     *(copies.shared_ids, copies.duplicates, contained.contained),
     *(structure.groups, structure.time, structure.neighbours, structure.giveaways),
+    paths.parted,
     *(makeup.classes, makeup.sizes, makeup.drift),
 )
 

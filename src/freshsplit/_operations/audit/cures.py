@@ -47,7 +47,7 @@ def for_files(subject: Subject, given: Given) -> Writer:
         settings = trials().cure(faults)
         if given.paths:
             flags = {"out": str(vacant("resplit")), **settings, **file_arguments(subject.given)}
-            return calls.shell("split", given.paths, flags)
+            return calls.shell("split", [*given.paths, *given.tables], flags)
         frames = parse_splits(settings["splits"]).names if len(given.sources) > 1 else ["data"]
         return calls.python("split", f"[{', '.join(frames)}]", settings)
 
@@ -80,7 +80,7 @@ def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
             if kind != "sample":
                 flags = {"targeted": True} if kind == "targeted" else {"to": kept.splits.names[0]}
                 flags["append"] = not kept.id
-            file = [str(rows / unsplit.name_of(kind, kept))]
+            file = [str(rows / name) for name in unsplit.names_of(kind, snapshot)]
             verb = "init" if kind == "sample" else "add"
             steps.append(calls.shell(verb, file, flags | {"ledger": str(new)}))
         return " && ".join(steps)
@@ -114,6 +114,7 @@ def _of_ledger(subject: Subject, snapshot: Snapshot) -> tuple[Trials, list[str]]
     settings |= {
         "cuts": ",".join(map(str, kept.cuts)) or [],
         "sealed": list(kept.sealed or ["none"]),
+        "path_pattern": [],  # its columns go along in a table
     }
     if audited.content != kept.content or kept.placeholders:  # only the default choice has those
         settings["content"] = list(audited.content) * (audited.content != kept.content)

@@ -2,22 +2,26 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from freshsplit._batch.loaded import Loaded
-from freshsplit._inputs.catalogue import LABEL
-from freshsplit._inputs.columns import lay_over
-from freshsplit._inputs.formats import LINKS
-from freshsplit._inputs.splits import Given, by_column
+from freshsplit._inputs.columns import hints_for, lay_over
+from freshsplit._inputs.formats import is_table
+from freshsplit._inputs.sources import Hints, paths_of, resolve_sources
+from freshsplit._inputs.splits import Given, by_column, named_sources
 from freshsplit._keys.index import Index
 from freshsplit._model.arguments import updated
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.keywords import ColumnArguments
 from freshsplit._model.plan import Ints
-from freshsplit._model.settings import CLASSIFICATION, Settings
+from freshsplit._model.reading import parse_reading
+from freshsplit._model.settings import Settings
 from freshsplit._model.words import fold, listed
 from freshsplit._operations.audit.matching import match_columns
 from freshsplit._operations.audit.profile import Profile, asks_near
+from freshsplit._operations.ingest.file_columns import with_file_columns
+from freshsplit._operations.ingest.folders import with_defaults
 from freshsplit._operations.output.sealing import seal_of
 from freshsplit._values.cells import of_places
 from freshsplit.errors import UsageError
@@ -39,15 +43,37 @@ def refuse_ledgers_own(given: Mapping[str, Any], allowed: Collection[str]) -> No
             raise UsageError(f"The ledger has its own {name}.", "Leave it out, or audit files.")
 
 
+def sources_of_splits(
+    splits: Sequence[object],
+    settings: Settings,
+    given: Mapping[str, Any],
+    column: str | None,
+    is_held_out: bool = False,
+) -> Given:
+    """Beside folders of files, a table is no split: it describes the files."""
+    reading, hints = parse_reading(given), replace(hints_for(settings), by_split=True)
+    is_list = len(splits) == 1 and isinstance(splits[0], list | tuple)
+    typed = paths_of(splits[0] if is_list else splits) or []
+    folders = [path for path in typed if Path(path).expanduser().is_dir()]
+    tables = [path for path in typed if path not in folders and is_table(Path(path))]
+    if folders and tables:
+        named = named_sources(folders, reading, hints, column is not None, is_held_out)
+        if all(source.has_files for source in named.sources):
+            sources = [*named.sources, *resolve_sources(tables, reading, Hints(), False)]
+            return named._replace(sources=with_file_columns(sources, settings), tables=tables)
+    named = named_sources(splits, reading, hints, column is not None, is_held_out)
+    if all(source.has_files for source in named.sources) or settings.path_pattern:
+        return named._replace(sources=with_file_columns(named.sources, settings))
+    return named
+
+
 def profile_of_files(
     loaded: Loaded, settings: Settings, given: Mapping[str, Any], column: str | None
 ) -> tuple[Profile, Sequence[Mapping[str, str]]]:
     """Also returns each source's own names of the columns that were matched by what they hold."""
     sources, headers = loaded.sources, loaded.headers
-    if all(source.format == LINKS for source in sources):
-        settings = replace(settings, files=True)
-        if not settings.label and LABEL in headers[0][1]:
-            settings = replace(settings, label=LABEL, task=CLASSIFICATION)
+    if all(source.has_files for source in sources):
+        settings = with_defaults(settings, sources, given)
     if not settings.id and all(ROW_ID in map(fold, header) for _, header in headers):
         settings = replace(settings, id=(ROW_ID,))
     renamed = match_columns(loaded, settings)

@@ -1,5 +1,6 @@
 """Read whole columns, and tell what each is. `audit` and `advise` start from this."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,21 +17,25 @@ from freshsplit._inputs.sources import Source
 from freshsplit._model import extras
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._model.settings import (
+    ANNOTATING,
     COMPANIONS,
     DIGEST,
     EMBEDDING,
+    HEIGHT,
     MULTILABEL,
     NEAR,
     PATH,
     PICTURE,
     REGRESSION,
     TEXT,
+    WIDTH,
     Settings,
 )
 from freshsplit._model.times import EPOCHS
 from freshsplit._model.words import fold, quoted
 from freshsplit._operations.ingest import near
 from freshsplit._operations.ingest.content import as_sampled, sample_size
+from freshsplit._operations.ingest.path_hints import Files, PathHint, hint_in
 from freshsplit._operations.ingest.timing import find_parser
 from freshsplit._rules.near.matches import Matches
 from freshsplit._rules.profile import names, roles, sequence
@@ -228,6 +233,19 @@ class Profile:
         return roles.groups(self.features, self.label)
 
     @cached_property
+    def path_hint(self) -> PathHint | None:
+        """A ledger does not record its folders, so there the paths start where they part."""
+        if not self.settings.files:
+            return None
+        if self._sources:
+            return hint_in(Files.of(self._sources), self.settings)
+        paths = self.written(PATH).to_pylist()
+        start, settings = len(os.path.commonpath(paths)) + 1, self.settings
+        steps = [path[start:].split("/") for path in paths]
+        has_classes = bool(settings.label) and not settings.is_annotated
+        return hint_in(Files(paths, steps, has_classes), settings)
+
+    @cached_property
     def run(self) -> sequence.Run | None:
         known = [self.columns[name] for name in self.settings.id]
         counters = [each for each in known + self.ids if each.kind == NUMBER]
@@ -292,6 +310,7 @@ class Profile:
             *settings.group,
             settings.time,
             *(DIGEST, COMPANIONS) * settings.files,
+            *(*ANNOTATING, WIDTH, HEIGHT) * settings.is_annotated,
         }
         taken |= {self._layout.names[at] for at in self._layout.passed_over}
         columns = [each for name, each in self.columns.items() if name not in taken]

@@ -19,6 +19,7 @@ from freshsplit._model.words import counted
 from freshsplit._operations.audit import contained, makeup, structure
 from freshsplit._operations.audit.checks import find_faults
 from freshsplit._operations.audit.subject import Fault, Subject
+from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.folders import settings_for
 from freshsplit._operations.ingest.intake import place_first
 from freshsplit._operations.ingest.request import BatchRequest
@@ -85,9 +86,12 @@ class Trials:
                 warnings.catch_warnings(action="ignore", category=FreshsplitWarning),
                 open_backend(Snapshot()) as backend,
             ):
-                settings, given = settings_for(self._sources, updated(Settings(), given), given)
+                settings, sources = updated(Settings(), given), self._sources
+                if settings.path_pattern != (self._base.get("path_pattern") or None):
+                    sources = with_file_columns(sources, settings)
+                settings, given = settings_for(sources, settings, given)
                 request = BatchRequest(settings, given, is_stored=False)
-                placed = place_first(backend, self._sources, request)
+                placed = place_first(backend, sources, request)
                 levels = np.full(placed.placement.lines + 1, -1)
                 for level, name in enumerate(settings.splits.names):
                     levels[np.flatnonzero(placed.placement.is_in(name))] = level

@@ -75,7 +75,9 @@ class Pictures:
 
     def _nameless(self) -> set[str]:
         hidden = self._index.snapshot.hidden if self._is_served else ()
-        return {id for place in hidden for id in answers.texts_of(self._index, [WIDTH], place)["id"]}
+        return {
+            id for place in hidden for id in answers.texts_of(self._index, [WIDTH], place)["id"]
+        }
 
     def _without_finds(self, known: pa.Table, named: set[str], source: str) -> list[str]:
         """Results leave those out. They also lack the pictures that came after they were made."""

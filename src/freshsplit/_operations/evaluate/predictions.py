@@ -22,7 +22,14 @@ from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.extras import require
 from freshsplit._model.looks import Look
-from freshsplit._model.scoring import BY_GRADER, PREDICTION, SCORE, check_metric, is_of_pictures, tries_in
+from freshsplit._model.scoring import (
+    BY_GRADER,
+    PREDICTION,
+    SCORE,
+    check_metric,
+    is_of_pictures,
+    tries_in,
+)
 from freshsplit._model.settings import DETECTION, MULTILABEL, OPEN_ENDED, SEGMENTATION
 from freshsplit._model.words import fold
 from freshsplit._operations.evaluate import from_log, systems, tables

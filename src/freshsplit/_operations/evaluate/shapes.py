@@ -137,7 +137,9 @@ class ShapeReader:
         if not (box and len(box) == 4 and all(map(_is_number, box)) and min(box[2:]) >= 0):
             raise ValueError(f"a {BOX} is {quoted(str(box))}, not left, top, width and height")
         if not _is_number(score := each.get(CONFIDENCE)):
-            raise ValueError(f"an object has no {CONFIDENCE}, which YOLO writes with save_conf=True")
+            raise ValueError(
+                f"an object has no {CONFIDENCE}, which YOLO writes with save_conf=True"
+            )
         (left, top, wide, high), (width, height) = box, size
         self._boxes["all"] += 1
         self._boxes["small"] += max(box) <= 1 < min(size)
@@ -155,7 +157,9 @@ class ShapeReader:
             found = self._by_id.get(str(value := each[CATEGORY]))
         if found is None:
             known = [f"{number} for {quoted(name)}" for number, name in self._by_id.items()]
-            raise ValueError(f"a class is {quoted(str(value))}; the ledger has {listed(known, most=5)}")
+            raise ValueError(
+                f"a class is {quoted(str(value))}; the ledger has {listed(known, most=5)}"
+            )
         return found
 
 

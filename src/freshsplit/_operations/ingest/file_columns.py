@@ -12,6 +12,7 @@ from freshsplit._inputs.catalogue import LABEL, SPLIT
 from freshsplit._inputs.columns import lay_over
 from freshsplit._inputs.companions import is_layout
 from freshsplit._inputs.sources import Hints, Source
+from freshsplit._model.commit import ROW_ID
 from freshsplit._model.path_patterns import PathPattern
 from freshsplit._model.settings import (
     ANNOTATIONS,
@@ -77,13 +78,13 @@ def _with_pattern(source: Source, pattern: PathPattern) -> Source:
         )
     table = _table(source)
     folders = [step for step in pattern.steps[:-1] if fold(step) != f"{{{SPLIT}}}"]
-    if folders and "{" in folders[0] and _has_class_folders(table):
+    if folders and "{" in folders[0] and has_class_folders(table):
         source = replace(source, content=table.drop_columns(LABEL))
     cells = zip(*filter(None, found), strict=True)
     return _with(source, dict(zip(pattern.names, map(list, cells), strict=True)))
 
 
-def _has_class_folders(table: pa.Table) -> bool:
+def has_class_folders(table: pa.Table) -> bool:
     return LABEL in table.column_names and ANNOTATIONS not in table.column_names
 
 
@@ -108,7 +109,7 @@ def _joined(source: Source, cells: Columns, table: str) -> Columns:
             f"{quoted('/'.join(steps[0]))}.",
             "Beside a folder, a table describes its files. Give it a column with their names.",
         )
-    others = {name: column for name, column in cells.items() if name != key}
+    others = {name: column for name, column in cells.items() if name not in (key, ROW_ID)}
     for its, path in zip(lines, steps, strict=True):
         if len({tuple(column[at] for column in others.values()) for at in its}) > 1:
             raise InputError(
@@ -165,7 +166,7 @@ def _with(source: Source, columns: Columns) -> Source:
         if fold(name) not in own:
             name = fold(name) if fold(name) in (LABEL, SPLIT) else name
             table = table.drop_columns(same).append_column(name, pa.array(cells, pa.string()))
-        elif fold(name) not in (WIDTH, HEIGHT, PATH):
+        elif fold(name) not in (WIDTH, HEIGHT, PATH, DIGEST):
             raise InputError(
                 f"The files of {source.name} have a column {quoted(name)} of their own.",
                 "Give the other one another name.",

@@ -1,6 +1,7 @@
 """The settings that follow where the first batch is a folder of files."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from freshsplit._inputs.catalogue import LABEL, SPLIT
@@ -53,6 +54,14 @@ def settings_for(
         warn(f"The folders' own split is not kept. To adopt it, add --split-column {SPLIT}.")
     near = {PATH: PICTURE} if settings.ties_near else {}
     return updated(Settings(files=True, near=near), chosen), chosen
+
+
+def with_defaults(
+    settings: Settings, sources: Sequence[Source], given: Mapping[str, Any]
+) -> Settings:
+    """For folders that are only looked at."""
+    found = defaults_for(sources, given).items()
+    return updated(replace(settings, files=True), {k: v for k, v in found if not given.get(k)})
 
 
 def defaults_for(sources: Sequence[Source], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -75,7 +75,9 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
         blank,
         settings=settings,
         columns=layout.names,
-        batch=Batch(name, request.kind, rows, request.append, held_out=request.hold_out) if name else None,
+        batch=Batch(name, request.kind, rows, request.append, held_out=request.hold_out)
+        if name
+        else None,
         skipped=arrival.known,
         corrected=arrival.corrected,
     )

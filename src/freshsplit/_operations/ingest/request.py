@@ -10,9 +10,11 @@ from freshsplit._model.arguments import updated
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
+from freshsplit._model.warnings import warn
 from freshsplit._operations.ingest.adoption import for_splits, unsized
 from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.folders import settings_for
+from freshsplit._operations.ingest.path_hints import Files, hint_in
 from freshsplit.errors import UsageError
 
 
@@ -52,4 +54,7 @@ def first_batch(
         sources_by_split(data, *how) if isinstance(data, Mapping) else resolve_sources(data, *how)
     )
     sources = with_file_columns(sources, settings)
-    return sources, BatchRequest(*settings_for(sources, settings, given))
+    request = BatchRequest(*settings_for(sources, settings, given))
+    if request.settings.files and (hint := hint_in(Files.of(sources), request.settings)):
+        warn(f"{hint.sign} This split may part them. To prevent that, {hint.cure}.")
+    return sources, request

@@ -23,7 +23,10 @@ from freshsplit._model.settings import CLASSIFICATION, Settings
 from freshsplit._model.words import fold
 from freshsplit._operations.audit.profile import Profile, asks_near
 from freshsplit._operations.evaluate.precision import recorded_spread
+from freshsplit._operations.ingest.file_columns import with_file_columns
+from freshsplit._operations.ingest.folders import settings_for, with_defaults
 from freshsplit._operations.ingest.intake import place_first
+from freshsplit._operations.ingest.path_hints import Files, hint_in
 from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._rules import odds
 from freshsplit._rules.look_debt import luck
@@ -48,13 +51,19 @@ class Question:
 
 def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice:
     check_counts(1, models=question.models, looks=question.looks)
-    implied = FUTURE if given.get("time") else NEW_GROUPS if given.get("group") else None
-    goal = parse_choice(
-        str(question.goal or implied or NEW_ROWS).replace("_", "-"), GOALS, "--goal"
-    )
+    asked = question.goal and parse_choice(str(question.goal).replace("_", "-"), GOALS, "--goal")
     margin = None if question.margin is None else parse_margin(question.margin)
     settings = updated(Settings(), given, ColumnArguments)
     sources = resolve_sources(frames.in_memory(data), parse_reading(given), hints_for(settings))
+    sources, hint = with_file_columns(sources, settings), None
+    if sources[0].has_files:
+        hint = hint_in(Files.of(sources), with_defaults(settings, sources, given))
+        if hint and hint.settings and asked != NEW_ROWS:
+            settings = updated(settings, hint.settings)
+            given, sources = {**given, **hint.settings}, with_file_columns(sources, settings)
+        settings = with_defaults(settings, sources, given)
+    implied = FUTURE if settings.time else NEW_GROUPS if settings.group else None
+    goal = asked or implied or NEW_ROWS
     with open_backend(Snapshot()) as backend:
         loaded = load(backend, sources)
         layout = lay_over(loaded.headers, settings)
@@ -66,6 +75,10 @@ def advise(data: object, question: Question, given: Mapping[str, Any]) -> Advice
         plan = Strategy(profile, goal, given, odds.rows_for(margin, spread) if margin else None)
         if not (question.goal or implied):
             plan.warnings.append("No --goal was given, so this is the advice for new-rows.")
+        if hint and settings.path_pattern:
+            plan.reasons.insert(0, hint.sign)
+        elif hint:
+            plan.warnings.append(f"{hint.sign} To keep them together, {hint.cure}.")
         commit = _try_out(plan, sources)
         seasons.check(plan, commit)
         return _advice(
@@ -106,7 +119,8 @@ def _try_out(plan: Strategy, sources: list[Source]) -> Commit:
 def _place(settings: Mapping[str, Any], sources: list[Source]) -> tuple[Commit, list[str]]:
     with warnings.catch_warnings(record=True) as told, open_backend(Snapshot()) as backend:
         warnings.simplefilter("always", FreshsplitWarning)
-        placed = place_first(backend, sources, BatchRequest(updated(Settings(), settings)))
+        request = BatchRequest(*settings_for(sources, updated(Settings(), settings), settings))
+        placed = place_first(backend, sources, request)
     return placed.commit, [str(each.message) for each in told if each.category is FreshsplitWarning]
 
 

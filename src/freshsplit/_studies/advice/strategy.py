@@ -8,10 +8,12 @@ import numpy as np
 from freshsplit._model.findings import FUTURE, NEW_GROUPS
 from freshsplit._model.settings import (
     CLASSIFICATION,
+    DETECTION,
     EMBEDDING,
     MULTILABEL,
     OPEN_ENDED,
     PICTURE,
+    SEGMENTATION,
     TEXT,
 )
 from freshsplit._model.words import counted, listed, quoted, quoted_list
@@ -29,6 +31,7 @@ from freshsplit.errors import InputError
 _PERIODS = (("mo", 30.4, 24), ("w", 7, 6), ("d", 1, 1))
 """Each with its days, and the fewest days that are rounded to it."""
 _MIXES = {CLASSIFICATION: "mix of classes", MULTILABEL: "share of each label"}
+_MIXES |= dict.fromkeys((DETECTION, SEGMENTATION), "share of each class's pictures and objects")
 
 
 class Strategy:
@@ -78,7 +81,9 @@ class Strategy:
         )
         # An id may repeat only along with its whole row.
         fitting = [each.name for each in profile.ids if len(each.sizes) == whole]
-        if fitting and not profile.settings.id:
+        if profile.settings.files and not profile.settings.id:
+            self.reasons.append("A file is known by its content, whatever its name.")
+        elif fitting and not profile.settings.id:
             self.settings = {"id": fitting[:1]} | self.settings
             self.reasons.append(
                 f"{quoted(fitting[0])} names each row, so a later file can repeat rows."

@@ -9,13 +9,10 @@ import pandas as pd
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
-from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.corpus.parts import are_rows
-from freshsplit._inputs.splits import named_sources
 from freshsplit._keys.index import open_index
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AuditArguments
-from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import RESERVE, usual_level
 from freshsplit._model.words import listed
@@ -27,6 +24,7 @@ from freshsplit._operations.audit.opening import (
     profile_of_files,
     profile_of_ledger,
     refuse_ledgers_own,
+    sources_of_splits,
     splits_of_files,
     withheld,
 )
@@ -39,13 +37,8 @@ def of_files(splits: Sequence[object], request: CorpusRequest) -> Audit:
     """A split that is named like `train` is not held out, unless it is all there is."""
     given, column = request.given, request.split_column
     settings = _settings(Settings(), given)
-    named = named_sources(
-        [_as_table(each) if are_rows(each) else each for each in splits],
-        parse_reading(given),
-        hints_for(settings),
-        column is not None,
-        is_held_out=True,
-    )
+    splits = [_as_table(each) if are_rows(each) else each for each in splits]
+    named = sources_of_splits(splits, settings, given, column, is_held_out=True)
     with open_backend(Snapshot()) as backend:
         profile, renamed = profile_of_files(load(backend, named.sources), settings, given, column)
         names, level, files, by_split = splits_of_files(profile, named, column)

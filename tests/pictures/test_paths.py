@@ -28,6 +28,7 @@ def _split(shot):
     return "train" if shot < 3 else "test"
 
 
+@pytest.mark.filterwarnings("ignore:The class mix")
 def test_a_pattern_gives_the_label_and_the_group_in_every_batch():
     ledger = freshsplit.init(subjects(), path_pattern="{label}/{patient}/*", **OPEN)
     assert ledger.status().settings["group"] == ["patient"]
@@ -51,7 +52,8 @@ def test_a_table_is_joined_by_file_name(key):
     lines = (f"{n // 4:03};{key.format(n)}\n" for n in reversed(range(48)))
     write("meta.csv", "Patient ID;image\n" + "".join(lines))
     ledger = freshsplit.init([yolo("data", scenes(48)), "meta.csv"], **OPEN)
-    assert crossing(parts := parts_of(ledger), "Patient ID") == 0
+    parts = parts_of(ledger)
+    assert crossing(parts, "Patient ID") == 0
     for path, patient in parts[0][["path", "Patient ID"]].to_numpy():
         assert patient == f"{int(Path(path).stem[5:]) // 4:03}"
 

@@ -34,7 +34,7 @@ from freshsplit.errors import InputError
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _MASKS = ("SegmentationClass", "SegmentationObject")
 _LISTS = ("train", "val", "valid", "validation", "test")
-_XML = "xml"
+NESTED = "xml"
 """The field for elements that are more than a text, as they were written."""
 _TAG, _WHOLE = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII), re.compile(r"0|-?[1-9]\d{0,14}")
 _IMPLIED = {"area", "yolo"}
@@ -144,7 +144,7 @@ def _fields(element: Element, known: Sequence[str]) -> dict[str, Any]:
     found, times, rest = dict[str, Any](), Counter(each.tag for each in element), ""
     for child in (each for each in element if each.tag not in known):
         is_plain = not (len(child) or child.attrib) and times[child.tag] == 1
-        if is_plain and _TAG.fullmatch(child.tag) and child.tag not in (CLASS, BOX, _XML, "id"):
+        if is_plain and _TAG.fullmatch(child.tag) and child.tag not in (CLASS, BOX, NESTED, "id"):
             text = (child.text or "").strip()
             found[child.tag] = int(text) if _WHOLE.fullmatch(text) else text
         else:
@@ -152,7 +152,7 @@ def _fields(element: Element, known: Sequence[str]) -> dict[str, Any]:
             rest += ElementTree.canonicalize(
                 ElementTree.tostring(child, "unicode"), strip_text=True
             )
-    return found | ({_XML: rest} if rest else {})
+    return found | ({NESTED: rest} if rest else {})
 
 
 def _number(text: str) -> float:
@@ -216,7 +216,7 @@ def _as_xml(item: Item, written: Written) -> bytes:
 
 def _fill(element: Element, fields: Mapping[str, Any], is_own: bool, written: Written) -> None:
     for key, value in fields.items():
-        if key == _XML and is_own:
+        if key == NESTED and is_own:
             element.extend(ElementTree.fromstring(f"<all>{value}</all>"))
         elif isinstance(value, str | int | float) and _TAG.fullmatch(key):
             SubElement(element, key).text = str(value)

@@ -133,7 +133,7 @@ def _joined(source: Source, cells: Columns, table: str) -> Columns:
 
 
 def _lines(paths: Sequence[str], column: Sequence[str | None]) -> list[list[int]]:
-    """For each path, the lines that end with it; or else those that are its longest end."""
+    """For each path, the lines that end with it; or else those that share its longest end."""
     whole, ending = dict[str, list[int]](), dict[str, list[int]]()
     for at, cell in enumerate(column):
         ends = _ends((cell or "").strip().replace("\\", "/").casefold().removeprefix("./"))
@@ -144,9 +144,8 @@ def _lines(paths: Sequence[str], column: Sequence[str | None]) -> list[list[int]
     def find(path: str) -> list[int]:
         bare = path.removesuffix(name_of(path)) + stem_of(path)
         able = [whole.get(path), whole.get(bare), ending.get(path), ending.get(bare)]
-        able += [
-            whole.get(end) for ends in zip(_ends(path), _ends(bare), strict=True) for end in ends
-        ]
+        ends = [end for pair in zip(_ends(path), _ends(bare), strict=True) for end in pair]
+        able += [*map(whole.get, ends), *map(ending.get, ends)]
         return next(filter(None, able), [])
 
     return [*map(find, paths)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from freshsplit._inputs.annotated import format_named, without_collector
+from freshsplit._inputs.annotated import format_named, voc, without_collector
 from freshsplit._inputs.annotated.outgoing import Catalogue, Item, Names
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID, DatasetFeatures
@@ -16,6 +16,8 @@ from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._operations.output import class_folders
 from freshsplit._values import answers
+
+_NAMES = {voc.NESTED: "nested XML elements"}
 
 
 class Layout:
@@ -44,7 +46,9 @@ class Layout:
         self._columns = {place: table.column_names for place, table in tables.items()}
         self._sealed, self.heads = sealed, self._written.heads
         if lost := self._written.lost:
-            what = [f"{quoted(name)} ({times:,})" for name, times in sorted(lost.items())]
+            what = [
+                f"{_NAMES.get(name) or quoted(name)} ({n:,})" for name, n in sorted(lost.items())
+            ]
             warn(
                 f"{format.upper()} has no place for {listed(what, most=20)}. Every box is there, "
                 "and the ledger keeps the rest."

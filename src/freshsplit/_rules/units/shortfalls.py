@@ -80,7 +80,7 @@ def _absent(table: UnitTable, by_part: Ints, version: int) -> list[str]:
             rare.append(f"{_name(part, settings)} ({counted(line.sum())})")
         else:
             clustered.append(f"{_name(part, settings)} (in {counted(holders[index], one, many)})")
-    mostly = 2 * len(rare) > len(table.parts) > 2 * splits
+    mostly = 2 * len(rare) > len(table.parts) > 2 * splits and not settings.is_annotated
     hint = " If it is a quantity, write it as plain numbers and use --task regression."
     sentences = (
         (rare, "Too few rows to reach every split in {}. Train is served first." + hint * mostly),

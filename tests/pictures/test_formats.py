@@ -74,7 +74,9 @@ def test_coco_loses_nothing():
     assert {id: each for part in parts for id, each in part.imgs.items()} == before.imgs
     for key in ("info", "licenses", "categories"):
         assert parts[0].dataset[key] == before.dataset[key]
-    assert all(path.is_symlink() for path in Path("out/train").iterdir())
+    for path in Path("out/train").iterdir():
+        assert path.samefile(f"data/all/{path.name}")
+        assert not path.is_symlink()
     with pytest.warns(FreshsplitWarning, match=r'"attributes" \(1\).*"keypoints" \(1\), "license"'):
         freshsplit.split("data", out="lossy", format="yolo", splits="60/20/20")
 
@@ -164,7 +166,7 @@ def test_an_add_reads_only_what_is_new_or_changed(writer, monkeypatch):
     monkeypatch.setattr(memo, "_COARSE_TICK", memo._TICK)
     writer("data", SCENES), time.sleep(0.05)
     ledger = freshsplit.init("data", **OPEN)
-    writer("data", scenes(1, 40))
+    writer("data", scenes(1, 40)), ledger.export("out", format="coco")
     read, each = set(), memo.Memo.each
 
     def noting(self, kind, paths, reader):

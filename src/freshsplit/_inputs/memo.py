@@ -25,7 +25,7 @@ class Memo:
         known, now = self._kinds().setdefault(kind, {}), time.time_ns()
         try:
             stamps = {path: _stamp(path) for path in paths}
-            new = [path for path, stamp in stamps.items() if known.get(path, [0])[0] != stamp]
+            new = [path for path, stamp in stamps.items() if not _is_same(known.get(path), stamp)]
             with ThreadPoolExecutor() as pool:
                 found = dict(zip(new, pool.map(read, new), strict=True))
         except OSError as error:
@@ -35,7 +35,7 @@ class Memo:
                 "`freshsplit restore`.",
             ) from error
         for path, fact in found.items():
-            changed = stamps[path][-1]
+            changed = stamps[path][3]
             if now - changed > (_TICK if changed % _SECOND else _COARSE_TICK):
                 known[path], self.is_changed = [stamps[path], fact], True
         return [found[path] if path in found else known[path][1] for path in paths]
@@ -56,6 +56,12 @@ class Memo:
 
 
 def _stamp(path: str) -> list[int]:
-    """No program can set the last back."""
     status = os.stat(path)  # noqa: PTH116 (several times as quick)
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return [status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns, status.st_nlink]
+
+
+def _is_same(known: Any, stamp: list[int]) -> bool:
+    """No program can set the time of the last change back; but an export's hard link moves it."""
+    if not known or known[0][:3] != stamp[:3]:
+        return False
+    return known[0][3] == stamp[3] or max(known[0][4], stamp[4]) > 1

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from freshsplit._inputs.annotated import format_named, voc, without_collector
 from freshsplit._inputs.annotated.outgoing import Catalogue, Item, Names
+from freshsplit._inputs.formats import COCO
 from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID, DatasetFeatures
 from freshsplit._model.extras import require
@@ -44,6 +45,7 @@ class Layout:
                 class_folders.refuse_changed(place, rows)
             self._written = format_named(format).write(self._items, Catalogue.of(features))
         self._columns = {place: table.column_names for place, table in tables.items()}
+        self._is_hard = format == COCO  # supervision follows no symbolic link out of its folder
         self._sealed, self.heads = sealed, self._written.heads
         if lost := self._written.lost:
             what = [
@@ -71,7 +73,9 @@ class Layout:
         for place, rows in self._rows.items():
             pairs = [*zip(written.pictures[place], rows, strict=True)]
             origins = {name: row[PATH] for name, row in pairs}
-            class_folders.place_files(staging, origins, link and place not in self._sealed)
+            class_folders.place_files(
+                staging, origins, link and place not in self._sealed, self._is_hard
+            )
             class_folders.write_ids(staging / f"{place}.csv", self._columns[place], pairs)
         return {place: len(rows) for place, rows in self._rows.items()}
 

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -90,10 +91,16 @@ def write_files(staging: Path, items: list[Item], link: bool) -> None:
         place_files(staging, {item.name: item.row[PATH], **item.companions}, link)
 
 
-def place_files(staging: Path, origins: Mapping[str, Path | str], link: bool) -> None:
+def place_files(
+    staging: Path, origins: Mapping[str, Path | str], link: bool, is_hard: bool = False
+) -> None:
     for folder in {name.rpartition("/")[0] for name in origins}:
         (staging / folder).mkdir(parents=True, exist_ok=True)
     for name, origin in origins.items():
+        if link and is_hard:
+            with suppress(OSError):  # as on another disk
+                os.link(os.path.realpath(origin), f"{staging}/{name}")
+                continue
         (os.symlink if link else shutil.copyfile)(origin, f"{staging}/{name}")
 
 

@@ -89,7 +89,7 @@ def _fitted(table: UnitTable, goal: Goal, free: Flags, placed: Ints) -> Floats:
     This is iterative proportional fitting: odds rise where a unit's classes fall short.
     """
     all_parts = table.by_part
-    wanted = np.maximum(goal.targets[:, 1 : goal.main] - (all_parts.T @ placed).T, 0)
+    wanted = np.maximum(goal.targets[:, 1 : 1 + len(table.parts)] - (all_parts.T @ placed).T, 0)
     parts, count = all_parts[free], table.count[free, None]
     odds = _shares((goal.odds[free] + _LEAST_ODDS) * goal.allowed[free])
     for _ in range(_FITTING_ROUNDS):

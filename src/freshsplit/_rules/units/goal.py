@@ -17,7 +17,7 @@ SIZE = 0
 # Weights in the chi-square, beside 1 for each class. Those of the size and of the count of
 # units are multiplied by the number of classes, so that many classes do not drown them.
 _SIZE, _UNITS, _SOURCE, _COMBINATION, _HALF, _WEAR = 0.25, 0.03, 0.25, 0.25, 2.0, 1.0
-_OBJECTS = 1.0
+_OBJECTS = 25.0  # with less, a class of three pictures is spread over the splits at any price
 # Prices of an absence, where 1 is that of a class in a held-out split.
 _IN_TRAIN, _OF_A_REFRESH, _EMPTY_SPLIT = 2, 10**6, 10**9
 _MOST_COMBINATIONS = 200
@@ -42,7 +42,7 @@ class Goal:
     features: sparse.csr_array
     """One unit's amount of each, by line."""
     main: int
-    """How many of them are the size and the parts."""
+    """How many of them are the size, the parts and the objects."""
     weights: Floats
     targets: Floats
     """By level and feature, as are the prices."""
@@ -76,11 +76,11 @@ def set_goal(table: UnitTable, flows: Ints, owed: Floats, reach: Reach, must_fil
     blocks = [
         _Block(_column(table.size), _SIZE * classes, prices=filled[:, None]),
         parts,
+        *(objects := [*_objects(table)]),
         _sources(table, flows, reach),
         # With these two in proportion, no split is filled with small groups or large ones.
         _Block(_column(several), evenness * rows_a_group),
         _Block(_column(table.size * several), evenness),
-        *_objects(table),
         *_coarser_and_finer(table),
         *_wear(table, flows),
     ]
@@ -95,7 +95,7 @@ def set_goal(table: UnitTable, flows: Ints, owed: Floats, reach: Reach, must_fil
     ]
     return Goal(
         sparse.hstack([block.features for block in blocks], format="csr"),
-        1 + len(table.parts),
+        1 + len(table.parts) + sum(block.features.shape[1] for block in objects),
         np.concatenate([np.full(block.features.shape[1], block.weight) for block in blocks]),
         np.hstack(targets),
         np.hstack(prices),
@@ -131,7 +131,9 @@ def _objects(table: UnitTable) -> Iterator[_Block]:
     if table.by_object is not None and table.settings.label in table.settings.balanced:
         is_class = [part.column == 0 and bool(part.value) for part in table.parts]
         if (boxes := table.by_object[:, np.flatnonzero(is_class)]).nnz:
-            yield _Block(boxes, _OBJECTS)
+            weights = 1 / (totals := table.count @ boxes).clip(1)
+            weights *= _OBJECTS * np.count_nonzero(totals) / math.fsum(weights[totals > 0])
+            yield _Block(boxes, weights)
 
 
 def _sources(table: UnitTable, flows: Ints, reach: Reach) -> _Block:

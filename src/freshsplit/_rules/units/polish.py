@@ -26,6 +26,7 @@ def polish(table: UnitTable, goal: Goal, placed: Ints, rng: SeededRng) -> None:
     # The worst bin of a quantity says little, since its neighbours can make up for it.
     has_classes = len(table.parts) > 1 and not table.settings.bins
     is_few = 1 < len(lines) <= _MOST_UNITS and len(table.parts) <= _MOST_PARTS
+    has_classes &= not table.settings.is_annotated  # boxes are no share of a split's rows
     if not (has_classes and is_few and (table.size[lines] > 1).any()):
         return
     np.subtract.at(placed, (lines, levels), 1)

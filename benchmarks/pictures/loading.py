@@ -54,7 +54,7 @@ def supervision_voc(out, split):
 
 
 def torchvision_voc(out, split):
-    for _, told in VOCDetection(out.parents[1], image_set=split.replace("validation", "val")):
+    for _, told in VOCDetection(out.parents[1], "2007", split.replace("validation", "val")):
         for each in told["annotation"]["object"]:
             yield each["name"], [float(each["bndbox"][c]) for c in ("xmin", "ymin", "xmax", "ymax")]
 
@@ -79,7 +79,7 @@ def main(*datasets):
             wanted = [*from_coco(whole["annotations"], whole["categories"])]
             for load in LOADERS:
                 library, format = load.__name__.split("_")
-                out = Path(scratch, format, "VOCdevkit/VOC2012")
+                out = Path(scratch, format, "VOCdevkit/VOC2007")
                 splits = freshsplit.split(dataset, out=out, format=format).files
                 found = [each for split in splits for each in load(out, split)]
                 print(

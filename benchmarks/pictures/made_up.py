@@ -37,14 +37,11 @@ def generate(pictures, boxes_a_picture, classes, seed, corners=0):
 
 
 def write(whole, folder):
-    """Each picture differs from the others by what follows its end."""
+    """The pictures are far smaller than the annotations state, and each is different."""
     Path(folder, "images").mkdir(parents=True, exist_ok=True)
-    Image.new("1", (WIDTH, HEIGHT)).save(blank := Path(folder, "blank"), "png")
-    start = blank.read_bytes()
-    blank.unlink()
     for each in whole["images"]:
         if not (path := Path(folder, "images", each["file_name"])).exists():
-            path.write_bytes(start + str(each["id"]).encode())
+            Image.frombytes("L", (4, 3), each["id"].to_bytes(12)).save(path)
     Path(folder, "instances.json").write_text(json.dumps(whole))
     return folder
 

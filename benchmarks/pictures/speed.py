@@ -10,18 +10,19 @@ from pathlib import Path
 import made_up
 
 import freshsplit
+from freshsplit._inputs import pictures
 from freshsplit._inputs.memo import Memo
 
 PICTURES, BOXES, CLASSES, CORNERS = 120_000, 860_000, 80, 24
 """With outlines of so many corners, the file is about as large as COCO's."""
 
 
-def make(folder, pictures):
+def make(folder, count):
     whole = made_up.generate(round(PICTURES * 1.01), BOXES / PICTURES, CLASSES, 0, CORNERS)
-    objects = [each for each in whole["annotations"] if each["image_id"] < pictures]
-    made_up.write(whole | {"images": whole["images"][:pictures], "annotations": objects}, folder)
+    objects = [each for each in whole["annotations"] if each["image_id"] < count]
+    made_up.write(whole | {"images": whole["images"][:count], "annotations": objects}, folder)
     megabytes = Path(folder, "instances.json").stat().st_size / 1e6
-    print(f"{pictures:,} pictures, {len(objects):,} boxes, {megabytes:.0f} MB")
+    print(f"{count:,} pictures, {len(objects):,} boxes, {megabytes:.0f} MB")
 
 
 def load(folder):
@@ -44,15 +45,23 @@ def export(folder):
 
 def timed(step, folder):
     """In all, of that with the pictures' files, and the peak of memory."""
-    each, with_files = Memo.each, []
+    spans = []
 
-    def timed_each(*arguments):
-        start, found = time.perf_counter(), each(*arguments)
-        with_files.append(time.perf_counter() - start)
-        return found
+    def clocked(function):
+        def call(*arguments):
+            start, found = time.perf_counter(), function(*arguments)
+            spans.append((start, time.perf_counter()))
+            return found
 
-    Memo.each, start = timed_each, time.perf_counter()
+        return call
+
+    Memo.each, pictures.digest_files = clocked(Memo.each), clocked(pictures.digest_files)
+    start = reached = time.perf_counter()
     step(folder)
+    with_files = []
+    for begin, end in sorted(spans):  # those of two threads overlap
+        with_files.append(max(end - max(begin, reached), 0))
+        reached = max(reached, end)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return time.perf_counter() - start, sum(with_files), peak
 

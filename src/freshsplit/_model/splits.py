@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from itertools import count
 
 from freshsplit._model.amounts import Amount, parse_amount, parse_number, show_amount
@@ -77,6 +78,7 @@ def parse_splits(value: SplitsArgument) -> Splits:
     return _by_name([(name.strip(), size if equals else None) for name, equals, size in pairs])
 
 
+@lru_cache(2**10)
 def usual_level(name: str) -> int | None:
     """0, 1 or 2, if a name has one of the words for train, validation or test.
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from freshsplit._model.scoring import METRICS, grades_answers
@@ -138,12 +139,16 @@ def parts(stratum: str, settings: Settings) -> list[Part]:
     return [*dict.fromkeys(found)] if settings.is_annotated else found
 
 
+_part = lru_cache(2**14)(Part)
+"""Making one takes longer than finding it."""
+
+
 def with_repeats(stratum: str, settings: Settings) -> list[Part]:
     """A picture has a class as often as it has an object of it."""
     if not has_parts(settings):
         return [Part(0, stratum)]
     columns: list[list[str]] = json.loads(stratum)
-    return [Part(index, value) for index, values in enumerate(columns) for value in values or [""]]
+    return [_part(at, value) for at, values in enumerate(columns) for value in values or [""]]
 
 
 def show_value(part: Part, settings: Settings) -> str:

@@ -66,7 +66,9 @@ def read(found: Found, named: Sequence[str], by_split: bool) -> tuple[Any, dict[
 
     with without_collector():
         dataset = format_named(found.format).read(found.folder, found.files)
-        return as_table(dataset, found.folder, named, by_split), dataset.about
+        table, about = as_table(dataset, found.folder, named, by_split), dataset.about
+        del dataset  # before the collector is back
+    return table, about
 
 
 @contextmanager

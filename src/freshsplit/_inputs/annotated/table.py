@@ -114,11 +114,12 @@ def _check_boxes(pictures: Sequence[Picture], sizes: Sequence[Size], folder: Fol
         )
 
     try:
-        boxes = np.array(given).reshape(len(given), 4)
-    except ValueError:
-        boxes = np.array([])
-    if len(boxes) < len(given) or boxes.dtype.kind not in "if":
-        raise InputError(f"{first([*map(_is_no_box, given)])}.", "A box is four numbers.")
+        listed = pa.array(given, pa.list_(pa.float64(), 4))
+        boxes = listed.flatten().to_numpy().reshape(len(given), 4)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(
+            f"{first([*map(_is_no_box, given)])}.", "A box is four numbers."
+        ) from error
     start, extent, limit = boxes[:, :2], boxes[:, 2:], np.array(sizes)[owner]
     middle = start + extent / 2
     is_inside = (extent >= 0) & (middle >= -_SLACK) & (middle <= limit + _SLACK)

@@ -12,7 +12,7 @@ from freshsplit._batch.samples import sample
 from freshsplit._inputs.columns import Layout
 from freshsplit._inputs.pictures import locate
 from freshsplit._model import extras
-from freshsplit._model.settings import BYTES, DETAILS, PATH, PIXELS, TEXT, Settings
+from freshsplit._model.settings import ANNOTATIONS, BYTES, DETAILS, PATH, PIXELS, TEXT, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold
 from freshsplit._rules.near.kinds import holds_file, is_picture
@@ -67,7 +67,10 @@ def choose(loaded: Loaded, layout: Layout, settings: Settings, is_stored: bool) 
         return Choice(layout)
     sizes = loaded.sizes
     share = sample_size(len(layout.names)) / sum(sizes)
-    drawn, chats = sample(loaded, layout, [share] * len(sizes))
+    unread = [*map(layout.index, (ANNOTATIONS, DETAILS) * settings.is_annotated)]
+    drawn, chats = sample(
+        loaded, replace(layout, labels=(*layout.labels, *unread)), [share] * len(sizes)
+    )
     columns = as_sampled(layout.names, (row for rows in drawn for row in rows), sum(sizes), chats)
     free = [columns[at] for at in layout.content]
     unused = [

@@ -57,7 +57,7 @@ def read_keys(
     settings = choice.applied(settings) if choice else settings
     keyed = with_keys(batch, settings, parser, salt)
     _refuse_faults(keyed, settings, source)
-    if settings.by_file and (unread := keyed.unread()).rows:
+    if settings.by_file and not settings.files and (unread := keyed.unread()).rows:
         warn(
             f"{source} names {counted(unread.rows, 'file')} that cannot be found, such as "
             f"{quoted(unread.example)}. Those are compared by their paths, so a copy under "

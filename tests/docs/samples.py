@@ -1,5 +1,6 @@
 """Made-up files, a ledger and variables, under the names that the examples use."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import freshsplit
 from tests.evaluation import QUESTIONS, answers
-from tests.helpers import run, save, sentences
+from tests.helpers import run, save, sentences, write
+from tests.pictures.scenes import coco, detections, draw, scenes
 
 FEATURES = ["age", "pulse"]
 
@@ -74,6 +76,10 @@ def write_files():
         path = Path("photos", ["cat", "dog"][number % 2], f"{number}.jpg")
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(path)
+        draw(f"scans/{['well', 'sick'][number % 2]}/p{number % 12}/{number}.png", number)
+    coco("animals", scenes(48)), coco("new-farm", scenes(12, 48))
+    write("results.json", json.dumps(detections("animals/annotations/instances_all.json")))
+    write("farms.csv", "file,farm\n" + "".join(f"scene{n}.png,{n // 4}\n" for n in range(48)))
 
 
 def start_ledger():

@@ -46,10 +46,12 @@ def supervision_yolo(out, split):
 
 
 def supervision_voc(out, split):
-    """It reads all splits at once, and takes 1 from every corner."""
+    """It reads all splits at once, and takes 1 from the left and the top."""
     paths = (str(out / each) for each in ("JPEGImages", "Annotations"))
     return (
-        from_supervision(sv.DetectionDataset.from_pascal_voc(*paths), 1) if split == "train" else ()
+        from_supervision(sv.DetectionDataset.from_pascal_voc(*paths), [1, 1, 0, 0])
+        if split == "train"
+        else ()
     )
 
 

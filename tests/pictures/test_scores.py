@@ -1,6 +1,7 @@
 """mAP, Dice and IoU."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,10 @@ from sklearn.metrics import f1_score, jaccard_score
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, UsageError
+from freshsplit._scoring.intervals import estimate
+from freshsplit._scoring.matches import packed
+from freshsplit._scoring.metrics import named
+from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._store.looks import read_looks
 from freshsplit._store.results import read_results
 from tests.helpers import by_batch, run, wear, write
@@ -55,7 +60,7 @@ def test_map_is_that_of_pycocotools_in_every_form(ledger):
             .open("a") as f
         ):
             f.write(text)
-    named = [
+    by_name = [
         {"file_name": files[e["image_id"]], "class": CLASSES[e["category_id"] - 1]} | e
         for e in found
     ]
@@ -63,7 +68,7 @@ def test_map_is_that_of_pycocotools_in_every_form(ledger):
     def model(rows):
         return [[e for e in found if files[e["image_id"]] == Path(p).name] for p in rows["path"]]
 
-    forms = {"list": found, "file": write("r.json", json.dumps(found)), "named": named}
+    forms = {"list": found, "file": write("r.json", json.dumps(found)), "named": by_name}
     for name, given in (forms | {"yolo": "yolo", "model": model}).items():
         score = ledger.score(given, name=name)
         assert exact(ledger, name) == pytest.approx(wanted, abs=1e-12), name
@@ -241,3 +246,16 @@ def test_a_server_scores_sealed_pictures_by_their_sealed_names():
         with pytest.raises(InputError, match="lack all 36"):
             ada.score(detections("data/annotations/instances_all.json"), split="test")
     assert wear(ledger).looks == 1
+
+
+def test_the_interval_allows_for_map_being_high_on_few_objects():
+    """Every object is found, among as many false finds, so on many objects the AP is a half."""
+    rng, at, metric = np.random.default_rng(0), np.arange(120), named("map")
+    matches = [
+        packed([(n % 40, score, n, hit, 0) for score, hit in its])
+        for n in at
+        for its in [[(np.nan, 0), (rng.random(), 1023), (rng.random(), 0)]]
+    ]
+    rows = LabelsAndPredictions((), at, at, at, at, at, matches=np.array(matches, object))
+    plain, found = (estimate(replace(metric, flatters_few=is_so), rows) for is_so in (False, True))
+    assert found.interval[0] < 0.52 < plain.interval[0]

@@ -8,7 +8,14 @@ from scipy.special import bdtr, betaincinv, gammaincinv, ndtr, ndtri
 
 from freshsplit._model.plan import Floats
 from freshsplit._model.scores import Interval
-from freshsplit._scoring.jackknife import UPPER, in_periods, left_out, spread, spreads_in_time
+from freshsplit._scoring.jackknife import (
+    UPPER,
+    flattery,
+    in_periods,
+    left_out,
+    spread,
+    spreads_in_time,
+)
 from freshsplit._scoring.metric import Metric, Shares
 from freshsplit._scoring.rows import LabelsAndPredictions
 
@@ -67,8 +74,10 @@ def estimate(
         sameness = "shows no spread in the metric" if error == 0 else "has too few rows of a class"
         return _without_interval(value, error, f"{sameness}, so there is no interval")
     error = error if error > 0 else (high - low) / 4
-    step = 1 / shares.evidence if shares else 0
-    return Estimate(value, min(error, (high - low) / 2), (low, high), step=step)
+    step, error = 1 / shares.evidence if shares else 0, min(error, (high - low) / 2)
+    if metric.flatters_few:
+        low = max(low - flattery(metric, rows), 0.0)
+    return Estimate(value, error, (low, high), step=step)
 
 
 def difference(

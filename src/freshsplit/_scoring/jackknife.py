@@ -16,7 +16,7 @@ _PARTS, _FEWER_PARTS, _MANY_CELLS = 50, 30, 100_000
 _PERIODS, _FEWEST_PERIODS = (8, 4), 3
 """Few and long, so that a run of errors mostly stays within one; longer still if there are runs."""
 _SIGN_OF_RUNS = 1.25
-_LITTLE_FREEDOM = 20
+_LITTLE_FREEDOM, _HALVINGS = 20, 5
 
 
 def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
@@ -36,6 +36,18 @@ def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
         return np.array([metric(rows.only(unit % parts != part)) for part in range(parts)])
     except ValueError:  # a user's function may refuse rows that lack a class
         return np.full(parts, math.nan)
+
+
+def flattery(metric: Metric, rows: LabelsAndPredictions) -> float:
+    """How far so few rows lift the metric, going by how far halves of them lift it further.
+
+    That lift falls a little faster than with the root of the rows, so it is about twice this.
+    """
+    unit = np.unique(rows.unit, return_inverse=True)[1]
+    bits = range(min(int(unit.max()).bit_length() - 1, _HALVINGS))
+    halves = [metric(rows.only((unit >> bit) % 2 == side)) for bit in bits for side in (0, 1)]
+    found = [each for each in halves if math.isfinite(each)]
+    return max(2 * (float(np.mean(found)) - metric(rows)), 0.0) if found else 0.0
 
 
 def spread(values: Floats, is_skewed: bool = False, has_tail: bool = False) -> tuple[float, float]:

@@ -58,6 +58,8 @@ class Metric:
     """The k of pass@k. Otherwise the samples of a row are averaged."""
     graded: str | None = None
     """`grader` or `elsewhere`, if the grades are not the ledger's own."""
+    flatters_few: bool = False
+    """Whether it tends to be higher on fewer rows."""
     overlap: Callable[[int, int], float] | None = None
     """Of two masks, from the pixels that they share and the sum of the pixels of each."""
 

@@ -17,7 +17,7 @@ _RECALLS = np.linspace(0, 1, 101)
 
 
 def metric(positive: str | None) -> Metric:
-    return Metric("map", _mean, "share", positive=positive, shares=_shares)
+    return Metric("map", _mean, "share", positive=positive, shares=_shares, flatters_few=True)
 
 
 def average_precision(records: NDArray[Any], weights: Floats) -> float:

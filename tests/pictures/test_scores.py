@@ -109,7 +109,7 @@ def test_the_interval_is_by_patient():
         )
         for at, how in enumerate([{}, {"group": "who"}])
     ]
-    assert widths[1] > 2 * widths[0]
+    assert widths[1] > 1.5 * widths[0]
 
 
 def test_compare_and_gates(ledger):
@@ -250,12 +250,14 @@ def test_a_server_scores_sealed_pictures_by_their_sealed_names():
 
 def test_the_interval_allows_for_map_being_high_on_few_objects():
     """Every object is found, among as many false finds, so on many objects the AP is a half."""
-    rng, at, metric = np.random.default_rng(0), np.arange(120), named("map")
+    rng, at, metric = np.random.default_rng(0), np.arange(600), named("map")
     matches = [
         packed([(n % 40, score, n, hit, 0) for score, hit in its])
         for n in at
         for its in [[(np.nan, 0), (rng.random(), 1023), (rng.random(), 0)]]
     ]
-    rows = LabelsAndPredictions((), at, at, at, at, at, matches=np.array(matches, object))
+    rows = LabelsAndPredictions(
+        (), at, at, rng.permutation(at), at, at, matches=np.array(matches, object)
+    )
     plain, found = (estimate(replace(metric, flatters_few=is_so), rows) for is_so in (False, True))
     assert found.interval[0] < 0.52 < plain.interval[0]

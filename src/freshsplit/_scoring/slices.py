@@ -58,20 +58,16 @@ def by_class(scored: LabelsAndPredictions, sealed: bool) -> tuple[Slice, ...]:
 
 
 def by_object(scored: LabelsAndPredictions, metric: Metric, sealed: bool) -> tuple[Slice, ...]:
-    """For each class, on the pictures that have it. To mAP, a false find on any other counts."""
+    """For each class: overlaps on the pictures that have it, and mAP on all, for false finds."""
     assert scored.references is not None
     found, fewest = [], FEWEST_SEALED_ROWS if sealed else 1
     for name in sorted({name for names in scored.references for name in names}):
         has = np.array([name in names for names in scored.references])
-        if large_enough({name: int(has.sum())}, fewest, len(scored)):
+        if large_enough({name: int(has.sum())}, fewest, len(scored) if metric.overlap else 0):
             one = of_class(scored.only(has) if metric.overlap else scored, name)
-            if (
-                one.matches is not None
-                and any(one.matches)
-                and (part := _slice("class", name, one, metric))
-            ):
-                found.append(replace(part, rows=int(has.sum())))
-    return tuple(found)
+            if one.matches is not None and any(one.matches):
+                found.append(_slice("class", name, one, metric))
+    return tuple(filter(None, found))
 
 
 def by_values(

@@ -8,8 +8,10 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
+from PIL import Image
 from pycocotools.coco import COCO
 
 import freshsplit
@@ -284,3 +286,100 @@ def test_real_datasets_come_back_whole(shared):
     parts = [*map(COCO, ledger.export("out", format="coco").files.values())]
     assert [len(part.imgs) for part in parts] == [205, 87, 72]
     assert sum(len(part.anns) for part in parts) == 4888
+
+
+@quietly
+@pytest.mark.parametrize("place", ["data", "fetched-again"])
+def test_a_picture_that_is_saved_again_stays_in_its_split(place):
+    def by_name(ledger):
+        tables = {name: ledger.read(name) for name in ledger.status().splits}
+        return {Path(path).stem: name for name in tables for path in tables[name]["path"]}
+
+    ledger = freshsplit.init(voc("data", SCENES), **OPEN)
+    before = by_name(ledger)
+    Path("data").rename(place)
+    for path in sorted(Path(place, "JPEGImages").iterdir())[:12]:
+        Image.open(path).point(lambda shade: shade ^ 1).save(path)
+    with pytest.warns(FreshsplitWarning, match="12 files have been edited"):
+        ledger.add(place, sync=True, force=True)
+    order = ["train", "validation", "test"].index
+    assert all(order(split) <= order(before[name]) for name, split in by_name(ledger).items())
+    assert not ledger.verify().problems
+
+
+@quietly
+@pytest.mark.filterwarnings("ignore:There are no annotations")
+@pytest.mark.parametrize("format", WRITERS)
+def test_an_export_that_comes_back_corrects_only_what_was_edited(format):
+    ledger = freshsplit.init(WRITERS[format]("data", SCENES), splits="60/20/20")
+    ledger.export("out")
+    assert not ledger.add("out", update=True).changed
+    assert sum(ledger.export("all", unseal=True).rows.values()) == 40
+
+
+def test_no_error_quotes_a_sealed_annotation():
+    ledger = freshsplit.init(voc("data", SCENES), splits="60/20/20")
+    shown = {Path(path).stem for path in ledger.read(["train", "validation"])["path"]}
+    voc("data", {next(n for n in SCENES if made.name(n) not in shown): [("cat", [1, 2, 3, 4])]})
+    with pytest.raises(InputError, match="a sealed row") as told:
+        ledger.add("data")
+    assert "bbox" not in str(told.value)
+
+
+@quietly
+def test_a_moved_folder_is_found_after_corrections_and_removals():
+    ledger = freshsplit.init(yolo("data", SCENES), **OPEN)
+    changed = SCENES | {0: [("hen", [1, 2, 3, 4])]}
+    del changed[1]
+    shutil.rmtree("data")
+    ledger.add(yolo("data", changed), sync=True)
+    Path("data").rename("moved")
+    ledger.restore("moved")
+    assert sum(ledger.export("out").rows.values()) == 39
+    assert (boxes_in(ledger), ledger.verify().problems) == (changed, ())
+
+
+def _in_alpha(pixels):
+    return np.dstack([0 * pixels] * 3 + [(pixels > 0) * np.uint8(255)])
+
+
+@pytest.mark.filterwarnings("ignore:.*(own split is not kept|may part them)")
+@pytest.mark.parametrize(
+    ("picture", "masks", "form"),
+    [
+        ("train/{}.png", ["train_labels/{}_L.png"], None),
+        (
+            "leftImg8bit/train/{}_leftImg8bit.png",
+            ["gtFine/train/{}_gtFine_labelIds.png", "gtFine/train/{}_gtFine_color.png"],
+            None,
+        ),
+        ("images/{}.png", ["masks/{}.png"], _in_alpha),
+        ("p{1}/{0}.png", ["p{1}/{0}_mask.png"], None),
+    ],
+)
+def test_masks_are_found_in_the_usual_layouts(picture, masks, form):
+    for seed, objects in SCENES.items():
+        made.draw(f"data/{picture}".format(made.name(seed), seed % 8), seed)
+        for at, path in enumerate(masks):
+            pixels = made.mask(objects, lambda kind, at=at: 255 - at)
+            made.save_mask(
+                f"data/{path}".format(made.name(seed), seed % 8), (form or np.array)(pixels)
+            )
+    status = freshsplit.init("data", **OPEN).status()
+    assert (status.settings["task"], status.rows) == ("segmentation", 40)
+    assert {*status.splits["train"].classes} == {"", "255"}
+
+
+def test_annotations_that_are_not_read_are_told_of_and_sealed():
+    for seed in range(20):
+        made.draw(f"data/{seed}.png", seed), write(f"data/{seed}.json", '{"shapes": []}')
+    with pytest.warns(FreshsplitWarning, match="are no COCO, YOLO"):
+        freshsplit.init("data", splits="50/50").export("out")
+    assert [len([*Path("out", split).glob("*.json")]) for split in ("train", "test")] == [10, 0]
+
+
+def test_a_broken_file_among_whole_ones_is_not_passed_over():
+    coco("data", scenes(30), split="train"), coco("data", scenes(9, 30), split="val")
+    write("data/annotations/instances_val.json", "")
+    with pytest.raises(InputError, match=r"instances_val\.json is not valid JSON"):
+        freshsplit.init("data")

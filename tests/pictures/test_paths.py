@@ -160,3 +160,13 @@ def test_an_audit_of_scans_finds_a_patient_in_two_splits():
         scan(f"data/{'test' if n % 4 == 0 else 'train'}/{n}.dcm", f"p{n // 4}")
     found = freshsplit.audit("data").findings[0]
     assert (found.kind, found.severity, found.count) == ("shared_groups", "leak", 10)
+
+
+def test_a_table_can_be_by_patient():
+    for n in range(48):
+        scan(f"data/{n}.dcm", f"p{n // 4}")
+    write("dx.csv", "Patient,dx\n" + "".join(f"p{n},{'ab'[n % 2]}\n" for n in range(12)))
+    told = run("init data dx.csv --label dx --splits 67/33").output
+    assert 'Files of one "patient" stay together.' in told
+    train = freshsplit.open().read("train")
+    assert train["dx"].tolist() == ["ab"[int(each[1:]) % 2] for each in train["patient"]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
+from freshsplit._model.settings import ANNOTATIONS
 from freshsplit._sql import sql
 from freshsplit._sql.forms import all_texts
 from freshsplit._sql.sql import TempTable
@@ -55,6 +56,9 @@ def with_stored(
         SELECT id, stored.cells AS was, stored.has AS had, given.cells AS now, given.has
         FROM {known} JOIN {_given(loaded, layout, chunks, known)} AS given USING (line)
         JOIN ({stored}) AS stored USING (id)"""
+    if index.settings.is_annotated:  # a picture that comes bare, as a sealed one, corrects nothing
+        at = layout.index(ANNOTATIONS) + 1
+        pairs += f" WHERE given.cells[{at}] IS NOT NULL OR stored.cells[{at}] IS NULL"
     return _differences(index.db, pairs, ignored)
 
 

@@ -1,10 +1,14 @@
 """Refuse a batch whose ids are missing, or stand for two different rows."""
 
+from pathlib import Path
+
 from freshsplit._batch.loaded import Loaded
 from freshsplit._inputs.columns import Layout
+from freshsplit._model.settings import ANNOTATING, ANNOTATIONS, PATH
 from freshsplit._model.words import counted, quoted
 from freshsplit._sql import sql
 from freshsplit._sql.sql import TempTable
+from freshsplit._values import answers
 from freshsplit.errors import InputError
 
 _UPDATE = "To accept the corrections, add --update. The rows stay in their splits."
@@ -41,9 +45,20 @@ def refuse_clashes_with_ledger(loaded: Loaded, layout: Layout, differences: Temp
     """A count or an example of those in sealed labels would give these away."""
     index = loaded.backend.index
     cure = _UPDATE if layout.id else f"If these are further rows, add --append. {_UPDATE}"
-    is_sealed = f"""list_contains({list(layout.labels)}::BIGINT[], col) AND id IN (
+    names = ANNOTATING * index.settings.files
+    telling = [*layout.labels, *(at for at, name in enumerate(layout.names) if name in names)]
+    is_sealed = f"""list_contains({telling}::BIGINT[], col) AND id IN (
         SELECT id FROM {index.unsettled} WHERE {sql.is_among("place", index.snapshot.hidden)})"""
     told = f"(FROM {differences} WHERE NOT ({is_sealed}))"
+    if index.settings.is_annotated:
+        cure, redrawn = _UPDATE, f"{told} WHERE col = {layout.index(ANNOTATIONS)}"
+        if (found := sql.found(index.db, f"FROM {redrawn}")).rows:
+            path = dict(zip(*answers.texts_of(index, [PATH]).values(), strict=True))[found.example]
+            raise InputError(
+                f"In {loaded.name}, the annotations have changed for "
+                f"{counted(found.rows, 'known picture')}, such as {quoted(Path(path).name)}.",
+                cure,
+            )
     rows, example = _clashes(loaded, layout, told, "{} was {}, is {}")
     if rows:
         raise InputError(

@@ -39,8 +39,8 @@ Format = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="csv, tsv, parquet, jsonl or xlsx; for a folder of files also links or copies. "
-        "By default what came in.",
+        help="csv, tsv, parquet, jsonl or xlsx; for a folder of files also links or copies; "
+        "for boxes or masks coco, yolo or voc. By default what came in.",
         autocompletion=words("format"),
     ),
 ]

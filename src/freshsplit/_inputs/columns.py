@@ -94,7 +94,9 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
     parts = history.parts if history else []
     commas = {column.comma for part in parts for column in part.columns if column.comma}
     comma, is_first = commas.pop() if len(commas) == 1 else None, not (history and history.commits)
-    hints = Hints(tuple(needed), codes, comma, by_split=bool(settings.split_column))
+    hints = Hints(
+        tuple(needed), codes, comma, by_split=bool(settings.split_column), is_first=is_first
+    )
     if settings.is_annotated:
         return replace(hints, takes_annotations=True, has_class_folders=False)
     is_open = is_first and not settings.task and fold(settings.label or "label") == "label"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from freshsplit._model.splits import usual_level
@@ -12,6 +12,7 @@ from freshsplit._rules.profile.names import ANNOTATION, words
 MAIN_FOLDERS = {
     *("image", "images", "img", "imgs", "jpegimages", "photos", "pictures", "frames", "scans"),
     *("rgb", "input", "inputs", "imagestr", "img_dir", "audio", "wav", "wavs", "clips", "videos"),
+    "leftimg8bit",
 }
 _ENDING = re.compile(r"(.+)[-_. ]([^\W\d_]+)\d*")
 
@@ -31,13 +32,19 @@ def find_companions(files: Sequence[Path]) -> tuple[dict[Path, list[Path]], list
 
     def is_side(path: Path) -> bool:
         is_named = any(base in stems for base in _bases(path.stem))
-        return not is_media(path.name) or is_named or (has_main and _is_filed_apart(path))
+        is_apart = _is_filed_apart(path) and (has_main or any(map(_is_of_split, path.parts[:-1])))
+        return not is_media(path.name) or is_named or is_apart
 
     sides, by_stem = list[Path](), defaultdict[str, list[Path]](list)
     for path in files:
         (sides if is_side(path) else by_stem[path.stem]).append(path)
     if not by_stem:
         return rows, []
+    by_stem |= {
+        stem.removesuffix(ending): by_stem[stem]
+        for ending in _ending_of(by_stem)
+        for stem in by_stem
+    }
     owners = {side: _owner(side, by_stem) for side in sides}
     strays = [side for side in sides if not owners[side]]
     if 2 * len(strays) > len(sides) and not all(map(_is_filed_apart, strays)):
@@ -60,6 +67,17 @@ def _is_filed_apart(path: Path) -> bool:
     return any(words(step) & ANNOTATION for step in path.parts[:-1])
 
 
+def _is_of_split(step: str) -> bool:
+    """As `train_labels` is."""
+    return bool(words(step) & ANNOTATION) and usual_level(step) is not None
+
+
+def _ending_of(stems: Collection[str]) -> list[str]:
+    """The last word of the names, if all have the same, as with Cityscapes' `_leftImg8bit`."""
+    endings = {"".join(stem.rpartition("_")[1:]) for stem in stems}
+    return [*endings] if len(endings) == 1 and len(stems) > 1 else []
+
+
 def _bases(stem: str) -> Iterator[str]:
     """Without an ending such as `_mask`, or the `.jpg` of `1.jpg.json`."""
     if (found := _ENDING.fullmatch(stem)) and (words(found[2]) & ANNOTATION or is_media(stem)):
@@ -69,4 +87,7 @@ def _bases(stem: str) -> Iterator[str]:
 def _owner(side: Path, by_stem: dict[str, list[Path]]) -> Path | None:
     """Of the files with its name, that whose folders are most like its own."""
     able = [path for stem in (side.stem, *_bases(side.stem)) for path in by_stem.get(stem, ())]
+    stem = side.stem
+    while not able and _is_filed_apart(side) and (found := _ENDING.fullmatch(stem)):
+        able = by_stem.get(stem := found[1], [])
     return min(able, key=lambda path: len({*path.parts[:-1]} ^ {*side.parts[:-1]}), default=None)

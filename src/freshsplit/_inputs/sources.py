@@ -45,6 +45,7 @@ class Hints:
     """Whether it may have some. Masks in those are no label."""
     by_split: bool = False
     """Whether it matters which split a dataset lists a picture in."""
+    is_first: bool = True
     memo: Memo = field(default_factory=Memo, compare=False)
 
     def __reduce__(self) -> tuple[type[Hints], tuple[object, ...]]:
@@ -295,7 +296,7 @@ def _annotated(name: str, found: Found, hints: Hints) -> Source:
     from freshsplit._inputs import annotated
 
     _refuse_unspelled(found.folder.pictures)
-    table, about = annotated.read(found, hints.needed, hints.by_split)
+    table, about = annotated.read(found, hints)
     return Source(name, about["format"], table, root=found.folder.root, about={DATASET: about})
 
 

@@ -20,7 +20,7 @@ from freshsplit._model.scoring import (
     parse_pass_mark,
     parse_sealed,
 )
-from freshsplit._model.settings import MULTILABEL, Settings, flag
+from freshsplit._model.settings import DETECTION, MULTILABEL, SEGMENTATION, Settings, flag
 from freshsplit._model.splits import parse_splits
 from freshsplit._model.times import CYCLES, parse_cuts, parse_gap, parse_time_format
 from freshsplit._model.words import quoted, suggestion
@@ -65,6 +65,8 @@ def _parsed(before: Settings, given: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in given.items() if value is not None}
     parse_switch(given.get("repair"), "repair")
     new = {name: _PARSERS[name](value) for name, value in given.items() if name in _PARSERS}
+    if new.get("task") in (DETECTION, SEGMENTATION) and not before.label:
+        given = {"label": "label", **given}
     if "label" in given:
         new |= _parse_label(given["label"], new.get("task"))
     if len(new.get("cuts", ())) == 1:

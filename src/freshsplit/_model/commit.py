@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from freshsplit._model.plan import BatchKind, Carry
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
-from freshsplit._model.settings import PATH, Settings
+from freshsplit._model.settings import COMPANIONS, PATH, Settings
 from freshsplit._model.splits import REMOVED
 
 DATASET = "(dataset)"
@@ -122,6 +122,10 @@ class Commit:
     @property
     def removed(self) -> int:
         return sum(move.rows for move in self.moves if move.target == REMOVED)
+
+    @property
+    def has_companions(self) -> bool:
+        return self.settings.files and COMPANIONS in self.columns
 
     @property
     def local_columns(self) -> list[int]:

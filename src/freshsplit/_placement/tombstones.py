@@ -36,6 +36,14 @@ class Tombstones:
         """The editions of some stored rows, with their keys."""
         self.add(_lowest(self._index, rows))
 
+    def pass_on(self, pairs: str) -> None:
+        """Each new row, the `heir`, counts as having come as low as the stored row `id`."""
+        index = self._index
+        low = _lowest(index, f"(FROM {index.positions} SEMI JOIN {pairs} USING (id))")
+        self.add(f"""
+            SELECT heir AS id, lowest, false AS erased FROM ({low}) JOIN {pairs} USING (id)
+            WHERE lowest IS NOT NULL""")
+
     def erase(self, editions: str) -> None:
         """Mark editions as purged, those that ended earlier too."""
         self.add(f"SELECT id, edition FROM {editions} ANTI JOIN {self.new} USING (id, edition)")

@@ -8,7 +8,7 @@ from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
 from freshsplit._model.settings import OPEN_ENDED, REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
-from freshsplit._model.words import counted, listed
+from freshsplit._model.words import counted, listed, quoted_list
 from freshsplit._views.blocks import Block, Table
 
 _DRY_RUN = "Dry run: nothing was written."
@@ -195,6 +195,8 @@ def _settled(result: Change) -> list[str]:
         if now["task"] == OPEN_ENDED:
             bins = f": the label is a reference, and the metric is {now['metric']}"
         lines.append(f"The task is {now['task']}{bins}.")
+    if now.get("files") and now.get("group"):
+        lines.append(f"Files of one {quoted_list(now['group'])} stay together.")
     if "split_column" in now:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")
     if now.get("time_format") in DATE_ORDERS:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from freshsplit._inputs import folders
 from freshsplit._inputs.annotated.dataset import Folder
@@ -14,6 +14,9 @@ from freshsplit._inputs.formats import ANNOTATED
 from freshsplit._inputs.memo import Memo
 from freshsplit._model.extras import require
 from freshsplit._rules.profile.names import ANNOTATION, words
+
+if TYPE_CHECKING:
+    from freshsplit._inputs.sources import Hints
 
 _MASKS, _FEW_FILES = "masks", 20
 __all__ = ["Folder"]
@@ -50,7 +53,9 @@ def of_file(path: Path, memo: Memo, files: Sequence[str] = ()) -> Found | None:
 
     if path.suffix.lower() == ".json" and coco.is_coco(str(path)):
         root = path.parent.parent if words(path.parent.name) & ANNOTATION else path.parent
-        return Found("coco", Folder(root, folders.names_in(root), memo), files or [str(path)])
+        return Found(
+            "coco", Folder(root, folders.names_in(root), memo, is_named=False), files or [str(path)]
+        )
     if path.suffix.lower() in yolo.YAML and yolo.is_config(str(path)):
         require("pictures", "Reading YOLO")
         listed = yolo.listed_by(path)
@@ -59,14 +64,14 @@ def of_file(path: Path, memo: Memo, files: Sequence[str] = ()) -> Found | None:
     return None
 
 
-def read(found: Found, named: Sequence[str], by_split: bool) -> tuple[Any, dict[str, Any]]:
+def read(found: Found, hints: "Hints") -> tuple[Any, dict[str, Any]]:
     """Its table, and what it says of itself."""
     require("pictures", "Reading annotations")
     from freshsplit._inputs.annotated.table import as_table
 
     with without_collector():
         dataset = format_named(found.format).read(found.folder, found.files)
-        table, about = as_table(dataset, found.folder, named, by_split), dataset.about
+        table, about = as_table(dataset, found.folder, hints), dataset.about
         del dataset  # before the collector is back
     return table, about
 

@@ -29,13 +29,14 @@ from freshsplit._inputs.annotated.dataset import (
 from freshsplit._inputs.annotated.outgoing import Catalogue, Item, Written
 from freshsplit._inputs.formats import COCO
 from freshsplit._model.warnings import warn
-from freshsplit._model.words import counted, quoted
+from freshsplit._model.words import counted, listed, quoted
 from freshsplit.errors import InputError
 
 _SIGNS = (
     (rb'"images"\s*:\s*\[', rb'"(file_name|coco_url)"', rb'"(categories|height)"'),
     (rb'"annotations"\s*:\s*\[', rb'"category_id"', rb'"image_id"'),
 )
+_NAMED = r"instances_|_annotations\.coco"
 _BOM, _UNLABELLED = b"\xef\xbb\xbf", "image_info"
 _CURE = "COCO has lists of images, annotations and categories, in which every entry has an id."
 
@@ -55,8 +56,12 @@ def is_coco(path: str) -> bool:
 def find(folder: Folder) -> list[str]:
     """COCO itself has captions and keypoints of the same pictures beside its instances."""
     found = [*filter(is_coco, folder.with_suffix(".json"))]
+    named = (path for path in folder.with_suffix(".json") if re.match(_NAMED, name_of(path)))
+    found = found and sorted({*found, *named})  # so that a broken one is not passed over
     has_instances = any(name_of(path).startswith("instances") for path in found)
     others = ("captions", "person_keypoints", "panoptic", "stuff") if has_instances else ()
+    if skipped := [name_of(path) for path in found if name_of(path).startswith(others)]:
+        warn(f"Only the instances are read, and not {listed(skipped)}. To take one, name its file.")
     return [path for path in found if not name_of(path).startswith(others)]
 
 
@@ -76,8 +81,8 @@ def read(folder: Folder, files: Sequence[str]) -> Dataset:
         found.classes += [each for each in classes if each["name"] not in known]
         found.fields = whole | found.fields
     if left := {*folder.pictures} - {each.path for each in found.pictures}:
-        listed = {each.path.rpartition("/")[0] for each in found.pictures}
-        if left := {path for path in left if path.rpartition("/")[0] in listed or len(files) > 1}:
+        homes = {each.path.rpartition("/")[0] for each in found.pictures}
+        if left := {path for path in left if folder.is_named or path.rpartition("/")[0] in homes}:
             warn(
                 f"Skipped {counted(len(left), 'picture')} that no annotation file lists, such as "
                 f"{quoted(folder.shown(min(left)))}."

@@ -4,6 +4,7 @@ An object is a dict as in COCO, with its `class` by name, and its `bbox` in pixe
 width and height. It has whatever further fields its format gave it.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,6 +61,8 @@ class Folder:
     root: Path
     files: Sequence[str]
     memo: Memo
+    is_named: bool = True
+    """Whether the user gave it, and not a file in it."""
 
     @cached_property
     def pictures(self) -> list[str]:
@@ -108,11 +111,11 @@ class Finder:
         self._key = stem_of if by_stem else name_of
         self._paths = defaultdict[str, list[str]](list)
         for path in paths:
-            self._paths[self._key(path).casefold()].append(path)
+            self._paths[_plain(self._key(path))].append(path)
 
     def find(self, name: str, origin: str) -> str | None:
         """Of namesakes, that whose path is most like the name's, and then like the `origin`'s."""
-        able = self._paths.get(self._key(name := name.replace("\\", "/")).casefold(), [])
+        able = self._paths.get(_plain(self._key(name := name.replace("\\", "/"))), [])
         if len(able) < 2:
             return able[0] if able else None
         steps, near = name.split("/")[::-1], {*origin.split("/")[:-1]}
@@ -132,6 +135,10 @@ class Finder:
                 "Rename one of the two, or give each its own folder of annotations.",
             )
         return best
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def name_of(path: str) -> str:
@@ -164,6 +171,7 @@ def distinct_names(names: Mapping[Any, str], used: Iterable[Any]) -> dict[Any, s
     >>> distinct_names({0: "cat", 1: "cat", 2: "dog "}, [1])
     {0: 'cat (0)', 1: 'cat', 2: 'dog'}
     """
+    names = {number: unicodedata.normalize("NFC", name) for number, name in names.items()}
     holders, used = dict[str, Any](), {*used}
     for number in sorted(names, key=lambda number: number not in used):
         holders.setdefault(names[number].strip(), number)

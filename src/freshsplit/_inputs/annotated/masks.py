@@ -1,5 +1,6 @@
 """Pictures beside masks. Each value of a mask but 0 is a class, and its pixels are an object."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from freshsplit._rules.near.kinds import is_picture
 from freshsplit._rules.profile.names import words
 from freshsplit.errors import InputError
 
-_FEW_VALUES, _MANY_VALUES, _WHITE = 8, 64, 255
+_FEW_VALUES, _MANY_VALUES, _WHITE, _MANY_FOLDERS = 8, 64, 255, 6
 _OTHER_PICTURES = {"depth", "target", "targets"}
 
 
@@ -34,25 +35,33 @@ def find(folder: Folder, before_classes: bool) -> list[str]:
         return []
     steps = (folder.shown(path).split("/")[:-1] for path in masks)
     tops = {next((step for step in each if not is_layout(step)), None) for each in steps}
-    if len(tops) > 1 and not before_classes:
+    are_subjects = len(tops) >= _MANY_FOLDERS and all(re.search(r"\d", top or "") for top in tops)
+    if len(tops) > 1 and not (before_classes or are_subjects):
         return []
     require("pictures", "Reading masks")
+    if before_classes:
+        return found[0]
     return [] if folder.memo.each("mask", found[0][:1], objects_in) == [None] else found[0]
 
 
 def read(folder: Folder, files: Sequence[str]) -> Dataset:
     masks, pictures = _by_picture(folder), []
     paths = sorted({mask for each in masks.values() for mask in each})
-    folder.refuse_missing(
-        [(path, Path(path).stem) for path in sorted({*folder.pictures} - {*masks, *paths})]
-    )
+    folder.refuse_missing([(str(path), path.stem) for path in _paired(folder)[1]])
     sizes = dict(zip(paths, folder.sizes(paths), strict=True))
     objects = dict(zip(paths, folder.memo.each("mask", paths, objects_in), strict=True))
     for (path, its), size in zip(masks.items(), folder.sizes([*masks]), strict=True):
+        if len(homes := sorted({folder.shown(mask).rpartition("/")[0] for mask in its})) > 1:
+            raise InputError(
+                f"{folder.shown(path)} has masks in both {homes[0]} and {homes[1]}.",
+                "Keep the masks that are to be predicted, and move the other folder out.",
+            )
         for mask in its:
             if objects[mask] is None or sizes[mask] != size:
                 fault = "is {} by {}, and its picture {} by {}".format(*sizes[mask], *size)
-                fault = "has too many values" if sizes[mask] == size else fault
+                fault = (
+                    "has too many values, or is blurred by JPEG" if sizes[mask] == size else fault
+                )
                 raise InputError(
                     f"{folder.shown(mask)} {fault}.",
                     "A mask is as large as its picture, and has one value for each class.",
@@ -65,14 +74,23 @@ def read(folder: Folder, files: Sequence[str]) -> Dataset:
     return Dataset(LINKS, pictures, [{"name": name} for name in ordered])
 
 
+def _paired(folder: Folder) -> tuple[dict[Path, list[Path]], list[Path]]:
+    return find_companions([Path(folder.shown(path)) for path in folder.pictures])
+
+
 def _by_picture(folder: Folder) -> dict[str, list[str]]:
-    rows, _ = find_companions([Path(folder.shown(path)) for path in folder.pictures])
+    rows, _ = _paired(folder)
 
     def is_mask(path: Path) -> bool:
         return is_picture(path.name) and not words(str(path)) & _OTHER_PICTURES
 
+    def masks_among(others: list[Path]) -> list[Path]:
+        """Cityscapes has each in colours, and by instance, too."""
+        found = [*filter(is_mask, others)]
+        return [path for path in found if path.stem.endswith("_labelIds")] or found
+
     return {
-        str(folder.root / path): [str(folder.root / each) for each in filter(is_mask, others)]
+        str(folder.root / path): [str(folder.root / each) for each in masks_among(others)]
         for path, others in rows.items()
     }
 
@@ -109,6 +127,10 @@ def _values(path: str) -> Any:
             else:
                 values = np.asarray(picture)
             grey = np.asarray(picture.convert("L"))
+            if picture.mode in ("LA", "RGBA") and np.ptp(alpha := np.asarray(picture)[..., -1]):
+                is_drawn = alpha > _WHITE // 2  # the shape may be in the transparency alone
+                values = is_drawn * (values if values[is_drawn].any() else _WHITE)
+                grey = is_drawn * _WHITE
     except Exception:  # Pillow's readers raise errors of many kinds for a damaged file
         return None
     if values.dtype.kind == "f":

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from freshsplit._inputs.annotated.dataset import BOX, CLASS, Dataset, Folder, Picture, Size
 from freshsplit._inputs.catalogue import LABEL, SPLIT, ways_to
 from freshsplit._inputs.folders import sha256
+from freshsplit._inputs.sources import Hints
 from freshsplit._model.settings import (
     ANNOTATIONS,
     COMPANIONS,
@@ -28,11 +29,12 @@ _SLACK = 1.5
 """Pixels. Tools count from 0 or from 1, and round."""
 
 
-def as_table(dataset: Dataset, folder: Folder, named: Sequence[str], by_split: bool) -> pa.Table:
-    """A picture's own field is a column if it is `named`.
+def as_table(dataset: Dataset, folder: Folder, hints: Hints) -> pa.Table:
+    """A picture's own field is a column if it is needed.
 
-    One that two splits list has a row in each only if the rows are wanted `by_split`.
+    One that two splits list has a row in each only if the rows are wanted by split.
     """
+    named, by_split = hints.needed, hints.by_split
     pictures = _once_each(dataset.pictures, folder, by_split)
     paths = [each.path for each in pictures]
     sizes = _sizes(pictures, folder)
@@ -40,13 +42,18 @@ def as_table(dataset: Dataset, folder: Folder, named: Sequence[str], by_split: b
     if unlabelled := [each for each in pictures if each.objects is None]:
         warn(
             f"There are no annotations for {counted(len(unlabelled), 'picture')}, such as "
-            f"{quoted(folder.shown(unlabelled[0].path))}. Those are neither scored nor exported "
-            "for training. For a picture with no object, give an empty annotation."
+            f"{quoted(folder.shown(unlabelled[0].path))}. Unless the ledger has some, those are "
+            "neither scored nor exported for training. For a picture with no object, give an "
+            "empty annotation."
         )
     columns: dict[str, Any] = {PATH: paths}
     levels = {name: usual_level(name or "") for name in {each.split for each in pictures}}
-    if len({*levels.values()} - {None}) > 1 or (by_split and any(levels)):
+    if by_split and any(levels):
         columns[SPLIT] = [None if (at := levels[p.split]) is None else USUAL[at] for p in pictures]
+    elif hints.is_first and len({*levels.values()} - {None}) > 1:
+        warn(f"The dataset's own split is not kept. To adopt it, add --split-column {SPLIT}.")
+    if not unlabelled and not any(each.objects for each in pictures):
+        warn(f"No picture of {folder.root.name} has an object.")
     columns[LABEL] = pa.array(
         [each.objects and sorted([one[CLASS] for one in each.objects]) for each in pictures],
         pa.list_(pa.string()),

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -137,7 +138,7 @@ def _object(element: Element) -> Object:
     if not (name := element.findtext("name", "").strip()):
         raise ValueError(name)
     box = [left, top, _rounded(right - left), _rounded(bottom - top)]
-    return _fields(element, ("name", "bndbox")) | {CLASS: name, BOX: box}
+    return _fields(element, ("name", "bndbox")) | {CLASS: normalize("NFC", name), BOX: box}
 
 
 def _fields(element: Element, known: Sequence[str]) -> dict[str, Any]:

@@ -158,7 +158,10 @@ def shape_of(values: Sequence[float], size: Size, points: Sequence[int] | None) 
         raise ValueError(values)
     outline = [round(value * size[at % 2], 6) for at, value in enumerate(values)]
     left, top, right, bottom = (end(outline[at::2]) for end in (min, max) for at in (0, 1))
-    return {BOX: [left, top, round(right - left, 6), round(bottom - top, 6)], OUTLINE: [outline]}
+    xs, ys = outline[::2], outline[1::2]
+    area = abs(sum(xs[at - 1] * ys[at] - xs[at] * ys[at - 1] for at in range(len(xs)))) / 2
+    box = [left, top, round(right - left, 6), round(bottom - top, 6)]
+    return {BOX: box, OUTLINE: [outline], "area": round(area, 6)}
 
 
 def _object(number: int, values: list[float], size: Size, points: Any, shown: str) -> Object:

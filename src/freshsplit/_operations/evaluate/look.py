@@ -67,7 +67,8 @@ def now() -> str:
 
 def seals(snapshot: Snapshot, places: Sequence[str], unseal: bool) -> tuple[list[str], list[str]]:
     """The places that stay sealed, and those whose labels cost a look. The reserve never opens."""
-    kept_back = (*snapshot.hidden, RESERVE) if snapshot.head.settings.label else ()
+    head = snapshot.head
+    kept_back = (*snapshot.hidden, RESERVE) if head.settings.label or head.has_companions else ()
     hidden = [place for place in places if place in kept_back]
     opened = [place for place in hidden if unseal and place != RESERVE]
     return [place for place in hidden if place not in opened], opened

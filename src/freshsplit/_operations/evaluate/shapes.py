@@ -70,6 +70,9 @@ class ShapeReader:
             objects = [self._completed(each, size) for each in from_json(text or "[]")]
             regions.refuse_winding((each.get(OUTLINE) for each in objects), size)
             found = [self._found(each, size) for each in objects]
+            is_soft = self._is_binary and len(found) > 1 and VALUE in objects[0] and found[0].runs
+            if is_soft and regions.pixels_of([each.runs for each in found]) == math.prod(size):
+                raise ValueError("the mask has several values, and no 0 for the background")
         except ValueError as error:
             raise InputError(f"In {self._source}, for {name}, {error}.", _NO_LOOK) from error
         except (LookupError, TypeError, AttributeError, ArithmeticError) as error:

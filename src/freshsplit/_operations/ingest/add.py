@@ -16,6 +16,7 @@ from freshsplit._model.words import quoted
 from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.folders import refuse_other_kinds
 from freshsplit._operations.ingest.intake import take_in
+from freshsplit._operations.ingest.known_files import at_known_paths
 from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._store.memo import read_memo
 from freshsplit._store.snapshot import Snapshot
@@ -48,7 +49,7 @@ def add(
         hints = replace(hints, memo=read_memo(snapshot.storage))
     sources = with_file_columns(resolve_sources(data, parse_reading(given), hints), settings)
     refuse_other_kinds([each for each in sources if each.has_files], settings.is_annotated)
-    return take_in(snapshot, sources, request, dry_run)
+    return take_in(snapshot, at_known_paths(sources, snapshot), request, dry_run)
 
 
 def _refuse_conflicts(flags: Flags, settings: Settings) -> None:

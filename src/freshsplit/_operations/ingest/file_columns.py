@@ -98,12 +98,22 @@ def _cells(source: Source, settings: Settings) -> Columns:
 
 
 def _joined(source: Source, cells: Columns, table: str) -> Columns:
-    """By the column that names most files: by path, by name, or by name without the suffix."""
+    """By the column that names most files, or else by one that the files have too."""
     steps = steps_of(source)
     paths = ["/".join(each).casefold() for each in steps]
     found = {name: _lines(paths, column) for name, column in cells.items()}
     key = max(found, key=lambda name: sum(map(bool, found[name])))
-    if not any(lines := found[key]):
+    own = {fold(name): name for name in _table(source).column_names if name != LABEL}
+    shared = next((name for name in cells if fold(name) in own), None)
+    if not any(lines := found[key]) and shared:  # such as the patient
+        key, by_value = shared, dict[str, list[int]]()
+        for at, cell in enumerate(cells[key]):
+            by_value.setdefault(fold(cell or ""), []).append(at)
+        values = _table(source)[own[fold(key)]].to_pylist()
+        lines = [by_value.get(fold(str(value)), []) for value in values]
+    else:
+        _refuse_namesakes(lines, steps, cells[key], table, key)
+    if not any(lines):
         raise InputError(
             f"No column of {table} names the files of {source.name}, such as "
             f"{quoted('/'.join(steps[0]))}.",
@@ -116,20 +126,25 @@ def _joined(source: Source, cells: Columns, table: str) -> Columns:
                 f"{table} has {len(its)} different rows for {quoted('/'.join(path))}.",
                 f"Keep one; or in {quoted(key)}, give each file's folder too.",
             )
-    claimed = dict[int, list[str]]()
-    for its, path in zip(lines, steps, strict=True):
-        if its and (first := claimed.setdefault(its[0], path)) != path:
-            raise InputError(
-                f"In {table}, {quoted(cells[key][its[0]])} may be {quoted('/'.join(first))} or "
-                f"{quoted('/'.join(path))}.",
-                f"In {quoted(key)}, give each file's folder too.",
-            )
     if lacking := [path for its, path in zip(lines, steps, strict=True) if not its]:
         warn(
             f"{table} has no row for {counted(len(lacking), 'file')} of {source.name}, such as "
             f"{quoted('/'.join(lacking[0]))}."
         )
     return {n: [column[its[0]] if its else None for its in lines] for n, column in others.items()}
+
+
+def _refuse_namesakes(
+    lines: list[list[int]], steps: list[list[str]], cells: list[str | None], table: str, key: str
+) -> None:
+    claimed = dict[int, list[str]]()
+    for its, path in zip(lines, steps, strict=True):
+        if its and (first := claimed.setdefault(its[0], path)) != path:
+            raise InputError(
+                f"In {table}, {quoted(cells[its[0]])} may be {quoted('/'.join(first))} or "
+                f"{quoted('/'.join(path))}.",
+                f"In {quoted(key)}, give each file's folder too.",
+            )
 
 
 def _lines(paths: Sequence[str], column: Sequence[str | None]) -> list[list[int]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from freshsplit._inputs.catalogue import LABEL, SPLIT
-from freshsplit._inputs.formats import LINKS
+from freshsplit._inputs.formats import LINKS, VOC
 from freshsplit._inputs.sources import Source
 from freshsplit._model.arguments import updated
 from freshsplit._model.settings import (
@@ -43,12 +43,23 @@ def settings_for(
         )
     if settings.id and _is_annotated(sources[0]):
         raise UsageError("An annotated picture is known by its content.", "Leave out --id.")
+    if settings.task == SEGMENTATION and sources[0].format == VOC:
+        raise UsageError(
+            "The objects of Pascal VOC are boxes; its masks only go along with them.",
+            "To split and score by the masks, give a folder with only JPEGImages and "
+            "SegmentationClass.",
+        )
     chosen = {name: value for name, value in given.items() if value is not None}
     chosen, columns = defaults_for(sources, chosen) | chosen, _columns(sources)
     if not (chosen.get("label") or chosen.get("group") or COMPANIONS in columns):
         warn(
             f"{sources[0].name} has no class folders, so each file is a row without a label. "
             "If the files are tables, name them instead of their folder."
+        )
+    if COMPANIONS in columns and not chosen.get("label"):
+        warn(
+            f"The files that go with those of {sources[0].name} are no COCO, YOLO, Pascal VOC or "
+            "masks with one value for each class. They are kept with them, but not balanced."
         )
     if SPLIT in columns and not settings.split_column:
         warn(f"The folders' own split is not kept. To adopt it, add --split-column {SPLIT}.")

@@ -16,6 +16,7 @@ from freshsplit._model.commit import Commit, Part, Values
 from freshsplit._model.results import Change, Drift
 from freshsplit._operations.changes import as_change, nothing_to_do, planned, write_moves
 from freshsplit._operations.ingest import outcomes, sync
+from freshsplit._operations.ingest.known_files import hold_down_edited
 from freshsplit._operations.ingest.matching import match, prepare
 from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._operations.ingest.sizing import size
@@ -75,6 +76,8 @@ def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) ->
         remove_absent(rows)
         if not request.force:
             sync.refuse_truncated(batch, *rows.count_samples())
+    if new and request.settings.files and not (rows.is_first or request.settings.time):
+        hold_down_edited(batch, rows)
     correct(rows)
     if not (new or rows.tombstones.added):
         return batch

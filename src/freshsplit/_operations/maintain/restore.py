@@ -25,6 +25,7 @@ from freshsplit._operations.edit import purge
 from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.row_keys import read_keys
 from freshsplit._operations.maintain.caching import update_cache
+from freshsplit._operations.maintain.moved_files import relocate
 from freshsplit._store import values
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import FreshsplitWarning, InputError
@@ -42,10 +43,12 @@ def restore(snapshot: Snapshot, data: object, reading: Reading, dry_run: bool) -
         if not values.is_whole(snapshot.storage, part.values.file)
     ]
     restored: list[Part] = []
+    if snapshot.head.settings.files:
+        whole = [part for part in snapshot.all_parts if part not in lacking]
+        restored += relocate(snapshot, whole, sources, dry_run)
     for version, parts in snapshot.written.items():
         progress.report("Restoring", (version - 1) / snapshot.version * 0.9)
-        # A folder of files may have moved, and then its rows need their new paths.
-        wanted = [part for part in parts if part in lacking or snapshot.head.settings.files]
+        wanted = [part for part in parts if part in lacking]
         for attempt in _attempts(parts, sources, reading) if wanted else ():
             if wanted := [part for part in wanted if part not in restored]:
                 with suppress(InputError), warnings.catch_warnings():

@@ -41,9 +41,9 @@ def seal_of(
 ) -> Seal:
     """For some places whose label is kept back. A `spared` column is not dropped."""
     snapshot = index.snapshot
-    is_hidden = (even_if_open or set(places) & set(snapshot.hidden)) and index.settings.label
-    if not (is_hidden and snapshot.has_values and snapshot.parts):
-        return Seal(places)
+    is_hidden = even_if_open or bool(set(places) & set(snapshot.hidden))
+    if not (is_hidden and index.settings.label and snapshot.has_values and snapshot.parts):
+        return Seal(places, [COMPANIONS] * (is_hidden and snapshot.head.has_companions))
     settings, sample = index.settings, stand_ins.sample(index).to_pandas()
     columns = {
         name: sample[f"t{at}"]
@@ -89,8 +89,8 @@ def warn_of(seal: Seal, snapshot: Snapshot) -> None:
         listed(seal.places),
         [name for name in seal.renamed if name in snapshot.head.settings.id],
     )
-    is_annotated = snapshot.head.settings.is_annotated
-    if dropped := [name for name in seal.dropped if not (is_annotated and name in ANNOTATING)]:
+    are_files = snapshot.head.settings.files
+    if dropped := [name for name in seal.dropped if not (are_files and name in ANNOTATING)]:
         warn(
             f"The label is spelled out by {quoted_list(dropped)}, which is therefore kept "
             f"back from {where} too. Do not give it to a model."

@@ -21,7 +21,7 @@ BIRTH = {"birth", "born", "dob", "birthday", "birthdate"}
 ANNOTATION = {
     *("label", "labels", "annotation", "annotations", "ann", "anns", "annot", "gt", "truth"),
     *("mask", "masks", "seg", "segmentation", "segmentations", "trimaps", "target", "targets"),
-    *("caption", "captions", "transcript", "transcripts", "boxes", "depth"),
+    *("caption", "captions", "transcript", "transcripts", "boxes", "depth", "manual"),
 }
 INDEX = {
     *("index", "idx", "level", "row", "rownum", "rowid", "line", "counter", "serial", "sno"),

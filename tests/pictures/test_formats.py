@@ -349,8 +349,11 @@ def _in_alpha(pixels):
     [
         ("train/{}.png", ["train_labels/{}_L.png"], None),
         (
-            "leftImg8bit/train/{}_leftImg8bit.png",
-            ["gtFine/train/{}_gtFine_labelIds.png", "gtFine/train/{}_gtFine_color.png"],
+            "leftImg8bit/train/{1:c}/{0}_leftImg8bit.png",
+            [
+                "gtFine/train/{1:c}/{0}_gtFine_labelIds.png",
+                "gtFine/train/{1:c}/{0}_gtFine_color.png",
+            ],
             None,
         ),
         ("images/{}.png", ["masks/{}.png"], _in_alpha),
@@ -359,11 +362,11 @@ def _in_alpha(pixels):
 )
 def test_masks_are_found_in_the_usual_layouts(picture, masks, form):
     for seed, objects in SCENES.items():
-        made.draw(f"data/{picture}".format(made.name(seed), seed % 8), seed)
+        made.draw(f"data/{picture}".format(made.name(seed), 97 + seed % 8), seed)
         for at, path in enumerate(masks):
             pixels = made.mask(objects, lambda kind, at=at: 255 - at)
             made.save_mask(
-                f"data/{path}".format(made.name(seed), seed % 8), (form or np.array)(pixels)
+                f"data/{path}".format(made.name(seed), 97 + seed % 8), (form or np.array)(pixels)
             )
     status = freshsplit.init("data", **OPEN).status()
     assert (status.settings["task"], status.rows) == ("segmentation", 40)

@@ -68,7 +68,8 @@ def test_map_is_that_of_pycocotools_in_every_form(ledger):
     def model(rows):
         return [[e for e in found if files[e["image_id"]] == Path(p).name] for p in rows["path"]]
 
-    forms = {"list": found, "file": write("r.json", json.dumps(found)), "named": by_name}
+    floats = [e | {key: float(e[key]) for key in ("image_id", "category_id")} for e in found]
+    forms = {"list": floats, "file": write("r.json", json.dumps(found)), "named": by_name}
     for name, given in (forms | {"yolo": "yolo", "model": model}).items():
         score = ledger.score(given, name=name)
         assert exact(ledger, name) == pytest.approx(wanted, abs=1e-12), name

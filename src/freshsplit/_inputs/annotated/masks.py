@@ -15,6 +15,7 @@ from freshsplit._inputs.annotated.dataset import (
     Folder,
     Object,
     Picture,
+    stem_of,
 )
 from freshsplit._inputs.companions import find_companions, is_layout
 from freshsplit._inputs.formats import LINKS
@@ -24,6 +25,7 @@ from freshsplit._rules.profile.names import words
 from freshsplit.errors import InputError
 
 _FEW_VALUES, _MANY_VALUES, _WHITE, _MANY_FOLDERS = 8, 64, 255, 6
+_CITYSCAPES = "_labelIds"
 _OTHER_PICTURES = {"depth", "target", "targets"}
 
 
@@ -36,6 +38,7 @@ def find(folder: Folder, before_classes: bool) -> list[str]:
     steps = (folder.shown(path).split("/")[:-1] for path in masks)
     tops = {next((step for step in each if not is_layout(step)), None) for each in steps}
     are_subjects = len(tops) >= _MANY_FOLDERS and all(re.search(r"\d", top or "") for top in tops)
+    are_subjects |= stem_of(found[0][0]).endswith(_CITYSCAPES)
     if len(tops) > 1 and not (before_classes or are_subjects):
         return []
     require("pictures", "Reading masks")
@@ -87,7 +90,7 @@ def _by_picture(folder: Folder) -> dict[str, list[str]]:
     def masks_among(others: list[Path]) -> list[Path]:
         """Cityscapes has each in colours, and by instance, too."""
         found = [*filter(is_mask, others)]
-        return [path for path in found if path.stem.endswith("_labelIds")] or found
+        return [path for path in found if path.stem.endswith(_CITYSCAPES)] or found
 
     return {
         str(folder.root / path): [str(folder.root / each) for each in masks_among(others)]

@@ -67,6 +67,9 @@ def _in_file(path: Path) -> list[Object]:
 
 def _checked(entries: list[Any], source: str) -> list[Object]:
     for at, each in enumerate(entries, start=1):
+        for key in (NUMBER, CATEGORY) if isinstance(each, dict) else ():
+            if isinstance(number := each.get(key), float) and number.is_integer():  # from a tensor
+                each[key] = int(number)
         if not isinstance(each, dict) or type(each.get(FILE) or each.get(NUMBER)) not in (int, str):
             raise InputError(f"Entry {at:,} of {source} names no picture.", _CURE)
     return entries

@@ -62,7 +62,11 @@ def join(rows: WorkingRows, settings: Settings, size: int) -> None:
 
 
 def deal(
-    rows: WorkingRows, settings: Settings, size: int, owed: Mapping[str, int], hold_out: bool
+    rows: WorkingRows,
+    settings: Settings,
+    size: int,
+    owed: Mapping[str, int],
+    hold_out: bool = False,
 ) -> Plan:
     """Place the others, and let old rows trickle down. `settings` have numbers for `auto`."""
     head, plan = None if rows.is_first else rows.index.snapshot.head, Plan()

@@ -44,7 +44,7 @@ class Output:
         self._groups, settings = index.values(), index.settings
         columns = index.snapshot.head.columns
         self._conversion = unify(index.db, self._groups, columns, settings.id, typed)
-        self._has_sealed = bool(settings.labels and {*seal.places} & {*places})
+        self._has_sealed = bool((settings.labels or seal.dropped) and {*seal.places} & {*places})
         self.names = list(self.cells("false"))
 
     def read(self) -> pa.Table:

@@ -76,6 +76,12 @@ class Source:
         return self.format in (formats.LINKS, *formats.ANNOTATED)
 
     @property
+    def files(self) -> pa.Table:
+        """The rows of a source that `has_files`."""
+        assert self.has_files
+        return self.content
+
+    @property
     def stem(self) -> str | None:
         return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
 

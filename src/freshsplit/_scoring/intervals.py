@@ -76,7 +76,7 @@ def estimate(
     error = error if error > 0 else (high - low) / 4
     step, error = 1 / shares.evidence if shares else 0, min(error, (high - low) / 2)
     if metric.flatters_few:
-        low = max(low - flattery(metric, rows), 0.0)
+        low = max(low - flattery(metric, rows, value), 0.0)
     return Estimate(value, error, (low, high), step=step)
 
 

@@ -38,8 +38,8 @@ def left_out(metric: Metric, rows: LabelsAndPredictions) -> Floats:
         return np.full(parts, math.nan)
 
 
-def flattery(metric: Metric, rows: LabelsAndPredictions) -> float:
-    """How far so few rows lift the metric, going by how far halves of them lift it further.
+def flattery(metric: Metric, rows: LabelsAndPredictions, value: float) -> float:
+    """How far so few rows lift the metric's `value`, going by how much more their halves do.
 
     That lift falls a little faster than with the root of the rows, so it is about twice this.
     """
@@ -47,7 +47,7 @@ def flattery(metric: Metric, rows: LabelsAndPredictions) -> float:
     bits = range(min(int(unit.max()).bit_length() - 1, _HALVINGS))
     halves = [metric(rows.only((unit >> bit) % 2 == side)) for bit in bits for side in (0, 1)]
     found = [each for each in halves if math.isfinite(each)]
-    return max(2 * (float(np.mean(found)) - metric(rows)), 0.0) if found else 0.0
+    return max(2 * (float(np.mean(found)) - value), 0.0) if found else 0.0
 
 
 def spread(values: Floats, is_skewed: bool = False, has_tail: bool = False) -> tuple[float, float]:

@@ -31,7 +31,7 @@ _OTHER_PICTURES = {"depth", "target", "targets"}
 
 def find(folder: Folder, before_classes: bool) -> list[str]:
     """Those of the first picture, if most pictures have some, and those are no photographs."""
-    masks = _by_picture(folder)
+    masks, _ = _by_picture(folder)
     found = [each for each in masks.values() if each]
     if not found or (2 * len(found) <= len(masks) and not any(map(folder.split_of, masks))):
         return []
@@ -48,9 +48,10 @@ def find(folder: Folder, before_classes: bool) -> list[str]:
 
 
 def read(folder: Folder, files: Sequence[str]) -> Dataset:
-    masks, pictures = _by_picture(folder), []
+    masks, strays = _by_picture(folder)
+    pictures = []
     paths = sorted({mask for each in masks.values() for mask in each})
-    folder.refuse_missing([(str(path), path.stem) for path in _paired(folder)[1]])
+    folder.refuse_missing([(str(path), path.stem) for path in strays])
     sizes = dict(zip(paths, folder.sizes(paths), strict=True))
     objects = dict(zip(paths, folder.memo.each("mask", paths, objects_in), strict=True))
     for (path, its), size in zip(masks.items(), folder.sizes([*masks]), strict=True):
@@ -77,12 +78,9 @@ def read(folder: Folder, files: Sequence[str]) -> Dataset:
     return Dataset(LINKS, pictures, [{"name": name} for name in ordered])
 
 
-def _paired(folder: Folder) -> tuple[dict[Path, list[Path]], list[Path]]:
-    return find_companions([Path(folder.shown(path)) for path in folder.pictures])
-
-
-def _by_picture(folder: Folder) -> dict[str, list[str]]:
-    rows, _ = _paired(folder)
+def _by_picture(folder: Folder) -> tuple[dict[str, list[str]], list[Path]]:
+    """Each one's masks, and the masks of no picture."""
+    rows, strays = find_companions([Path(folder.shown(path)) for path in folder.pictures])
 
     def is_mask(path: Path) -> bool:
         return is_picture(path.name) and not words(str(path)) & _OTHER_PICTURES
@@ -92,10 +90,11 @@ def _by_picture(folder: Folder) -> dict[str, list[str]]:
         found = [*filter(is_mask, others)]
         return [path for path in found if path.stem.endswith(_CITYSCAPES)] or found
 
-    return {
+    masks = {
         str(folder.root / path): [str(folder.root / each) for each in masks_among(others)]
         for path, others in rows.items()
     }
+    return masks, strays
 
 
 def objects_in(path: str) -> list[Object] | None:

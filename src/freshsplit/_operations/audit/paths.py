@@ -7,29 +7,23 @@ import pyarrow as pa
 
 from freshsplit._model.findings import WARNING
 from freshsplit._model.settings import PATH
-from freshsplit._operations.audit.subject import Fault, Subject, pairs
+from freshsplit._operations.audit.subject import MANY, Fault, Subject, pairs
 from freshsplit._operations.ingest.near import coded
-
-_MANY = 0.05
 
 
 def parted(subject: Subject) -> Iterator[Fault]:
     if not (hint := subject.profile.path_hint):
         return
     if hint.neighbours:
-        steps = np.array(hint.neighbours).T
-        levels = subject.level[steps]
-        steps = steps[:, np.not_equal(*levels) & (levels.min(axis=0) >= 0)]
-        low, high = np.where(np.less(*subject.level[steps]), steps, steps[::-1])
-        partner, least = np.full(len(subject.level), -1), 2 * len(subject.names)
-        partner[high] = low
+        steps = subject.parted(np.array(hint.neighbours).T)
+        partner, least = subject.below_in_pairs(steps), 2 * len(subject.names)
         kind, what, cure = "neighbours", "a neighbour", "Split by their number, with a gap."
     else:
         codes = coded(pa.array(hint.groups, pa.string()))[0]
         partner, least = subject.below_in_any(codes[None]), 1
         kind, what = "undeclared_group", "their group"
         cure = "If the model is to meet new ones, keep each in one split."
-    if (found := partner >= 0).sum() < max(_MANY * subject.held_out, least):
+    if (found := partner >= 0).sum() < max(MANY * subject.held_out, least):
         subject.is_parted |= not found.any()
         return
     message = f"{hint.sign} With {what} in a lower split: {subject.counted(found)}."

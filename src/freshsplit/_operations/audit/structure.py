@@ -9,12 +9,11 @@ from freshsplit._model.plan import Ints
 from freshsplit._model.settings import OPEN_ENDED, REGRESSION
 from freshsplit._model.words import counted, quoted
 from freshsplit._operations.audit.proposals import by_group, by_sequence, by_time
-from freshsplit._operations.audit.subject import Fault, Subject, pairs, singles
+from freshsplit._operations.audit.subject import MANY, Fault, Subject, pairs, singles
 from freshsplit._rules.profile import roles, sequence
 from freshsplit._rules.profile.likeness import Column, apart_by
 from freshsplit._rules.profile.sampled import pools
 
-_MANY = 0.05
 _MOST_GROUPS = 3
 _TELLS, _REPEATS = 0.97, 0.999
 
@@ -42,7 +41,7 @@ def _group(subject: Subject, names: Sequence[str], is_declared: bool) -> Iterato
     if is_declared and found.any():
         kind, severity = "shared_groups", LEAK
         message, cure = f"Groups are shared in {name}: {where}", "Keep each group in one split."
-    elif found.any() and found.sum() >= _MANY * subject.held_out and not profile.settings.time:
+    elif found.any() and found.sum() >= MANY * subject.held_out and not profile.settings.time:
         kind, severity = "undeclared_group", WARNING
         message = f"{name} behave{'s' * (len(names) == 1)} like a group: {where}"
         cure = "If the model is to meet new ones, keep each in one split."
@@ -67,7 +66,7 @@ def time(subject: Subject) -> Iterator[Fault]:
         if settings.time and found.any():
             kind, severity = "time_overlap", LEAK
             message, cure = f"The splits overlap in time. {overlap}", "Hold out the latest rows."
-        elif found.sum() < max(_MANY * subject.held_out, 1):
+        elif found.sum() < max(MANY * subject.held_out, 1):
             subject.is_parted = True
             return
         elif sequence.depends_on(column, profile.label, profile.features):
@@ -105,13 +104,9 @@ def _not_later(subject: Subject, column: Column) -> Ints:
 def neighbours(subject: Subject) -> Iterator[Fault]:
     if not (run := subject.profile.run):
         return
-    steps = apart_by(run.order, 1)
-    steps = steps[:, np.not_equal(*subject.level[steps]) & (subject.level[steps].min(axis=0) >= 0)]
-    steps = steps[:, run.are_close(steps)]
-    low, high = np.where(np.less(*subject.level[steps]), steps, steps[::-1])
-    partner = np.full(len(subject.level), -1)
-    partner[high] = low
-    if (found := partner >= 0).sum() < max(_MANY * subject.held_out, 2 * len(subject.names)):
+    steps = subject.parted(apart_by(run.order, 1))
+    partner = subject.below_in_pairs(steps[:, run.are_close(steps)])
+    if (found := partner >= 0).sum() < max(MANY * subject.held_out, 2 * len(subject.names)):
         return
     is_leak = run.likeness >= sequence.NEARLY_THE_SAME
     by = [each.name for each in (run.within, run.by) if each]

@@ -18,6 +18,8 @@ from freshsplit._rules.near.matches import Matches, lowest
 from freshsplit._store.snapshot import Snapshot
 
 EXAMPLES, SEALED = 3, "(sealed)"
+MANY = 0.05
+"""The share of the held-out rows from which a guessed tie is reported."""
 _SHOWN_COLUMNS, _LONGEST_TEXT = 4, 200
 
 
@@ -74,6 +76,19 @@ class Subject:
         """The same, where a row has several values, and matches by any."""
         found = Matches(codes.ravel()).lowest(np.tile(self._ranks, len(codes)))
         return self._if_lower(found.reshape(codes.shape).min(axis=0))
+
+    def parted(self, steps: Ints) -> Ints:
+        """Of pairs of rows, one a column, those whose two are in different splits."""
+        levels = self.level[steps]
+        found: Ints = steps[:, np.not_equal(*levels) & (levels.min(axis=0) >= 0)]
+        return found
+
+    def below_in_pairs(self, parted: Ints) -> Ints:
+        """For the higher row of each such pair, the lower; for the others, -1."""
+        low, high = np.where(np.less(*self.level[parted]), parted, parted[::-1])
+        partner = np.full(len(self.level), -1)
+        partner[high] = low
+        return partner
 
     @cached_property
     def _ranks(self) -> Ints:

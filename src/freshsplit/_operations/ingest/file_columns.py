@@ -49,7 +49,7 @@ def with_file_columns(sources: Sequence[Source], settings: Settings) -> list[Sou
 
 def steps_of(source: Source) -> list[list[str]]:
     """Each file's path from the folder."""
-    paths = _table(source)[PATH].to_pylist()
+    paths = source.files[PATH].to_pylist()
     return [path.removeprefix(f"{source.root}/").split("/") for path in paths]
 
 
@@ -76,7 +76,7 @@ def _with_pattern(source: Source, pattern: PathPattern) -> Source:
             f"of {source.name}, such as {quoted('/'.join(missed[0]))}.",
             "Give a --path-pattern that fits every path from that folder.",
         )
-    table = _table(source)
+    table = source.files
     folders = [step for step in pattern.steps[:-1] if fold(step) != f"{{{SPLIT}}}"]
     if folders and "{" in folders[0] and has_class_folders(table):
         source = replace(source, content=table.drop_columns(LABEL))
@@ -103,13 +103,13 @@ def _joined(source: Source, cells: Columns, table: str) -> Columns:
     paths = ["/".join(each).casefold() for each in steps]
     found = {name: _lines(paths, column) for name, column in cells.items()}
     key = max(found, key=lambda name: sum(map(bool, found[name])))
-    own = {fold(name): name for name in _table(source).column_names if name != LABEL}
+    own = {fold(name): name for name in source.files.column_names if name != LABEL}
     shared = next((name for name in cells if fold(name) in own), None)
     if not any(lines := found[key]) and shared:  # such as the patient
         key, by_value = shared, dict[str, list[int]]()
         for at, cell in enumerate(cells[key]):
             by_value.setdefault(fold(cell or ""), []).append(at)
-        values = _table(source)[own[fold(key)]].to_pylist()
+        values = source.files[own[fold(key)]].to_pylist()
         lines = [by_value.get(fold(str(value)), []) for value in values]
     else:
         _refuse_namesakes(lines, steps, cells[key], table, key)
@@ -172,7 +172,7 @@ def _ends(path: str) -> list[str]:
 
 
 def _with(source: Source, columns: Columns) -> Source:
-    table = _table(source)
+    table = source.files
     own = {PATH, DIGEST, COMPANIONS, ANNOTATIONS, DETAILS}
     own |= {LABEL, WIDTH, HEIGHT} if ANNOTATIONS in table.column_names else set()
     for name, cells in columns.items():
@@ -186,8 +186,3 @@ def _with(source: Source, columns: Columns) -> Source:
                 "Give the other one another name.",
             )
     return replace(source, content=table)
-
-
-def _table(source: Source) -> pa.Table:
-    assert isinstance(source.content, pa.Table)
-    return source.content

@@ -102,5 +102,5 @@ def _is_annotated(source: Source) -> bool:
 
 
 def _columns(sources: Sequence[Source]) -> list[str]:
-    names = (name for each in sources for name in each.content.column_names)  # type: ignore[union-attr]
+    names = (name for each in sources for name in each.files.column_names)
     return [*dict.fromkeys(names)]

@@ -29,8 +29,9 @@ def at_known_paths(sources: list[Source], snapshot: Snapshot) -> list[Source]:
     known, by_digest = {*stored[PATH]}, dict(zip(stored[DIGEST], stored[PATH], strict=True))
 
     def settled(source: Source) -> Source:
-        if not (source.has_files and isinstance(table := source.content, pa.Table)):
+        if not source.has_files:
             return source
+        table = source.files
         pairs = [*zip(table[PATH].to_pylist(), table[DIGEST].to_pylist(), strict=True)]
         others = (by_digest.get(digest) for path, digest in pairs if path not in known)
         there = [path for path in others if path and Path(path).is_file()]

@@ -36,7 +36,7 @@ class Files(NamedTuple):
 
     @classmethod
     def of(cls, sources: Sequence[Source]) -> "Files":
-        tables: list[Any] = [source.content for source in sources]
+        tables = [source.files for source in sources]
         return cls(
             [path for table in tables for path in table[PATH].to_pylist()],
             [steps for source in sources for steps in steps_of(source)],

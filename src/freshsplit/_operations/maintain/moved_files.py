@@ -19,8 +19,7 @@ def relocate(
 ) -> list[Part]:
     """Returns those of the parts that have a file of the sources."""
     places, found = dict[str, list[str]](), []
-    for table in (each.content for each in sources if each.has_files):
-        assert isinstance(table, pa.Table)
+    for table in (each.files for each in sources if each.has_files):
         for digest, path in zip(table[DIGEST].to_pylist(), table[PATH].to_pylist(), strict=True):
             places.setdefault(digest, []).append(path)
     paths, digests = (f"c{snapshot.head.columns.index(name)}" for name in (PATH, DIGEST))

@@ -37,13 +37,13 @@ class Layout:
             self._rows = {place: table.to_pylist() for place, table in tables.items()}
             names = names_in(index) if index else self._names_without_ledger()
             self._leave_out_unlabelled(sealed)
-            self._items = {
+            items = {
                 place: [_item(row, names, place in sealed) for row in rows]
                 for place, rows in self._rows.items()
             }
             for place, rows in self._rows.items():
                 class_folders.refuse_changed(place, rows)
-            self._written = format_named(format).write(self._items, Catalogue.of(features))
+            self._written = format_named(format).write(items, Catalogue.of(features))
         self._columns = {place: table.column_names for place, table in tables.items()}
         self._is_hard = format == COCO  # supervision follows no symbolic link out of its folder
         self._sealed, self.heads = sealed, self._written.heads

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from freshsplit._batch import comparison, faults
+from freshsplit._batch import comparison, faults, late_labels
 from freshsplit._batch.admitted import Admitted, Arrival
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._batch.pieces import cut
@@ -25,6 +25,8 @@ class Matching(NamedTuple):
     twins: Sequence[int] = ()
     update: bool = False
     with_purged: bool = False
+    to_train: bool = False
+    """Rows that wait for a label are taken, with one or without."""
 
 
 class _Identified(NamedTuple):
@@ -58,25 +60,42 @@ def admit(loaded: Loaded, layout: Layout, matching: Matching) -> Admitted:
     known, corrected = sql.keep(db, "known", query), None
     if layout.by_row_id:
         faults.refuse_unknown_row_ids(loaded, f"FROM {rows.ids} ANTI JOIN {known} USING (id)")
-    if known.rows:
-        differences = comparison.with_stored(loaded, layout, rows.chunks, known, matching.update)
-        same = f"SELECT line FROM {known}"
-        if differences.rows and matching.update:
-            corrected = sql.keep(
-                db, "corrected", f"FROM {known} SEMI JOIN {differences} USING (id)"
-            )
-            same += f" ANTI JOIN {corrected} USING (line)"
-        elif differences.rows:
-            faults.refuse_clashes_with_ledger(loaded, layout, differences)
-            with_more = sql.count(db, f"(SELECT DISTINCT id FROM {differences})")
-            arrival = replace(arrival, known_with_more=with_more)
-        rows = rows.without(skipped := sql.keep(db, "same", same))
-        arrival = replace(arrival, known=skipped.rows)
-    return replace(_admitted(loaded, layout, rows, arrival, corrected), known=known)
+    if not known.rows:
+        return replace(_admitted(loaded, layout, rows, arrival), known=known)
+    differences = comparison.with_stored(loaded, layout, rows.chunks, known, matching.update)
+    first, differences = late_labels.sort_out(loaded, layout, rows.chunks, known, differences)
+    changed = [first, differences] if matching.update else [first]
+    if differences.rows and not matching.update:
+        faults.refuse_clashes_with_ledger(loaded, layout, differences)
+        more = f"(SELECT id FROM {differences} EXCEPT SELECT id FROM {first})"
+        arrival = replace(arrival, known_with_more=sql.count(db, more))
+    elif differences.rows:
+        arrival = replace(
+            arrival, corrected=sql.found(db, f"SELECT DISTINCT id FROM {differences}").rows
+        )
+    entering = None
+    if first.rows or matching.to_train:
+        query = f"FROM {late_labels.waiting(loaded, known if matching.to_train else first)}"
+        changed.append(entering := sql.keep(db, "entering", query))
+    same = f"SELECT line FROM {known}"
+    if any(table.rows for table in changed):
+        ids = sql.union(f"SELECT id FROM {table}" for table in changed)
+        corrected = sql.keep(db, "corrected", f"FROM {known} SEMI JOIN ({ids}) USING (id)")
+        same += f" ANTI JOIN {corrected} USING (line)"
+    rows = rows.without(skipped := sql.keep(db, "same", same))
+    arrival = replace(arrival, known=skipped.rows, labelled=first.rows)
+    blank = late_labels.come_without(
+        loaded, layout, rows.chunks, corrected if arrival.corrected else None
+    )
+    batch = _admitted(loaded, layout, rows, arrival, corrected, blank)
+    return replace(batch, known=known, entering=entering if entering and entering.rows else None)
 
 
-def readmit(loaded: Loaded, layout: Layout, append: bool) -> Admitted:
-    """Keep the rows that the version after the snapshot wrote, and that no purge has erased."""
+def readmit(loaded: Loaded, layout: Layout, append: bool, keeps_labels: bool) -> Admitted:
+    """Keep the rows that the version after the snapshot wrote, and that no purge has erased.
+
+    In format 1, a correction with an empty label may have erased the stored one.
+    """
     index, rows = loaded.backend.index, _identify(loaded, layout, Matching(append))
     db, snapshot = index.db, index.snapshot
     latest = Index(db, snapshot.latest)
@@ -92,7 +111,10 @@ def readmit(loaded: Loaded, layout: Layout, append: bool) -> Admitted:
             FROM {rows.ids} AS given JOIN {index.positions} AS placed USING (id)
             LEFT JOIN {index.arrivals} AS stored USING (id)"""
         corrected = found if (found := sql.keep(db, "corrected", query)).rows else None
-    return _admitted(loaded, layout, rows, Arrival(), corrected)
+    blank = late_labels.come_without(
+        loaded, layout, rows.chunks, corrected if keeps_labels else None
+    )
+    return _admitted(loaded, layout, rows, Arrival(), corrected, blank)
 
 
 def _identify(loaded: Loaded, layout: Layout, matching: Matching) -> _Identified:
@@ -132,6 +154,7 @@ def _admitted(
     rows: _Identified,
     arrival: Arrival,
     corrected: TempTable | None = None,
+    blank: TempTable | None = None,
 ) -> Admitted:
     db, chunks = loaded.backend.index.db, rows.chunks
     if rows.skipped:
@@ -150,6 +173,6 @@ def _admitted(
     arrival = replace(arrival, new=tuple(less(kept, [corrected] if corrected else [])))
     if corrected:
         is_last = sql.has_rows(db, f"{corrected} WHERE line = {ends[-1] - 1}")
-        arrival = replace(arrival, corrected=corrected.rows, corrects_last_row=is_last)
-    pieces = cut(loaded, chunks, kept, corrected)
+        arrival = replace(arrival, corrects_last_row=is_last)
+    pieces = cut(loaded, chunks, kept, corrected, blank, layout.labels)
     return Admitted(loaded, layout, arrival, pieces, rows.chunks, corrected)

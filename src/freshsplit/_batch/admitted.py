@@ -32,6 +32,8 @@ class Arrival:
     """By source."""
     corrected: int = 0
     corrects_last_row: bool = False
+    labelled: int = 0
+    """Known rows that get their first label."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Admitted:
     given: Sequence[Chunk]
     """Every row of the batch, admitted or not."""
     corrected: TempTable | None
-    """The `line` and `id` of each, with the `batch` that it belongs to, and its `turn` there."""
+    """The `line` and `id` of each known row that is written again; its `batch`, and its `turn`."""
     known: str | None = None
+    entering: TempTable | None = None
+    """The `id` and `batch` of those of the corrected rows that end their wait."""
     _tallies: dict[tuple[int, ...], Tally] = field(default_factory=dict, init=False)
 
     @property
@@ -76,11 +80,24 @@ class Admitted:
             self._tallies[columns] = Tally.of(self.index.db, self.scan(count))
         return self._tallies[columns]
 
-    def count_unlabelled(self) -> int:
+    def unlabelled(self, settings: Settings) -> TempTable | None:
+        """The `id` of each row without a label."""
         if not self.layout.labels:
-            return 0
-        rows = f"{self.tally(*self.layout.labels).table} WHERE nullif(unpadded(text), '') IS NULL"
-        return int(sql.one_row(self.index.db, f"SELECT coalesce(sum(rows), 0) FROM {rows}")[0])
+            return None
+        tally, db = self.tally(*self.layout.labels).table, self.index.db
+        if not sql.has_rows(
+            db, f"{tally} WHERE NOT {labels.is_label('class_form(text)', settings)}"
+        ):
+            return None
+
+        def select(chunk: Chunk) -> str:
+            has_label = labels.is_label(
+                labels.class_of(chunk.columns, self.layout.labels), settings
+            )
+            return f"SELECT id::VARCHAR AS id FROM {chunk.named} WHERE NOT {has_label}"
+
+        found = sql.keep(db, "unlabelled", f"FROM {self.scan(select)}")
+        return found if found.rows else None
 
     def spellings(self, settings: Settings) -> list[tuple[str, bool]]:
         """The classes of these and the stored rows, and whether the latter have each."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from freshsplit._batch.loaded import Loaded
 from freshsplit._inputs.columns import Layout
+from freshsplit._model.commit import PICK_ID
 from freshsplit._model.settings import ANNOTATING, ANNOTATIONS, PATH
 from freshsplit._model.words import counted, quoted
 from freshsplit._sql import sql
@@ -24,10 +25,16 @@ def without_id(loaded: Loaded, layout: Layout, rows: int) -> InputError:
 
 def refuse_unknown_row_ids(loaded: Loaded, unknown: str) -> None:
     if (found := sql.found(loaded.backend.index.db, unknown)).rows:
+        if any(header[0] == PICK_ID for _, header in loaded.headers):
+            raise InputError(
+                f"{loaded.name} has labels for {counted(found.rows)} that have been removed since "
+                f"the pick, such as id {found.example}. Nothing was changed.",
+                "Take those out of the file, or add the rows again first.",
+            )
         raise InputError(
             f"In {loaded.name}, {counted(found.rows)} have a row_id that the ledger does not hold, "
             f"such as {quoted(found.example)}.",
-            "Correct rows of a recent export, and add new rows in a file without row_id.",
+            "Label or correct rows of a recent export, and add new rows in a file without row_id.",
         )
 
 

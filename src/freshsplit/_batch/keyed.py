@@ -15,6 +15,7 @@ from freshsplit._batch.key_forms import Row
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._batch.pieces import Piece
 from freshsplit._keys.index import SchemaGroup
+from freshsplit._keys.picks import not_sampled
 from freshsplit._keys.table import KeyTable
 from freshsplit._model.plan import Flags, Ints, ValueCount
 from freshsplit._model.settings import Settings
@@ -60,14 +61,29 @@ class Keyed:
         query = f"SELECT DISTINCT path FROM {self.batch.scan(select)}"
         return sql.found(self.batch.index.db, query, "path")
 
-    def count_values(self, rows: int) -> dict[int, list[ValueCount]]:
-        """For drift, among so many new and old rows with the lowest draws."""
-        layout = self.batch.layout
+    def entering(self, waits: bool) -> TempTable:
+        """The keys of the rows to be placed. If it `waits`, a new one needs a label for that."""
+        table, batch = self.table, self.batch
+        apart = [table.corrected, table.unlabelled if waits else None]
+        if not (ids := sql.union(f"SELECT id FROM {each}" for each in apart if each)):
+            return sql.sized(table.rows, table.size)
+        query = f"FROM {table.rows} WHERE id NOT IN ({ids})"
+        if batch.entering:
+            query += f" OR id IN (SELECT id FROM {batch.entering})"
+        return sql.sized(f"({query})", sql.count(batch.index.db, f"({query})"))
+
+    def count_values(self, entering: str, rows: int) -> dict[int, list[ValueCount]]:
+        """For drift, among so many new and old samples with the lowest draws."""
+        layout, index = self.batch.layout, self.batch.index
+        if self.table.unlabelled:
+            entering = f"(FROM {entering} ANTI JOIN {self.table.unlabelled} USING (id))"
+        if self.batch.entering:
+            entering = f"(FROM {entering} ANTI JOIN {not_sampled(index)} USING (id))"
         new = self.batch.scan(
             lambda each: (
                 f"SELECT {all_texts(each.columns, layout.compared)} AS cells FROM {each.rows}"
             ),
-            f"(FROM {self.table.rows} ORDER BY draw, id LIMIT {rows})",
+            f"(FROM {entering} ORDER BY draw, id LIMIT {rows})",
         )
         return drift.count_values(self.batch.index, layout, new, rows)
 

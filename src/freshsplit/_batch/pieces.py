@@ -1,6 +1,7 @@
 """The admitted rows, in sets that have the same columns: a values file each.
 
 A source is one such piece, unless it corrects rows that have further columns, which they keep.
+A row whose label comes empty keeps that too.
 """
 
 from collections.abc import Sequence
@@ -20,26 +21,56 @@ class Piece(NamedTuple):
 
 
 def cut(
-    loaded: Loaded, chunks: Sequence[Chunk], sizes: Sequence[int], corrected: str | None
+    loaded: Loaded,
+    chunks: Sequence[Chunk],
+    sizes: Sequence[int],
+    corrected: str | None,
+    blank: str | None,
+    labels: Sequence[int],
 ) -> list[Piece]:
-    """`sizes` are the admitted rows of each source."""
+    """`sizes` are the admitted rows of each source. The lines `blank` keep their `labels`."""
     backend, pieces = loaded.backend, []
     starts = list(accumulate(loaded.sizes, initial=0))
-    for source, left in enumerate(sizes):
-        rest = own = [chunk for chunk in chunks if chunk.source == source]
-        given = own[0].columns
-        for group in backend.index.values() if corrected else ():
-            further = sorted(group.columns.keys() - {column.index for column in given})
-            query = f"""
-                SELECT corrected.line, {", ".join(f"c{at}" for at in further)}
-                FROM {corrected} AS corrected JOIN {group.table} USING (id)
-                WHERE corrected.line BETWEEN {starts[source]} AND {starts[source + 1] - 1}"""
-            if further and (old := sql.keep(backend.index.db, "old", query)).rows:
-                shared = backend.share(f"FROM {old}")
-                columns = given + tuple(group.columns[at] for at in further)
-                wider = [replace(chunk.joined("", shared), columns=columns) for chunk in own]
-                pieces.append(Piece(source, columns, wider))
-                rest, left = [chunk.joined("ANTI", shared) for chunk in rest], left - old.rows
-        if left:
-            pieces.append(Piece(source, given, rest))
+    for source, size in enumerate(sizes):
+        own = [chunk for chunk in chunks if chunk.source == source]
+        is_own = f"line BETWEEN {starts[source]} AND {starts[source + 1] - 1}"
+        known = corrected and f"(FROM {corrected} WHERE {is_own})"
+        if blank and (count := sql.count(backend.index.db, f"{blank} WHERE {is_own}")):
+            lines = backend.share(f"FROM {blank}")
+            bare = [_without(chunk.joined("SEMI", lines), labels) for chunk in own]
+            pieces += _widened(
+                loaded, bare, count, f"(FROM {known} SEMI JOIN {blank} USING (line))"
+            )
+            own, size = [chunk.joined("ANTI", lines) for chunk in own], size - count
+            known = f"(FROM {known} ANTI JOIN {blank} USING (line))"
+        pieces += _widened(loaded, own, size, known)
     return pieces
+
+
+def _widened(loaded: Loaded, own: Sequence[Chunk], left: int, corrected: str | None) -> list[Piece]:
+    backend, pieces, rest = loaded.backend, [], own
+    source, given = own[0].source, own[0].columns
+    for group in backend.index.values() if corrected else ():
+        further = sorted(group.columns.keys() - {column.index for column in given})
+        query = f"""
+            SELECT corrected.line, {", ".join(f"c{at}" for at in further)}
+            FROM {corrected} AS corrected JOIN {group.table} USING (id)"""
+        if further and (old := sql.keep(backend.index.db, "old", query)).rows:
+            shared = backend.share(f"FROM {old}")
+            columns = given + tuple(group.columns[at] for at in further)
+            wider = [replace(chunk.joined("", shared), columns=columns) for chunk in own]
+            pieces.append(Piece(source, columns, wider))
+            rest, left = [chunk.joined("ANTI", shared) for chunk in rest], left - old.rows
+    return [*pieces, Piece(source, given, rest)] if left else pieces
+
+
+def _without(chunk: Chunk, indexes: Sequence[int]) -> Chunk:
+    if not (cells := [f"c{each.index}" for each in chunk.columns if each.index in indexes]):
+        return chunk
+    others = f"SELECT * EXCLUDE ({', '.join(cells)})"
+    return replace(
+        chunk,
+        columns=tuple(each for each in chunk.columns if each.index not in indexes),
+        rows=f"({others} FROM {chunk.rows})",
+        named=f"({others} FROM {chunk.named})",
+    )

@@ -60,7 +60,9 @@ def with_keys(
     further = ["false AS is_bridge", "NULL::UBIGINT[] AS pictures"]
     further += ["content AS exact"] * has_content + ["NULL::DOUBLE AS time"] * (not parser)
     rows = f"(SELECT * REPLACE (id::VARCHAR AS id), {', '.join(further)} FROM {keys})"
-    table = KeyTable(rows, keys.rows, None, batch.corrected, batch.known)
+    table = KeyTable(
+        rows, keys.rows, None, batch.corrected, batch.known, batch.unlabelled(settings)
+    )
     keyed = Keyed(batch, settings, parser, table, strata)
     if not has_content:
         return keyed

@@ -57,6 +57,7 @@ _register(
     "Build",
     build.init,
     build.add,
+    build.pick,
     build.refresh,
     upkeep.remove,
     upkeep.restore,

@@ -1,5 +1,6 @@
 """Commands that change a ledger."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ from freshsplit._cli import options
 from freshsplit._cli.console import show
 from freshsplit._cli.settings import takes
 from freshsplit._model.keywords import AddArguments, ChangeableArguments, SplitArguments
+from freshsplit._model.reading import FileArguments
 from freshsplit._model.runner import RunArguments, part_running
 from freshsplit._views import changes
 
@@ -84,6 +86,39 @@ def add(
         **settings,
     )
     show(change, as_json, changes.change)
+
+
+@takes(FileArguments, RunArguments)
+def pick(
+    rows: Annotated[int, typer.Argument(metavar="N", help="How many labels you can pay for.")],
+    predictions: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The id, and probability_<class>, confidence or uncertainty.",
+        ),
+    ] = None,
+    margin: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Wanted on the highest split, such as 2%.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="csv, tsv, xlsx, json, jsonl or parquet. By default CSV is printed.",
+        ),
+    ] = None,
+    ledger: options.Folder = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Choose the unlabelled rows to label next."""
+    running, files = part_running(given)
+    result = freshsplit.open(ledger, **running).pick(
+        rows, predictions=predictions, margin=margin, out=out, dry_run=dry_run, **files
+    )
+    show(result, as_json, changes.picks, beside=result.csv)
 
 
 @takes(RunArguments)

@@ -42,12 +42,16 @@ def reporting(command: Callable[_Arguments, None]) -> Callable[_Arguments, None]
     return run
 
 
-def show(result: _Result, as_json: bool, view: Callable[[_Result], Iterable[Block]]) -> None:
+def show(
+    result: _Result, as_json: bool, view: Callable[[_Result], Iterable[Block]], beside: str = ""
+) -> None:
+    """With data `beside` it, standard output has only that."""
     progress.end()
     if as_json:
         print(json.dumps(result, indent=2, default=dataclasses.asdict))
     else:
-        print("\n".join(as_lines(view(result))))
+        print(beside, end="")
+        print("\n".join(as_lines(view(result))), file=sys.stderr if beside else sys.stdout)
 
 
 def _complain(message: str) -> None:

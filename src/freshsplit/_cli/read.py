@@ -70,7 +70,8 @@ def export(
         bool, typer.Option("--unseal", help="Include sealed labels, which counts as a look.")
     ] = False,
     with_reserve: Annotated[
-        bool, typer.Option("--with-reserve", help="Add the reserve's rows, without labels.")
+        bool,
+        typer.Option("--with-reserve", help="Add the reserve, and unlabelled rows, to predict."),
     ] = False,
     unsplit: Annotated[
         bool, typer.Option("--unsplit", help="All rows together, to start a new ledger from.")

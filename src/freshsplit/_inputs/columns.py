@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from freshsplit._inputs.sources import Hints
-from freshsplit._model.commit import ROW_ID, History
+from freshsplit._model.commit import PICK_ID, ROW_ID, History
 from freshsplit._model.path_patterns import PathPattern
 from freshsplit._model.settings import DIGEST, MULTILABEL, PATH, Settings
 from freshsplit._model.warnings import warn
@@ -16,7 +17,7 @@ from freshsplit._model.words import fold, quoted, quoted_list, suggestion
 from freshsplit.errors import InputError
 
 GIVEN_ID = -1
-"""Stands for a source's `row_id`, which is no column of the ledger."""
+"""Stands for a source's `row_id` or `pick_id`, which is no column of the ledger."""
 
 _Key = Callable[[str], str]
 _Headers = Sequence[tuple[str, Sequence[str]]]
@@ -112,28 +113,31 @@ def has_twins(names: Sequence[str]) -> bool:
     return len({name.lower() for name in names}) < len(names)
 
 
-def lay_out(
-    headers: _Headers, settings: Settings, history: History, update: bool = False
-) -> Layout:
+def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
     """Fit each source, given as its name and header, to the ledger's columns.
 
-    An `update` may name its rows by the generated ids of an export.
+    Known rows need only their id, which may be the `row_id` of an export, or a pick's name for it.
     """
     first = history.commits[0].columns if history.commits else ()
     known = history.head.columns if history.commits else ()
     names = _Names(headers, known)
     key = names.key
-    by_row_id = update and not settings.id and all(ROW_ID in map(key, h) for _, h in headers)
-    if by_row_id:
-        del names[ROW_ID]
+    able = [
+        name for name in (PICK_ID, ROW_ID)[: 2 - bool(settings.id)] if name not in map(key, known)
+    ]
+    given = next((n for n in able if first and all(n in map(key, h) for _, h in headers)), None)
+    if given:
+        del names[given]
+    for source, header in headers:
+        _require_label(source, header, settings, known, key, given)
+    for name in settings.labels:
+        names.setdefault(key(name), name.strip())
     roles, original = _roles(settings), set(map(key, first or names))
     split, counters = key(settings.split_column or ""), {*map(key, settings.counters)}
     original = {DIGEST} if settings.files else original - {split} - counters
-    later = roles.pop("content") if first else ()
-    needed = [(name, f"--{role}") for role, columns in roles.items() for name in columns]
-    if not update:  # corrected rows keep what they had
-        needed += [(name, "by which duplicates are told") for name in _scarce(later, headers, key)]
-    digested = [] if settings.id or by_row_id else sorted(original - {*map(key, settings.labels)})
+    wanted = ["id"] * (not given) if first else [role for role in roles if role != "label"]
+    needed = [(name, f"--{role}") for role in wanted for name in roles[role]]
+    digested = [] if settings.id or given else sorted(original - {*map(key, settings.labels)})
     needed += [(names[each], "part of the generated id") for each in digested]
     apart = {key(name) for role in ("id", "label", "group", "time") for name in roles[role]}
     content = sorted(set(map(key, settings.content)) or original - apart)
@@ -142,20 +146,43 @@ def lay_out(
     if not settings.id and ROW_ID in names:
         raise InputError(
             f"The data has a column {ROW_ID}, which is also the name of a generated id.",
-            "To correct exported rows, add --update; else drop that column."
+            "Give exported rows and new ones in separate commands, or drop that column."
             if known
             else f"To use it as the id, add --id {ROW_ID}.",
         )
-    held = {known[column.index] for part in history.parts for column in part.columns}
-    usual = [name for name in known if name in held] or headers[0][1]
-    _note_differences(headers, usual, [split, ROW_ID, *settings.counters], update, key)
-    layout = _numbered(names, headers, settings, content, digested=digested)
+    layout = _numbered(names, headers, settings, content, digested=digested, given_id=given)
     return replace(
         layout,
         split=layout.index(str(settings.split_column)) if split in names else None,
         path=layout.index(PATH) if settings.files else None,
         counters=tuple(map(layout.index, settings.counters)),
     )
+
+
+def check_whole(source: str, header: Sequence[str], settings: Settings, history: History) -> None:
+    """Refuse a later source that has new rows, and lacks what it takes to place them."""
+    key, roles = _Names([(source, header)], history.head.columns).key, _roles(settings)
+    needed = [(name, f"--{role}") for role in ("stratify", "group", "time") for name in roles[role]]
+    if 2 * len({*map(key, settings.content)} & {*map(key, header)}) <= len(settings.content):
+        needed += [(name, "by which duplicates are told") for name in settings.content]
+    _require(source, header, needed, key)
+
+
+def note_differences(
+    headers: _Headers, new: Sequence[int], settings: Settings, history: History, update: bool
+) -> None:
+    """Each source has so many `new` rows."""
+    known = history.head.columns if history.commits else ()
+    key, unsaid = _Names(headers, known).key, [settings.split_column or "", ROW_ID, PICK_ID]
+    unsaid += [*settings.counters, *settings.labels]
+    held = {known[column.index] for part in history.parts for column in part.columns}
+    usual = [name for name in known if name in held] or headers[0][1]
+    for (source, header), rows in zip(headers, new, strict=True):
+        if further := _not_in(header, [*usual, *unsaid], key):
+            warn(f"{source} brings new columns, which are empty for other rows: {further}.")
+        if rows and (lacking := _not_in(usual, [*header, *unsaid], key)):
+            whose = "any new rows, and stay as they were for known ones" if update else "its rows"
+            warn(f"{source} lacks columns, which are empty for {whose}: {lacking}.")
 
 
 def lay_over(headers: _Headers, settings: Settings, split: str | None = None) -> Layout:
@@ -193,13 +220,6 @@ class _Names(dict[str, str]):
         return name.strip() if (folded := fold(name)) in self._twins else folded
 
 
-def _scarce(content: Sequence[str], headers: _Headers, key: _Key) -> tuple[str, ...]:
-    """The content, if some source has no more than half of it."""
-    keys = set(map(key, content))
-    is_scarce = any(2 * len(keys & {*map(key, header)}) <= len(keys) for _, header in headers)
-    return tuple(content) * is_scarce
-
-
 def _numbered(
     names: _Names,
     headers: _Headers,
@@ -207,10 +227,11 @@ def _numbered(
     content: Sequence[str],
     digested: Sequence[str] = (),
     passed_over: Sequence[str] = (),
+    given_id: str | None = None,
 ) -> Layout:
     """The columns of each role are given by their keys."""
     position, key = {each: index for index, each in enumerate(names)}, names.key
-    position.setdefault(ROW_ID, GIVEN_ID)
+    position.setdefault(given_id or ROW_ID, GIVEN_ID)
     return Layout(
         names=tuple(names.values()),
         sources=tuple(tuple(position[key(name)] for name in header) for _, header in headers),
@@ -244,7 +265,9 @@ def _refuse_repeats(source: str, header: Sequence[str]) -> None:
             )
 
 
-def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]], key: _Key) -> None:
+def _require(
+    source: str, header: Sequence[str], needed: list[tuple[str, str]], key: _Key, more: str = ""
+) -> None:
     present = set(map(key, header))
     for name, role in needed:
         if key(name) not in present:
@@ -252,18 +275,32 @@ def _require(source: str, header: Sequence[str], needed: list[tuple[str, str]], 
             if present.isdisjoint(key(name) for name, _ in needed):
                 cure += " If the file has no header, name its columns with --columns a,b,c."
                 cure += " If these are several names, give --separator." * (len(header) == 1)
-            raise InputError(f"{source} has no column {quoted(name)} ({role}).", cure)
+            raise InputError(
+                f"{source} has no column {quoted(name)} ({role}).",
+                cure + more * (role == "--label"),
+            )
 
 
-def _note_differences(
-    headers: _Headers, usual: Sequence[str], unsaid: Sequence[str], update: bool, key: _Key
+def _require_label(
+    source: str,
+    header: Sequence[str],
+    settings: Settings,
+    known: Sequence[str],
+    key: _Key,
+    given_id: str | None,
 ) -> None:
-    for source, header in headers:
-        if new := _not_in(header, [*usual, *unsaid], key):
-            warn(f"{source} brings new columns, which are empty for other rows: {new}.")
-        if lacking := _not_in(usual, [*header, *unsaid], key):
-            rows = "any new rows, and stay as they were for known ones" if update else "its rows"
-            warn(f"{source} lacks columns, which are empty for {rows}: {lacking}.")
+    """Labels may come later, unless some column may be the label under another name."""
+    roles = _roles(settings)
+    named = [given_id or "", *known, *(n for role in roles if role != "label" for n in roles[role])]
+    others = [name for name in header if key(name) not in map(key, named)]
+    lacking = [name for name in settings.labels if key(name) not in map(key, header)]
+    is_like = any(get_close_matches(fold(name), map(fold, others)) for name in lacking)
+    is_plain = not known and (len(others) == 1 or settings.task or settings.files)
+    if lacking and (len(lacking) < len(settings.labels) or is_like or (others and not is_plain)):
+        later = " If the labels come later, add an empty column of that name"
+        later += "." if known else ", or give --task."
+        needed = [(name, f"--{role}") for role in ("id", "label") for name in roles[role]]
+        _require(source, header, needed, key, later * (not is_like))
 
 
 def _not_in(names: Sequence[str], others: Sequence[str], key: _Key) -> str:

@@ -4,23 +4,26 @@ from collections import Counter
 from typing import Any
 
 from freshsplit._keys.index import Index
-from freshsplit._keys.table import is_of
-from freshsplit._model.plan import Cell, Counts, Summary
+from freshsplit._keys.table import is_of, is_waiting
+from freshsplit._model.plan import CHOSEN, DRAWN, PICKED, Cell, Counts, Summary
+from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._model.splits import ASIDE
-from freshsplit._sql import sql
+from freshsplit._sql import labels, sql
 
 
 def by_cell(index: Index, strata: bool) -> Counts:
-    """Without strata, no values file is read."""
-    query = f"SELECT batch, stratum, place, sum(rows) FROM {_counted(index, strata)} GROUP BY ALL"
+    """The rows that can be scored, without those that a model chose."""
+    query = f"""
+        SELECT batch, stratum, place, sum(rows) FROM {_counted(index, strata)}
+        WHERE has_label AND reason IS DISTINCT FROM '{CHOSEN}' GROUP BY ALL"""
     return {Cell(*cell): count for *cell, count in index.db.execute(query).fetchall() if count}
 
 
 def entries(index: Index) -> dict[tuple[str, int], int]:
-    """The rows of sample batches by place, and the version at which they entered it."""
+    """The labelled rows of sample batches by place, and the version at which they entered it."""
     query = f"""
         SELECT place, since, sum(rows) FROM {_counted(index, False)}
-        WHERE {is_of(index.snapshot.kinds, "sample")} GROUP BY ALL"""
+        WHERE has_label AND {is_of(index.snapshot.kinds, "sample")} GROUP BY ALL"""
     return {
         (place, since): rows for place, since, rows in index.db.execute(query).fetchall() if rows
     }
@@ -35,12 +38,16 @@ def summarise(index: Index, strata: bool) -> Summary:
     )
 
     samples = {batch for batch, kind in index.snapshot.kinds.items() if kind == "sample"}
-    batches, mixes, entered, aside = (Counter[Any]() for _ in range(4))
-    for batch, stratum, place, since, reason, count in counted:
+    batches, mixes, entered, aside, unlabelled = (Counter[Any]() for _ in range(5))
+    picked = 0
+    for batch, stratum, place, since, reason, has_label, count in counted:
         batches[batch, place] += count
-        mixes[stratum, place] += count
-        entered[place, since] += count * (batch in samples)
-        aside[reason] += count * (place == ASIDE)
+        mixes[stratum, place] += count * has_label
+        entered[place, since] += count * (has_label and batch in samples)
+        unlabelled[batch, place] += count * (not has_label)
+        picked += count * (reason in (DRAWN, PICKED))
+        if place == ASIDE:
+            aside[reason.partition(":")[0]] += count
 
     return Summary(
         batches=_lines(batches),
@@ -48,6 +55,8 @@ def summarise(index: Index, strata: bool) -> Summary:
         entries=_lines(entered),
         aside=dict(sorted((+aside).items())),
         groups=[dict(db.execute(query).fetchall()) for query in groups],
+        unlabelled=_lines(unlabelled),
+        picked=picked,
     )
 
 
@@ -69,15 +78,27 @@ def _lines(counts: Counter[Any]) -> list[Any]:
 
 
 def _counted(index: Index, strata: bool) -> str:
-    """The `rows` by batch, stratum, place, since, and reason to be aside."""
+    """The `rows` by batch, stratum, place, since, reason, and whether they have a label.
+
+    Without the values, only the rows that wait are known to have none. An answer can be graded
+    without one.
+    """
+    snapshot, settings = index.snapshot, index.settings
     rows, stratum, settled = index.positions, "stratum" if strata else "''", ""
+    has_label = f"NOT {is_waiting()}"
+    is_whole = snapshot.parts and snapshot.has_values and not any(c.purged for c in snapshot.later)
+    if is_whole and settings.needs_labels and settings.task != OPEN_ENDED:
+        rows = index.rows
+        has_label += f" AND (place = '{ASIDE}' OR {labels.is_label('class', settings)})"
     if index.settled_counts:
-        rows, lowest = index.unsettled, sql.literal(index.settings.places[0])
+        rows, lowest = index.unsettled, sql.literal(settings.places[0])
         settled = f"""UNION ALL
-            SELECT batch, {stratum}, {lowest}, since, NULL, rows FROM {index.settled_counts}"""
+            SELECT batch, {stratum}, {lowest}, since, NULL, true, rows
+            FROM {index.settled_counts}"""
     elif strata:
         rows = index.rows
     return f"""(
         SELECT batch, {stratum} AS stratum, place, since,
-            if(place = '{ASIDE}', reason, NULL) AS reason, count(*) AS rows
+            if(place = '{ASIDE}' OR reason = '{CHOSEN}', reason, NULL) AS reason,
+            {has_label} AS has_label, count(*) AS rows
         FROM {rows} GROUP BY ALL {settled})"""

@@ -73,7 +73,7 @@ class Index:
     def arrivals(self) -> str:
         """The first move of each standing edition, with its stratum, draw, time, line and class.
 
-        One that `is_settled` was dealt to the lowest split with a sample, and so never moves.
+        One that `is_settled` has a label and was dealt to the lowest split, and so never moves.
         """
         self.require_values()
         return self._at_hand(self.lines(self.cache.segments, is_first=True))
@@ -168,7 +168,8 @@ class Index:
         )
         return f"""
             SELECT *, place = {sql.literal(self.settings.places[0])} AND reason IS NULL
-                AND edition = batch AND {is_of(snapshot.kinds, "sample")} AS is_settled
+                AND edition = batch AND {is_of(snapshot.kinds, "sample")}
+                AND {labels.is_label("class", self.settings)} AS is_settled
             FROM {moves} JOIN ({values or _NO_VALUES}) USING (id, edition)"""
 
     def _at_hand(self, rows: str) -> str:

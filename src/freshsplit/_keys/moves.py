@@ -34,7 +34,8 @@ def assignments(index: Index) -> str:
     batches = index.snapshot.batches
     names = pa.table({"batch": list(batches), "name": [batch.name for batch in batches.values()]})
     return f"""
-        SELECT id, place AS split, name AS batch, if(place = '{ASIDE}', reason, NULL) AS reason
+        SELECT id, place AS split, name AS batch,
+            if(place = '{ASIDE}', split_part(reason, ':', 1), NULL) AS reason
         FROM {index.positions} AS placed JOIN {sql.view(index.db, names)} USING (batch)
         ORDER BY placed.batch, strlen(id), id"""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from freshsplit._keys.index import Index
 from freshsplit._keys.table import by_key, is_of, key_columns, level, pools
-from freshsplit._model.plan import Stays
+from freshsplit._model.plan import CHOSEN, Stays
 from freshsplit._sql import sql
 
 
@@ -28,15 +28,18 @@ def stays_in(index: Index, splits: Sequence[str]) -> Stays:
         joins += [f"LEFT JOIN {ranks} AS of_{key} ON of_{key}.key = {key}" for key in pool]
     found = index.db.sql(f"""
         WITH steps AS (
-            SELECT id, edition, version, place,
+            SELECT id, edition, version, place, reason,
                 lead(version, 1, 0) OVER (PARTITION BY id ORDER BY version) AS until
             FROM {index.moves}),
         stays AS (
             SELECT id, edition, min(version) AS entered, arg_max(until, version) AS until,
-                arg_max({level(settings.places)}, version) AS level
+                arg_max({level(settings.places)}, version) AS level,
+                bool_or(reason IS NOT DISTINCT FROM '{CHOSEN}') AS is_chosen
             FROM steps WHERE {sql.is_among("place", splits)} GROUP BY ALL)
-        SELECT entered, until, level, NOT {is_of(index.snapshot.kinds, "train")} AS may_hold, draw,
-            coalesce(time, 0) AS time, dense_rank() OVER (ORDER BY stratum) - 1 AS stratum,
+        SELECT entered, until, level,
+            NOT ({is_of(index.snapshot.kinds, "train")} OR is_chosen) AS may_hold,
+            draw, coalesce(time, 0) AS time,
+            dense_rank() OVER (ORDER BY stratum) - 1 AS stratum,
             {", ".join(numbered)}, stratum AS text
         FROM stays JOIN ({values}) USING (id, edition)
         JOIN {index.editions} USING (id, edition) {" ".join(joins)}

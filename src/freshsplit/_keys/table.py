@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from freshsplit._model.plan import BatchKind
+from freshsplit._model.plan import UNLABELLED, BatchKind
 from freshsplit._model.settings import Settings
 from freshsplit._sql import sql
 from freshsplit._sql.sql import TempTable
@@ -19,9 +19,11 @@ class KeyTable:
     repeated_content: TempTable | None = None
     """Each `key` of content that several have."""
     corrected: TempTable | None = None
-    """The `id` of each that the ledger holds with other values."""
+    """The `id` of each that the ledger holds with other values, or with no label."""
     known: str | None = None
     """The `id` of each row of the batch that the ledger holds, corrected or not."""
+    unlabelled: TempTable | None = None
+    """The `id` of each new or corrected row that has no label."""
 
 
 def key_columns(settings: Settings) -> list[str]:
@@ -56,8 +58,12 @@ def level(places: Sequence[str], place: str = "place") -> str:
     return f"(list_position({sql.literals(places)}, {place}) - 1)"
 
 
-def is_of(kinds: Mapping[int, BatchKind], kind: BatchKind) -> str:
+def is_waiting(reason: str = "reason") -> str:
+    return f"coalesce(prefix({reason}, '{UNLABELLED}'), false)"
+
+
+def is_of(kinds: Mapping[int, BatchKind], kind: BatchKind, column: str = "batch") -> str:
     batches = [batch for batch, its_kind in kinds.items() if its_kind == kind]
     if len(batches) == len(kinds):
         return "true"
-    return f"(batch IN (SELECT unnest({batches}::INTEGER[])))"
+    return f"({column} IN (SELECT unnest({batches}::INTEGER[])))"

@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
-from freshsplit._model.arguments import parse_columns, refuse_without_corpus
+from freshsplit._model.arguments import (
+    check_counts,
+    parse_columns,
+    parse_margin,
+    refuse_without_corpus,
+)
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableArguments
@@ -20,6 +25,7 @@ from freshsplit._model.results import (
     Change,
     Diff,
     Export,
+    Picks,
     Restoration,
     Status,
     Tag,
@@ -97,6 +103,7 @@ class Ledger:
     ) -> Change:
         """Add a batch. Known rows are skipped, and with nothing new there is no new version.
 
+        Rows without a label wait in no split, until a later batch has their ids and labels.
         `targeted` marks rows collected where the model fails, which are split by themselves.
         `to="train"` is for rows that must never be held out. `hold_out` puts all in the highest
         split, from which later batches move them down. Where ids are generated, `append`
@@ -112,6 +119,36 @@ class Ledger:
         with self._storage.lock():
             snapshot = self._snapshot(data=data)
             return add.add(snapshot, data, flags, settings, dry_run)
+
+    def pick(
+        self,
+        rows: int,
+        *,
+        predictions: object = None,
+        features: str | Sequence[str] | None = None,
+        margin: float | str | None = None,
+        out: PathLike | None = None,
+        dry_run: bool = False,
+        **files: Unpack[FileArguments],
+    ) -> Picks:
+        """Choose so many of the unlabelled rows to be labelled next, and record them.
+
+        Rows for the held-out splits are drawn at random. Those for training are the ones that
+        `predictions` are least sure of: a model, or a file or frame with the id and
+        `probability_<class>`, `confidence` or `uncertainty`. `margin` is the one wanted on the
+        highest split. Fill in the labels of the result's `frame` or of `out`, and `add` that.
+        """
+        from freshsplit._operations.pick.pick import PickRequest, pick
+
+        check_counts(1, rows=rows)
+        request = PickRequest(
+            *(int(rows), predictions, features),
+            margin=None if margin is None else parse_margin(margin),
+            out=None if out is None else Path(out).expanduser(),
+            reading=only_reading(files, Ledger.pick.__kwdefaults__),
+        )
+        with self._storage.lock():
+            return pick(self._snapshot(data=predictions), request, dry_run)
 
     def remove(
         self,
@@ -357,7 +394,8 @@ class Ledger:
 
         The default is `pandas`, and with the Spark engine `spark`. A sealed split comes without its
         label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
-        always without. `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`.
+        always without, and `"unlabelled"` those that have none yet, to predict but not to train on.
+        `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`.
         """
         from freshsplit._operations.output import read
 
@@ -386,7 +424,8 @@ class Ledger:
         `format` is `csv`, `tsv`, `parquet`, `jsonl` or `xlsx`; by default that of the first batch.
         Rows that came as a folder of files can go out as class folders of `links` or `copies`.
         Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
-        `with_reserve` adds a file of the reserve's rows, never with their labels. `unsplit` writes
+        `with_reserve` adds files of the reserve's and the unlabelled rows, never with labels.
+        `unsplit` writes
         all rows together instead, with every label, for a new ledger to start from.
         """
         from freshsplit._operations.output import export

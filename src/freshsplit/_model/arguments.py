@@ -100,7 +100,7 @@ def restored(plain: Mapping[str, Any]) -> Settings:
     """The settings of which `plain` was made."""
     bins = {name: tuple(edges) for name, edges in plain["bins"].items()}
     settings = _parsed(Settings(), {**plain, "label": plain.get("label_columns", plain["label"])})
-    kept = ("near", "files", "label_width", "no_label", "served", "by_file")
+    kept = ("near", "files", "label_width", "no_label", "served", "by_file", "awaits_labels")
     found = {name: plain[name] for name in kept if name in plain}
     lists = ("counters", "placeholders", "beside", "chats", "tagged")
     found |= {name: tuple(plain.get(name, ())) for name in lists}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from freshsplit._model.plan import BatchKind, Carry
+from freshsplit._model.plan import UNLABELLED, BatchKind, Carry
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Move
 from freshsplit._model.settings import COMPANIONS, PATH, Settings
@@ -14,7 +14,7 @@ from freshsplit._model.splits import REMOVED
 
 DATASET = "(dataset)"
 """Among a part's features, what a set of annotations says of itself."""
-ROW_ID = "row_id"
+ROW_ID, PICK_ID = "row_id", "pick_id"
 
 Kind = Literal[
     "empty", "boolean", "integer", "long", "number", "time", "nested", "json", "other", "text"
@@ -118,10 +118,23 @@ class Commit:
     """By the path of a values file, what a purge left of it."""
     merged: tuple[str, ...] = ()
     """The digests of the versions of a fork that it takes account of."""
+    labelled: int = 0
+    """Known rows that get their first label."""
+    unlabelled: int = 0
+    """Of the rows aside, those that wait for one."""
+    picked: int = 0
+    least: Mapping[str, int] = field(default_factory=dict)
+    """The rows that picks have promised a split, where that is more than its share."""
 
     @property
     def removed(self) -> int:
         return sum(move.rows for move in self.moves if move.target == REMOVED)
+
+    @property
+    def readable(self) -> dict[str, int]:
+        """The sizes of the splits and the reserve, and of the rows that wait for a label."""
+        places = {place: self.sizes[place] for place in self.settings.places}
+        return places | {UNLABELLED: places.get(UNLABELLED, self.unlabelled)}
 
     @property
     def has_companions(self) -> bool:

@@ -33,6 +33,7 @@ class Stage:
     sizes: dict[str, int]
     moves: tuple[Move, ...]
     """Net, since the stage before."""
+    unlabelled: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,5 @@ class Evidence:
     drift: dict[str, Drift | None]
     """Of the latest batches, by name."""
     audit: Audit | None
+    late_labels: Reason | None = None
+    """If the labelled rows of the highest split are no sample."""

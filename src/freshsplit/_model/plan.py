@@ -20,10 +20,17 @@ else:  # NumPy is slow to import
 BatchKind = Literal["sample", "targeted", "train"]
 """A sample of real use follows the workflow; the other two move only with a unit or a period."""
 
-BRIDGE, GAP, SEEN, UNDATED = "bridge", "gap", "seen", "undated"
-"""Why a row is aside."""
-JOINED, RETURNED, ADOPTED, FELL = "joined", "returned", "adopted", "fell"
+BRIDGE, GAP, SEEN, UNDATED, UNLABELLED = "bridge", "gap", "seen", "undated", "unlabelled"
+"""Why a row is aside. One that is unlabelled waits there, and is placed when its label comes."""
+DRAWN, PICKED, PASSED = (f"{UNLABELLED}: {mark}" for mark in ("drawn", "picked", "passed"))
+"""The same after a pick, which took it at random, took it for training, or passed it over.
+
+What a model has passed over is no more a sample than what it took.
+"""
+JOINED, RETURNED, ADOPTED, FELL, CHOSEN = "joined", "returned", "adopted", "fell", "chosen"
 """Why a row is in its split, if no rule put it there."""
+UNPLANNED = 0
+"""To the rules, the batch of the rows in splits that were chosen or have no label."""
 
 
 class Cell(NamedTuple):
@@ -178,6 +185,10 @@ class Summary(NamedTuple):
     """By reason."""
     groups: Sequence[Mapping[str, int]]
     """For each group column, its values by place."""
+    unlabelled: Sequence[tuple[int, str, int]]
+    """By batch and place."""
+    picked: int
+    """Of those."""
 
 
 class ValueCount(NamedTuple):

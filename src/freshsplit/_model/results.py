@@ -1,7 +1,7 @@
 """What operations return. `dataclasses.asdict` of a result is what `--json` prints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from typing import Any
 
 from freshsplit._model.scores import Freshness
@@ -83,6 +83,11 @@ class Change(Shown):
     """Only `add` tells it, since it follows the batch's labels; None with too few rows."""
     duplicates: str | None = None
     """For the first version, what makes two rows duplicates, in words."""
+    labelled: int = 0
+    """Known rows that got their first label."""
+    unlabelled: int = 0
+    """Of the rows aside, those that wait for one."""
+    picked: int = 0
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,21 @@ class SplitStatus:
     """How many values each group column has here."""
     freshness: Freshness | None
     """None for the lowest split."""
+    unlabelled: int = 0
+    """Those of its rows that have no label, and count for no size, class or look."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The rows that are aside until they have a label."""
+
+    rows: int
+    picked: int
+    """Those that a pick has handed out."""
+    oldest: str
+    """When the first of them came."""
+    median: str
+    """By when half of them had."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +161,7 @@ class Status(Shown):
     batches: tuple[BatchStatus, ...]
     settings: dict[str, Any]
     tags: dict[str, int]
+    waiting: Waiting | None = None
 
 
 @dataclass(frozen=True)
@@ -158,6 +179,42 @@ class Why(Shown):
     batch: str
     split: str
     steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Share:
+    """A split's part of a pick."""
+
+    split: str
+    rows: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Picks(Shown):
+    """The rows to label next. Nothing here tells which of them will be held out."""
+
+    version: int
+    rows: int
+    shares: tuple[Share, ...]
+    file: str | None
+    ids: tuple[str, ...]
+    """As `assignments` prints them. A dry run names none."""
+    dry_run: bool
+    _sheet: InitVar[tuple[Any, str]] = (None, "")
+
+    def __post_init__(self, _sheet: tuple[Any, str]) -> None:
+        vars(self).update(_frame=_sheet[0], _csv=_sheet[1])
+
+    @property
+    def frame(self) -> Any:
+        """The rows as a pandas frame, with an empty label to fill in and give to `add`."""
+        return vars(self)["_frame"]
+
+    @property
+    def csv(self) -> str:
+        """The same for a spreadsheet, unless they went to a `file`."""
+        return str(vars(self)["_csv"])
 
 
 @dataclass(frozen=True)

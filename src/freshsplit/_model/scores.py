@@ -99,6 +99,8 @@ class Score(Shown):
     """Why a figure or an assurance is withheld."""
     graded: str | None = None
     """`grader`, or `elsewhere` for per-row results that were handed in."""
+    all_targeted: Slice | None = None
+    """The rows of the targeted batches together, if there are several."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
     *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged", "encoder"),
-    "path_pattern",
+    *("path_pattern", "awaits_labels"),
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -103,11 +103,18 @@ class Settings:
     tagged: tuple[str, ...] = ()
     """The `stratify` columns that hold lists, of which each tag is balanced."""
     path_pattern: str | None = None
+    awaits_labels: bool = False
+    """Whether no row has had a label yet, so that the task and the bins are still open."""
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The columns that hold the label."""
         return self.label_columns or (() if self.label is None else (self.label,))
+
+    @property
+    def needs_labels(self) -> bool:
+        """Whether a row has to wait for its label before it can be placed."""
+        return self.label is not None and self.metric != SCORE
 
     @property
     def vector(self) -> tuple[str, ...]:

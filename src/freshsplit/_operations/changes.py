@@ -36,6 +36,8 @@ def blank_commit(snapshot: Snapshot, operation: str, settings: Settings) -> Comm
         carry=before.carry if before else {},
         boundaries=before.boundaries if before else (),
         salt=before.salt if before else secrets.token_hex(8),
+        unlabelled=before.unlabelled if before else 0,
+        least=before.least if before and before.settings.splits == settings.splits else {},
     )
 
 
@@ -53,6 +55,7 @@ def planned(commit: Commit, placement: "Placement") -> Commit:
         sizes=sizes,
         carry={**commit.carry, **plan.carry},
         boundaries=plan.boundaries or commit.boundaries,
+        unlabelled=commit.unlabelled + placement.count_newly_waiting(),
     )
 
 
@@ -90,6 +93,9 @@ def as_change(
         tags=tuple(tags),
         dump_share=commit.batch.dump_share if commit.batch else None,
         duplicates=None if earlier else duplicates.summary(commit.settings, commit.columns),
+        labelled=commit.labelled,
+        unlabelled=commit.unlabelled,
+        picked=commit.picked,
     )
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from freshsplit._keys.table import is_waiting
 from freshsplit._model.plan import ADOPTED, Plan
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import NEW
@@ -26,7 +27,7 @@ def adopt(rows: WorkingRows, adoption: Adoption, settings: Settings) -> Plan | N
     """Place the marked rows. Returns a plan only if that leaves nothing to do."""
     rows.update(f"""
         place = {rows.place_at("level")}, reason = '{ADOPTED}' FROM {adoption.levels} AS adopted
-        WHERE adopted.id = working_rows.id AND reason IS NULL""")
+        WHERE adopted.id = working_rows.id AND (reason IS NULL OR {is_waiting()})""")
     if (twice := sql.found(rows.db, f"FROM {adoption.levels} WHERE level < highest")).rows:
         warn(
             f"The adopted split has {counted(twice.rows, 'id')} in several splits, such as "

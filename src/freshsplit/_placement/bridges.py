@@ -22,14 +22,16 @@ def cut_crossed(rows: WorkingRows, settings: Settings, size: int) -> None:
     snapshot, is_dealt = rows.index.snapshot, not settings.split_column
     held = [0 if rows.is_first else snapshot.head.sizes[place] for place in settings.places]
     rng = SeededRng(settings.seed, f"{rows.version}/links")
-    if is_dealt and rows.is_first:
+    first = next((c for c in snapshot.commits if c.sizes[settings.places[1]]), None)
+    has_bridges = first and first.sizes[ASIDE] > first.unlabelled
+    if is_dealt and rows.is_unfilled:
         shares = crossing.place_shares(settings, size)
         fill = crossing.fill(units.largest(rows, len(shares)), size, shares)
         if fill < crossing.COLLAPSED:
             rows.load_all()
             links, linked = _links(rows, "true")
             _cut(rows, linked, crossing.in_shares(links, held, settings, rng, uncut=fill))
-    elif is_dealt and snapshot.commits[0].sizes[ASIDE] and rows.kinds[rows.version] == "sample":
+    elif is_dealt and has_bridges and rows.kinds[rows.version] == "sample":
         links, linked = _links(rows, "true")
         _cut(rows, linked, crossing.in_shares(links, held, settings, rng))
     else:
@@ -43,13 +45,13 @@ def cut_crossed(rows: WorkingRows, settings: Settings, size: int) -> None:
             _cut(rows, linked, crossing.fewest_aside(links, len(held)))
 
 
-def keep_from(rows: WorkingRows, places: Sequence[str]) -> None:
-    """The new rows that share a key with a row in any of these places."""
+def keep_from(rows: WorkingRows, places: Sequence[str], which: str = "true") -> None:
+    """Those of some new rows that share a key with a row in any of these places."""
     there = sql.is_among("place", places)
     for pool in rows.pools:
         held = f"SELECT key FROM {by_key('working_rows', pool)} WHERE {there}"
         tied = " OR ".join(f"{key} IN ({held})" for key in pool)
-        rows.put_aside(f"place = '{NEW}' AND ({tied})", BRIDGE)
+        rows.put_aside(f"place = '{NEW}' AND {which} AND ({tied})", BRIDGE)
 
 
 def _links(rows: WorkingRows, condition: str) -> tuple[Links, str]:

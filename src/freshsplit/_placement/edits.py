@@ -32,7 +32,8 @@ def refresh(index: Index, debt: LookDebt, size: int) -> Placement:
     falls.keep_apart(rows, falls.find_leaks(rows))
     with sql.joins_as_written(index.db, rows.total):
         found = units.count(rows)
-        plan = plan_refresh(found.units, snapshot.kinds, as_planned(settings), rows.version, size)
+        kinds = units.planned_kinds(rows)
+        plan = plan_refresh(found.units, kinds, as_planned(settings), rows.version, size)
         assert plan.placed is not None
         units.place(rows, found, plan.placed)
     return Placement(rows, plan)

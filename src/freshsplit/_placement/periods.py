@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from freshsplit._keys.table import by_key
-from freshsplit._model.plan import BRIDGE, GAP, SEEN, UNDATED, Period, Timeline
+from freshsplit._keys.table import by_key, is_waiting
+from freshsplit._model.plan import BRIDGE, GAP, SEEN, UNDATED, UNPLANNED, Period, Timeline
 from freshsplit._model.splits import ASIDE
 from freshsplit._placement.working_rows import WorkingRows
 from freshsplit._sql import sql
 
-_TIMED = f"coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')"
+_TIMED = f"coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}') AND NOT {is_waiting()}"
 
 
 def timeline(rows: WorkingRows) -> Timeline:
@@ -24,7 +24,8 @@ def timeline(rows: WorkingRows) -> Timeline:
     first = ", ".join(["time", *(f"{key}_time" for key in rows.keys)])
     found = rows.db.sql(f"""
         WITH timed AS (FROM working_rows WHERE {_TIMED})
-        SELECT time, least({first}) AS first, count_if({rows.is_of("sample")})::BIGINT
+        SELECT time, least({first}) AS first,
+            count_if({rows.is_of("sample")} AND batch <> {UNPLANNED})::BIGINT
         FROM timed {joins} GROUP BY ALL
         {f"UNION ALL SELECT time, time, rows FROM {rows.settled}" if rows.settled else ""}""")
     return Timeline(*map(np.asarray, found.fetchnumpy().values()))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from freshsplit._keys.table import level
+from freshsplit._keys.table import is_waiting, level
 from freshsplit._model.plan import Flags, Plan
 from freshsplit._model.results import Move
 from freshsplit._model.splits import ASIDE, NEW
@@ -61,6 +61,15 @@ class Placement:
             WHERE place = '{ASIDE}' AND was <> place GROUP BY ALL ORDER BY ALL"""
         return dict(self.rows.db.execute(query).fetchall())
 
+    def count_newly_waiting(self) -> int:
+        """The rows that begin to wait for a label, less those that no longer do."""
+        if not (self.rows.size and self.rows.settings.label):
+            return 0
+        query = f"""
+            SELECT count(*) FILTER ({is_waiting()}) - count(*) FILTER ({is_waiting("old_reason")})
+            FROM {self._worked}"""
+        return int(sql.one_row(self.rows.db, query)[0])
+
     def count_returning(self) -> int:
         """The new rows whose ids have been removed before."""
         if not (ended := self.rows.index.ended):
@@ -74,7 +83,7 @@ class Placement:
         A set is `secret` if it has a sealed row.
         """
         rows, kept = self.rows, "id, line, class, content, edition"
-        some = f"SELECT {kept}, was FROM working_rows"
+        some = f"SELECT {kept}, was FROM working_rows WHERE NOT {is_waiting()}"
         if rows.is_first and rows.new and (repeats := rows.new.repeated_content):
             some = f"{some} UNION ALL SELECT {kept}, place FROM {rows.counted} WHERE unit NOT NULL"
             some = f"FROM ({some}) SEMI JOIN {repeats} ON content = key" if repeats.rows else ""
@@ -94,7 +103,7 @@ class Placement:
         keys = "".join(f", given.{key}" for key in rows.fingerprints)
         own_keys = "".join(f", if(was = '{NEW}', {key}, NULL)" for key in rows.fingerprints)
         query = f"""
-            SELECT id, moved.batch, moved.edition, {version} AS version,
+            SELECT id, moved.arrived AS batch, moved.edition, {version} AS version,
                 if(moved.place = moved.was, moved.since, coalesce(back.since, {version})) AS since,
                 moved.place, moved.reason{keys}
             FROM (
@@ -105,7 +114,7 @@ class Placement:
                 SELECT id, lowest AS place, min(since) AS since FROM {rows.tombstones.reached}
                 GROUP BY ALL) AS back USING (id, place)
             LEFT JOIN {given} AS given USING (id)
-            UNION ALL SELECT id, batch, edition, {version}, {version}, {rows.place_at("level")},
+            UNION ALL SELECT id, arrived, edition, {version}, {version}, {rows.place_at("level")},
                 reason{own_keys}
             FROM {rows.dealt} ORDER BY id"""
         with sql.joins_as_written(rows.db, rows.total):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from freshsplit._keys.components import NO_UNITS
-from freshsplit._model.plan import JOINED, Ints, Units
+from freshsplit._keys.table import is_of, is_waiting
+from freshsplit._model.plan import JOINED, UNPLANNED, BatchKind, Ints, Units
 from freshsplit._model.splits import ASIDE, NEW
 from freshsplit._placement.working_rows import WorkingRows
 from freshsplit._rules import cuts
@@ -43,6 +44,10 @@ def largest(rows: WorkingRows, count: int) -> list[int]:
     return [size for (size,) in rows.db.execute(query).fetchall()]
 
 
+def planned_kinds(rows: WorkingRows) -> dict[int, BatchKind]:
+    return {**rows.kinds, UNPLANNED: "train"}
+
+
 def count(rows: WorkingRows) -> Counted:
     """Units are alike if the draws of their rows' strata have the same sum."""
     db, settings, every = rows.db, rows.settings, _live(rows, with_settled=True)
@@ -58,16 +63,18 @@ def count(rows: WorkingRows) -> Counted:
     all_cells = sql.keep(db, "cells", query)
     strata = f"(SELECT DISTINCT stratum, number, signature FROM {all_cells})"
     cells = f"(FROM {all_cells} WHERE is_alone AND place <> '{ASIDE}')"
-    names, has_groups = sql.one_row(
-        db, f"SELECT list(DISTINCT name ORDER BY name), NOT bool_and(is_alone) FROM {all_cells}"
-    )
+    query = f"""
+        SELECT list(DISTINCT name ORDER BY name), NOT bool_and(is_alone), min(batch) = {UNPLANNED}
+        FROM {all_cells}"""
+    names, has_groups, has_unplanned = sql.one_row(db, query)
 
     groups, tied = None, f"(FROM {every} WHERE unit IS NOT NULL)"
     alike = f"SELECT {_LINE}, units, number, NULL::BIGINT AS unit FROM {cells}"
     if has_groups:
         tied = tied if settings.group else sql.keep(db, "tied", f"FROM {tied}")
-        if len(set(rows.kinds.values())) > 1:
-            rank = f"if({rows.is_of('sample')}, 0, if({rows.is_of('targeted')}, 1, 2))"
+        if has_unplanned or len(set(rows.kinds.values())) > 1:
+            kinds = planned_kinds(rows)
+            rank = f"if({is_of(kinds, 'sample')}, 0, if({is_of(kinds, 'targeted')}, 1, 2))"
             tied = f"(FROM {tied} QUALIFY {rank} = min({rank}) OVER (PARTITION BY unit))"
         query = f"""
             SELECT unit, min(batch) AS batch, min(place) AS place, sum(signature) AS signature,
@@ -142,7 +149,9 @@ def _working(rows: WorkingRows) -> str:
 def _live(rows: WorkingRows, with_settled: bool = False, with_aside: bool = False) -> str:
     """Each line stands for its `weight` in rows."""
     tables = [rows.counted, _working(rows)] if rows.size else [rows.counted]
-    condition = "true" if with_aside or (rows.is_first and not rows.size) else f"place <> '{ASIDE}'"
+    condition = f"NOT {is_waiting()}" if with_aside else f"place <> '{ASIDE}'"
+    if rows.is_first and not rows.size:
+        condition = "true"
     selects = [
         f"SELECT unit, draw, {_CELL}, 1 AS weight FROM {t} WHERE {condition}" for t in tables
     ]

@@ -6,12 +6,12 @@ from freshsplit._keys import segments
 from freshsplit._keys.components import NO_UNITS, components
 from freshsplit._keys.index import Index
 from freshsplit._keys.table import KeyTable, fingerprints, is_of, key_columns, level, pools
-from freshsplit._model.plan import BatchKind, LookDebt
+from freshsplit._model.plan import CHOSEN, UNPLANNED, BatchKind, LookDebt
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, NEW, REMOVED
 from freshsplit._placement import counted_rows
 from freshsplit._placement.tombstones import Tombstones
-from freshsplit._sql import sql
+from freshsplit._sql import labels, sql
 
 _NO_VALUES = "'' AS stratum, 0 AS draw, NULL::DOUBLE AS time, NULL::VARCHAR AS class"
 _NONE = "(FROM working_rows WHERE false)"
@@ -22,6 +22,9 @@ class WorkingRows:
 
     `counted` are only counted and dealt, by their `unit`. Of the `settled` ones there are only
     counts. `dealt` are the counted rows that move, with their `level`.
+
+    A row has `arrived` with a batch. Its `batch` is what the rules take it for: the new one if
+    its label has just come, and `UNPLANNED` if it was chosen or has no label.
     """
 
     def __init__(
@@ -47,6 +50,7 @@ class WorkingRows:
         self.total = index.snapshot.rows + (arriving := new.size if new else 0)
 
         is_tangled = settings.near or settings.split_column or settings.pools_groups
+        loads_all |= self.is_first and bool(new and new.unlabelled)
         may_count = debt is not None and not (loads_all or is_tangled)
         stored = None if self.is_first else self._stored(debt, may_count)
         rows = sql.sized(self._with_new(stored, debt), (stored.rows if stored else 0) + arriving)
@@ -102,7 +106,16 @@ class WorkingRows:
         return f"{sql.literals(self.settings.places)}[{level} + 1]"
 
     def is_of(self, kind: BatchKind) -> str:
-        return is_of(self.kinds, kind)
+        return is_of(self.kinds, kind, "arrived")
+
+    @property
+    def is_unfilled(self) -> bool:
+        """Whether the splits are still to get their first samples."""
+        if self.is_first:
+            return True
+        commits, names = self.index.snapshot.commits, self.settings.splits.names
+        dealt = (c for c in commits if not (c.batch and c.batch.kind != "sample"))
+        return not any(m.target in names[1:] for commit in dealt for m in commit.moves)
 
     def _stored(self, debt: LookDebt | None, may_count: bool) -> sql.TempTable:
         index, settings, size = self.index, self.settings, self.index.snapshot.rows
@@ -118,15 +131,22 @@ class WorkingRows:
     def _with_new(self, stored: str | None, debt: LookDebt | None) -> str:
         columns, selects = ", ".join(["id", "stratum", "draw", "time", *self.fingerprints]), []
         if stored:
+            is_planned = f"reason IS DISTINCT FROM '{CHOSEN}'"
+            if debt is not None and self.settings.needs_labels:
+                is_planned += f" AND {labels.is_label('class', self.settings)}"
             selects.append(f"""
-                SELECT {columns}, NULL::BIGINT AS line, class, batch, edition, since, place,
-                    if(place = '{ASIDE}', reason, NULL) AS reason, {_looks(debt)} AS looks
+                SELECT {columns}, NULL::BIGINT AS line, class,
+                    if({is_planned}, batch, {UNPLANNED}) AS batch, batch AS arrived, edition,
+                    since, place,
+                    if(place = '{ASIDE}' OR reason = '{CHOSEN}', reason, NULL) AS reason,
+                    {_looks(debt)} AS looks
                 FROM {stored}""")
         if new := self.new:
             others = f"ANTI JOIN {new.corrected} USING (id)" if new.corrected else ""
             selects.append(f"""
                 SELECT {columns}, line, NULL::VARCHAR AS class, {self.version} AS batch,
-                    {self.version} AS edition, {self.version} AS since, '{NEW}' AS place,
+                    {self.version} AS arrived, {self.version} AS edition,
+                    {self.version} AS since, '{NEW}' AS place,
                     NULL::VARCHAR AS reason, 0::BIGINT AS looks
                 FROM {new.rows} {others}""")
         return f"({sql.union(selects)})"

@@ -64,7 +64,10 @@ def _mix(status: Status, column: str, counts: Mapping[str, Mapping[str, int]]) -
         totals.update(rows)
     is_binned = column in status.settings["bins"]
     lines = {
-        value: [_share(rows[value], status.splits[name].rows) for name, rows in counts.items()]
+        value: [
+            _share(rows[value], status.splits[name].rows - status.splits[name].unlabelled)
+            for name, rows in counts.items()
+        ]
         for value, _ in (totals.items() if is_binned else totals.most_common())
     }
     return Mix(column, list(counts), lines)

@@ -31,8 +31,9 @@ class Ribbon(NamedTuple):
 
 
 def lay_out(stages: Sequence[Stage]) -> tuple[list[Box], list[Ribbon]]:
-    """The rows that are about to come in have the top lane."""
-    order = [ASIDE, *(place for place in stages[0].sizes if place != ASIDE), NEW]
+    """Rows that are about to come in have the top lane, and those that wait for labels the next."""
+    order = [*(place for place in stages[0].sizes if place != ASIDE), NEW]
+    order.insert(-1 if any(stage.unlabelled for stage in stages) else 0, ASIDE)
     arriving = [sum(m.rows for m in stage.moves if m.source == NEW) for stage in stages[1:]]
     stacks = [stage.sizes | {NEW: new} for stage, new in zip(stages, [*arriving, 0], strict=True)]
     lanes = {place: max(stack[place] for stack in stacks) for place in order}

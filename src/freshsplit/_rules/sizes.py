@@ -1,7 +1,7 @@
 """How large each split should be."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
@@ -12,6 +12,10 @@ from freshsplit._model.words import counted, listed
 from freshsplit.errors import InputError
 
 _LUMP_SLACK = Fraction(1, 20)
+
+
+class NoRoomError(InputError):
+    """The rows cannot fill the splits."""
 
 
 def auto_size(rows: int) -> Fraction:
@@ -37,6 +41,46 @@ def target_sizes(splits: Splits, rows: int) -> list[Fraction]:
     rest = rest_split(splits)
     targets[rest] += rows - sum(targets)
     return targets
+
+
+def wanted_sizes(
+    splits: Splits, rows: int, is_waiting: bool, least: Mapping[str, int]
+) -> list[Fraction]:
+    """The targets, where labels are still to come or picks have promised a split more.
+
+    Splits of a fixed count then take at most half of the rows, until there are enough.
+
+    >>> from freshsplit._model.splits import parse_splits
+    >>> [*map(int, wanted_sizes(parse_splits("train,test=5000"), 400, True, {}))]
+    [200, 200]
+    >>> [*map(int, wanted_sizes(parse_splits("80/10/10"), 1000, True, {"test": 300}))]
+    [600, 100, 300]
+    """
+    _, *held = target_sizes(splits, rows)
+    has_counts = any(isinstance(size, int) for size in (splits.sizes or ())[1:])
+    if is_waiting and has_counts and not rest_split(splits) and 2 * sum(held) > rows:
+        held = [size * rows / (2 * sum(held)) for size in held]
+    held = [
+        max(size, Fraction(least.get(name, 0)))
+        for name, size in zip(splits.names[1:], held, strict=True)
+    ]
+    return [rows - sum(held, Fraction()), *held]
+
+
+def within_reach(wanted: Sequence[Fraction], have: Sequence[int], coming: int) -> list[int]:
+    """The sizes of the held-out splits, if so many rows are shared by what each lacks.
+
+    >>> within_reach([Fraction(300), Fraction(500)], [200, 200], coming=200)
+    [250, 350]
+    """
+    lacking = [max(size - rows, Fraction()) for size, rows in zip(wanted, have, strict=True)]
+    coming += int(
+        sum(max(rows - size, Fraction()) for size, rows in zip(wanted, have, strict=True))
+    )
+    part = min(Fraction(max(coming, 0)) / (sum(lacking) or 1), Fraction(1))
+    return [
+        math.floor(size - (1 - part) * lack) for size, lack in zip(wanted, lacking, strict=True)
+    ]
 
 
 def rest_split(splits: Splits) -> int:
@@ -66,11 +110,11 @@ def check_room(splits: Splits, rows: int, kept: int = 0) -> None:
     cure = "Give more rows, or change --splits" + (" or --reserve." if kept else ".")
     rows -= kept
     if rows < len(splits.names):
-        raise InputError(f"{have} cannot fill {len(splits.names)} splits.", cure)
+        raise NoRoomError(f"{have} cannot fill {len(splits.names)} splits.", cure)
     least = sum(size if isinstance(size, int) else 1 for size in splits.sizes or ())
     if rows < least or target_sizes(splits, rows)[rest_split(splits)] <= 0:
         rest = splits.names[rest_split(splits)]
-        raise InputError(f"{have} cannot fill {splits}: none would be left for {rest}.", cure)
+        raise NoRoomError(f"{have} cannot fill {splits}: none would be left for {rest}.", cure)
 
 
 def missed_sizes(splits: Splits, sizes: Sequence[int], in_lumps: bool) -> str:

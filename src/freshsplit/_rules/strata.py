@@ -147,7 +147,7 @@ def with_repeats(stratum: str, settings: Settings) -> list[Part]:
     """A picture has a class as often as it has an object of it."""
     if not has_parts(settings):
         return [Part(0, stratum)]
-    columns: list[list[str]] = json.loads(stratum)
+    columns: list[list[str]] = json.loads(stratum or "[]")
     return [_part(at, value) for at, values in enumerate(columns) for value in values or [""]]
 
 

@@ -21,6 +21,7 @@ def plan_batch(
     version: int,
     owed: Mapping[str, int],
     grain: int = 1,
+    is_first: bool = False,
 ) -> Plan:
     """Place the new rows of the census, which are the batch of `version`.
 
@@ -29,10 +30,12 @@ def plan_batch(
     tally = Tally(of_kind(counts, kinds, kinds[version]), settings, version, owed)
     if kinds[version] == "targeted":
         rows = rows_in(of_kind(counts, kinds, "sample"), settings.splits.names)
+        if not rows:  # all the samples wait for their labels
+            check_room(settings.splits, rows := sum(counts.values()))
         return _targeted(tally, dump.proportions(settings.splits, rows), carry)
 
     kept = reserve_size(settings.reserve, sum(tally.totals()))
-    first = version == 1
+    first = is_first or version == 1
     if first:
         check_room(settings.splits, sum(counts.values()), kept)
     if first or settings.dump_share == 1:

@@ -45,6 +45,8 @@ class Predictions:
     """Where its rows are, those that are not scored now included."""
     pairs: Iterable[Pair] = ()
     """For pictures, one for each row. They can be gone through once."""
+    given: pd.DataFrame | None = None
+    """Once they are matched, the `table` as it came."""
 
     @property
     def has_labels(self) -> bool:

@@ -28,9 +28,7 @@ def sliced(
     by: str, parts: Mapping[str, Flags], scored: LabelsAndPredictions, metric: Metric, sealed: bool
 ) -> tuple[Slice, ...]:
     sizes = {name: int(part.sum()) for name, part in parts.items()}
-    names = large_enough(
-        sizes, FEWEST_SEALED_ROWS if sealed else 1, len(scored) * (by != "targeted")
-    )
+    names = large_enough(sizes, FEWEST_SEALED_ROWS if sealed else 1, len(scored))
     return tuple(
         filter(None, (_slice(by, name, scored.only(parts[name]), metric) for name in names))
     )

@@ -34,6 +34,17 @@ def label_text(columns: Iterable[Column], indexes: Sequence[int], settings: Sett
     return f"nullif({text}, {sql.literal(settings.no_label)})" if settings.no_label else text
 
 
+def is_label(form: str, settings: Settings) -> str:
+    """Whether a class form is one. NA and the like may name a class, but are no quantity."""
+    if settings.label is None:
+        return "true"
+    if settings.no_label:
+        form = f"nullif({form}, {sql.literal(settings.no_label)})"
+    if settings.task == REGRESSION or settings.awaits_labels:
+        return f"(NOT is_missing({form}))"
+    return f"({form} IS NOT NULL)"
+
+
 def for_scoring(text: str, settings: Settings) -> str:
     if settings.has_several_labels:
         return labels_in(text, settings)

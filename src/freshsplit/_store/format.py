@@ -21,6 +21,7 @@ FORMAT = 2
 VERSIONS, RECEIPTS, MOVES, VALUES = "versions", "receipts", "moves", "values"
 TAGS, LOOKS = "tags", "looks"
 RESULTS, CALLS, MEMO = f"{VALUES}/results", f"{VALUES}/calls", f"{VALUES}/files"
+_OF_LATE_LABELS = ("labelled", "unlabelled", "picked", "least")
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, UsageError)
 
 VALUES_IGNORED = f"# Values hold the data and its labels.\n/{VALUES}/\n*.tmp\n"
@@ -53,6 +54,11 @@ def encode(commit: Commit) -> bytes:
         record["format"] = FORMAT
     elif commit.batch:
         del record["batch"]["held_out"]  # which format 1 lacks
+    for key in _OF_LATE_LABELS:
+        if record[key]:
+            record["format"] = FORMAT
+        else:
+            del record[key]
     return to_json(record)
 
 

@@ -10,7 +10,15 @@ from freshsplit._rules.look_debt import looks_allowed
 from freshsplit._scoring import allowance
 from freshsplit._store.snapshot import Snapshot
 
-_LATER_FIELDS = ("sampling_interval", "earlier_looks", "allowance", "sure", "notes", "graded")
+_LATER_FIELDS = (
+    "sampling_interval",
+    "earlier_looks",
+    "allowance",
+    "sure",
+    "notes",
+    "graded",
+    "all_targeted",
+)
 _SHARES = ("accuracy", "error", "balanced_accuracy", "f1", "precision", "recall", "roc_auc")
 
 

@@ -1,36 +1,19 @@
 """A quick model that suits a table's columns: linear where there is text, and else a forest."""
 
-import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from freshsplit._scoring.features import features_of
 from freshsplit._studies.learner import Learner
 
-_TREES, _MOST_CATEGORIES, _WORD_SLOTS = 30, 50, 2**14
-_NUMERIC_PART, _WORDS_IN_TEXT = 0.5, 3
+_TREES = 30
 
 
 def default_model(rows: pd.DataFrame, is_regression: bool) -> tuple[Learner, pd.DataFrame]:
     """The learner, and the rows in the form that it takes."""
-    tidy = pd.DataFrame({name: _tidy(rows[name]) for name in rows})
-    numbers = list(tidy.select_dtypes("number"))
-    texts = [name for name in tidy if name not in numbers and _is_text(tidy[name])]
-    categories = [name for name in tidy if name not in numbers + texts]
-    filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    flags = OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_CATEGORIES)
-    words = HashingVectorizer(n_features=_WORD_SLOTS, alternate_sign=False, norm=None)
-    prepare = make_column_transformer(
-        (make_pipeline(filled, StandardScaler()), numbers),
-        (flags, categories),
-        *((make_pipeline(words, TfidfTransformer(sublinear_tf=True)), name) for name in texts),
-    )
-    if not texts:
+    tidy, prepare, has_text = features_of(rows)
+    if not has_text:
         forest = (RandomForestRegressor if is_regression else RandomForestClassifier)(_TREES)
         learner = Learner(
             "a random forest", forest, {"min_samples_leaf": [1, 5]}, is_regression, prepare
@@ -42,20 +25,3 @@ def default_model(rows: pd.DataFrame, is_regression: bool) -> tuple[Learner, pd.
             "logistic regression", LogisticRegression(), {"C": [3, 30]}, False, prepare
         )
     return learner, tidy
-
-
-def _tidy(column: "pd.Series[str]") -> "pd.Series[float] | pd.Series[str]":
-    """Numbers, in which a word such as NA is a gap; or else text."""
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return (column - column.min()) / pd.Timedelta(days=1)  # type: ignore[operator, no-any-return]
-    text = column.astype(object).map(str, na_action="ignore").fillna("").str.strip().str.lower()
-    numbers = pd.to_numeric(text, errors="coerce").astype(float)
-    is_number = np.isfinite(numbers)
-    return (
-        numbers.where(is_number) if is_number.sum() >= _NUMERIC_PART * (text != "").sum() else text
-    )
-
-
-def _is_text(column: "pd.Series[str]") -> bool:
-    filled = column[column != ""]
-    return filled.nunique() > _MOST_CATEGORIES and filled.str.count(r"\S+").mean() >= _WORDS_IN_TEXT

@@ -1,16 +1,16 @@
 """The stored labels, in the form in which they are scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from freshsplit._keys.components import components
-from freshsplit._keys.index import Index
+from freshsplit._keys.index import Index, SchemaGroup
 from freshsplit._keys.table import key_columns, pools
 from freshsplit._model.splits import ASIDE
 from freshsplit._sql import labels, sql
-from freshsplit._sql.forms import all_texts
+from freshsplit._sql.forms import all_texts, as_texts
 from freshsplit._values.tally import vector_width
 
 
@@ -52,6 +52,42 @@ def texts_of(index: Index, names: Sequence[str], split: str | None = None) -> di
     cells = sql.named({name: f"cells[{at}]" for at, name in enumerate(names, start=1)})
     query = f"SELECT id, {cells} FROM ({cells_of(index, split, columns)})"
     return index.db.sql(query).to_arrow_table().to_pydict()  # type: ignore[no-any-return]
+
+
+def described(index: Index, ids: Sequence[str]) -> pa.Table:
+    """What a model would know of some rows, in their order, as texts. Files have no such cells."""
+    snapshot, settings = index.snapshot, index.settings
+    apart = {*settings.id, *settings.labels, *settings.group, *settings.counters, settings.time}
+    names = [*settings.content, *settings.beside] or snapshot.commits[0].columns
+    apart |= {settings.split_column, *settings.by_file, *(names if settings.files else ())}
+    columns = [at for at, name in enumerate(snapshot.head.columns) if name in {*names} - apart]
+    return (
+        _by_id(index, ids, lambda group: as_texts(group.columns.values(), columns))
+        if columns
+        else pa.table({})
+    )
+
+
+def labels_of(index: Index, ids: Sequence[str]) -> list[Any]:
+    """As they are scored."""
+
+    def label(group: SchemaGroup) -> str:
+        indexes, settings = index.snapshot.label_indexes, index.settings
+        cell = labels.label_text(group.columns.values(), indexes, settings)
+        return f"{cell} AS cell, {_label(index)} AS label"
+
+    return _by_id(index, ids, label)["label"].to_pylist()  # type: ignore[no-any-return]
+
+
+def _by_id(index: Index, ids: Sequence[str], cells: Callable[[SchemaGroup], str]) -> pa.Table:
+    turns = sql.view(
+        index.db, pa.table({"id": pa.array(ids, pa.string()), "turn": range(len(ids))})
+    )
+    rows = sql.union(
+        f"SELECT turn, {cells(group)} FROM {group.table} JOIN {turns} USING (id)"
+        for group in index.values()
+    )
+    return index.db.sql(f"SELECT * EXCLUDE (turn) FROM ({rows}) ORDER BY turn").to_arrow_table()
 
 
 def classes(index: Index) -> dict[str, bool]:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from freshsplit._keys.index import Index, SchemaGroup
-from freshsplit._keys.table import level
+from freshsplit._keys.table import is_waiting, level
 from freshsplit._model.chats import are_chats
 from freshsplit._model.plan import BRIDGE, UNDATED, Floats
 from freshsplit._model.settings import Settings
@@ -145,7 +145,8 @@ def of_change(index: Index, new: str, columns: Sequence[int], names: pa.Array | 
             SELECT edition, id, draw, content, coalesce({level(places)}, {len(places)}), -1,
                 pictures{texts}
             FROM {_stored(index, columns, chosen)}
-            WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')""")
+            WHERE coalesce(reason, '') NOT IN ('{BRIDGE}', '{UNDATED}')
+                AND NOT {is_waiting()}""")
     if index.ended:  # a row that is gone still keeps its near duplicates down
         selects += [
             f"""SELECT edition, id, draw, content, {level(index.settings.places, "lowest")}, -1,

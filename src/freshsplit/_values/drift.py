@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from freshsplit._inputs.columns import Layout
-from freshsplit._keys.index import Index
+from freshsplit._keys.index import Index, SchemaGroup
 from freshsplit._keys.table import is_of
-from freshsplit._model.plan import ValueCount
+from freshsplit._model.plan import CHOSEN, ValueCount
 from freshsplit._model.settings import Settings
 from freshsplit._sql import labels, sql
 from freshsplit._sql.forms import all_texts
@@ -18,7 +18,7 @@ _LONGEST_TEXT = 1000
 def count_values(index: Index, layout: Layout, new: str, rows: int) -> dict[int, list[ValueCount]]:
     """By compared column and in order of value, in the `cells` of some new rows and of old ones.
 
-    The old rows are so many of sample batches, and their sealed labels are left out.
+    The old rows are so many labelled ones of sample batches, and their sealed labels are left out.
     """
     chosen = f"list_select(cells, {[at + 1 for at in layout.compared]})"
     query = f"SELECT id, draw, {chosen} AS cells FROM ({_sample(index, rows)})"
@@ -39,7 +39,7 @@ def count_past_values(
     The files are read once, for all rows that any of the comparisons could take.
     """
     groups, is_sample = index.values(), is_of(index.snapshot.kinds, "sample")
-    draws = sql.union(f"SELECT id, batch, draw FROM {group.table}" for group in groups)
+    draws = sql.union(f"SELECT id, batch, draw FROM {_scored(index, group)}" for group in groups)
     query = f"""
         SELECT unnest(min_by(id, draw, {rows})) AS id FROM ({draws})
         WHERE batch >= {batches[0]} OR {is_sample} GROUP BY greatest(batch, {batches[0] - 1})"""
@@ -113,5 +113,17 @@ def _sample(index: Index, rows: int) -> str:
         cells = all_texts(group.columns.values(), range(len(snapshot.head.columns)))
         selects.append(f"""
             SELECT id, edition, draw, {cells} AS cells
-            FROM (FROM {group.table} WHERE {is_of(snapshot.kinds, "sample")} {lowest})""")
+            FROM (FROM {_scored(index, group)} WHERE {is_of(snapshot.kinds, "sample")} {lowest})""")
     return f"FROM ({sql.union(selects)}) {lowest}"
+
+
+def _scored(index: Index, group: SchemaGroup) -> str:
+    """The rows that have a label, and that no model chose."""
+    settings, rows = index.settings, group.table
+    if settings.needs_labels:
+        label = labels.class_of(group.columns.values(), index.snapshot.label_indexes)
+        rows = f"(FROM {rows} WHERE {labels.is_label(label, settings)})"
+    if any(commit.unlabelled for commit in index.snapshot.commits):
+        chosen = f"(FROM {index.moves} WHERE reason = '{CHOSEN}')"
+        rows = f"(FROM {rows} ANTI JOIN {chosen} USING (id))"
+    return rows

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._keys.index import Index
+from freshsplit._keys.table import is_waiting
 from freshsplit._model.commit import ROW_ID, Column
-from freshsplit._model.plan import Ints
+from freshsplit._model.plan import UNLABELLED, Ints
 from freshsplit._model.splits import ASIDE
 from freshsplit._sql import sql
 from freshsplit._values import stand_ins
@@ -38,8 +39,15 @@ class Output:
     """The rows of some places, in order of arrival. Sealed ones come by time and id instead."""
 
     def __init__(
-        self, index: Index, places: Sequence[str], seal: Seal = UNSEALED, typed: bool = True
+        self,
+        index: Index,
+        places: Sequence[str],
+        seal: Seal = UNSEALED,
+        typed: bool = True,
+        among: str | None = None,
     ) -> None:
+        """`unlabelled` is a place here. With `among`, only the ids of that table come."""
+        self.among = among
         self.index, self.places, self.seal, self._typed = index, places, seal, typed
         self._groups, settings = index.values(), index.settings
         columns = index.snapshot.head.columns
@@ -76,8 +84,13 @@ class Output:
                 ORDER BY {", ".join(self.order(is_sealed))}) AS kept"""
 
     def positions(self, places: Sequence[str]) -> str:
-        is_chosen = sql.is_among("place", places)
-        return f"SELECT id, edition, place FROM {self.index.positions} WHERE {is_chosen}"
+        rows = self.index.positions
+        if self.among:
+            rows = f"(FROM {rows} SEMI JOIN {self.among} USING (id))"
+        if UNLABELLED in places and UNLABELLED not in self.index.settings.places:
+            place = f"if({is_waiting()}, '{UNLABELLED}', place)"
+            rows = f"(SELECT id, edition, {place} AS place FROM {rows})"
+        return f"SELECT id, edition, place FROM {rows} WHERE {sql.is_among('place', places)}"
 
     def values(self, columns: Iterable[Column], table: str) -> str:
         """A query that gives some stored rows what `cells` and `order` read."""

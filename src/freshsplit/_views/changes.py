@@ -1,10 +1,12 @@
 """Changes, rows and exports. Splits are listed from the top down, the way that rows move."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from freshsplit._model.contest import SERVE
 from freshsplit._model.keywords import Arguments
-from freshsplit._model.results import Change, Diff, Export, Flow, Tag, Why
+from freshsplit._model.plan import UNLABELLED
+from freshsplit._model.results import Change, Diff, Export, Flow, Picks, Tag, Why
 from freshsplit._model.settings import OPEN_ENDED, REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
@@ -27,7 +29,7 @@ def change(result: Change) -> Iterator[Block]:
         yield "No row moves until the next add or refresh."
     else:
         yield flows(result)
-        if notes := [*periods(result.starts), *_settled(result), *_drift(result)]:
+        if notes := [*periods(result.starts), *_settled(result), *_drift(result), *_waits(result)]:
             yield from ("", *notes)
     if result.dry_run:
         yield from ("", _DRY_RUN)
@@ -38,9 +40,13 @@ def flows(result: Change | Diff) -> Table:
         Flow.of(ASIDE, result.aside, result.moves),
         Flow.of(RESERVE, result.reserve, result.moves),
     )
+    every = {ASIDE: aside, **result.splits, RESERVE: reserve}
+    if isinstance(result, Change) and (result.labelled or result.unlabelled):
+        only_waits = result.aside == result.unlabelled and UNLABELLED not in every
+        every[UNLABELLED if only_waits else ASIDE] = every.pop(ASIDE)
     places = {
         name: flow
-        for name, flow in {ASIDE: aside, **result.splits, RESERVE: reserve}.items()
+        for name, flow in every.items()
         if name in result.splits or flow.rows or flow.passed_down or flow.removed
     }
     lines = [
@@ -53,6 +59,14 @@ def flows(result: Change | Diff) -> Table:
         for line, flow in zip(lines, reversed(places.values()), strict=True):
             line.append(_signed(-flow.removed))
     return Table([header, *lines])
+
+
+def _waits(result: Change) -> Iterator[str]:
+    if result.unlabelled and result.batch:
+        yield (
+            f"{counted(result.unlabelled, 'row waits', 'rows wait')} for a label, in no split. "
+            "Add a file of ids and labels, or choose with `freshsplit pick N`."
+        )
 
 
 def _drift(result: Change) -> Iterator[str]:
@@ -109,6 +123,18 @@ def why(result: Why) -> Iterator[Block]:
     yield from ("", Table(steps, text_columns=3, has_header=False))
 
 
+def picks(result: Picks) -> Iterator[Block]:
+    verb = "Would pick" if result.dry_run else "Picked"
+    yield from (f"{verb} {counted(result.rows)} to label (version {result.version})", "")
+    lines = [
+        [f"{each.rows:,}".rjust(7), f"for {each.split}", each.reason] for each in result.shares
+    ]
+    yield from (Table(lines, text_columns=3, has_header=False), "")
+    yield "Held-out rows are drawn at random. Nothing in the file tells which they are."
+    file = shlex.quote(result.file) if result.file else "FILE"
+    yield _DRY_RUN if result.dry_run else f"Next: fill in the labels, and `freshsplit add {file}`."
+
+
 def export(result: Export) -> Iterator[Block]:
     rows = counted(sum(result.rows.values()))
     yield from (f"Exported version {result.version}" if result.version else f"Split {rows}", "")
@@ -147,6 +173,7 @@ def _headline(result: Change) -> str:
     deeds += [
         (done, would, what)
         for rows, done, would, what in (
+            (result.labelled, "labelled", "label", counted(result.labelled)),
             (result.corrected, "corrected", "correct", counted(result.corrected)),
             (result.removed, "removed", "remove", counted(result.removed)),
             (result.purged, "erased", "erase", f"the values of {counted(result.purged)}"),
@@ -154,6 +181,11 @@ def _headline(result: Change) -> str:
         )
         if rows
     ]
+    if not deeds or not (result.batch or result.labelled or result.corrected or result.removed):
+        taken = sum(move.rows for move in result.moves if move.source == ASIDE)
+        deeds[:0] = [("placed", "place", counted(taken))] * (result.operation == "add")
+    if result.picked:
+        deeds.append(("picked", "pick", counted(result.picked)))
     *others, last = (f"{would if result.dry_run else done} {what}" for done, would, what in deeds)
     text = "would " * result.dry_run + ", ".join([*others, f"and {last}" if others else last])
     return text[0].upper() + text[1:]
@@ -161,7 +193,8 @@ def _headline(result: Change) -> str:
 
 def _summary(entry: Change) -> str:
     words = [entry.operation, *[f"{entry.batch} ({counted(entry.added)})"] * bool(entry.batch)]
-    edits = {"corrected": entry.corrected, "removed": entry.removed, "purged": entry.purged}
+    edits = {"labelled": entry.labelled, "picked": entry.picked}
+    edits |= {"corrected": entry.corrected, "removed": entry.removed, "purged": entry.purged}
     if counts := [f"{rows:,} {what}" for what, rows in edits.items() if rows]:
         words.append(f"({', '.join(counts)})")
     elif not entry.batch:
@@ -183,12 +216,14 @@ def _setting(name: str) -> str:
 
 def _settled(result: Change) -> list[str]:
     """What a first batch was taken to be, and any setting that a later one changed."""
-    if result.operation != "init":
-        return _settings(result)
     now = {name: value for name, (_, value) in result.settings.items()}
+    if result.operation != "init" and "task" not in now:
+        return _settings(result) if now.keys().isdisjoint({"metric", "bins"}) else []
     lines = []
     if "task" in now:
-        edges = now.get("bins", {}).get(now["label"]) if now["task"] == REGRESSION else None
+        was: Mapping[str, object] = result.settings.get("bins", ({}, {}))[0]
+        new = (edges for name, edges in now.get("bins", {}).items() if name not in was)
+        edges = next(new, None) if now["task"] == REGRESSION else None
         bins = "" if edges is None else f", balanced in {counted(len(edges) + 1, 'bin')}"
         if width := now.get("label_width"):
             bins = f", with a label for each of the {width} positions of a vector"

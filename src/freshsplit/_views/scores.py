@@ -35,7 +35,7 @@ def score(result: Score) -> Iterator[Block]:
         result.notes[1:] if result.value is not None and not result.interval else result.notes
     )
     yield from _estimates(result)
-    parts = [*result.slices, *result.targeted, *filter(None, [result.later])]
+    parts = [*result.slices, *result.targeted, *filter(None, [result.all_targeted, result.later])]
     if parts:
         header = ["", "metric", "rows", "score", "95% interval"]
         yield from ("", Table([header, *map(_slice, parts)], text_columns=2))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from freshsplit._model.results import BatchStatus, Status
 from freshsplit._model.settings import DETECTION, MULTILABEL, REGRESSION, SEGMENTATION
@@ -22,7 +23,7 @@ def state(result: Status) -> Iterator[Block]:
     tags = "".join(f", {name}" for name, at in result.tags.items() if at == result.version)
     batches = counted(len(result.batches), "batch", "batches")
     yield f"Version {result.version}{tags}: {counted(result.rows)} in {batches}"
-    for section in (sizes, look_debt, _mixes, _batches, _settings):
+    for section in (sizes, waiting, look_debt, _mixes, _batches, _settings):
         if lines := section(result):
             yield from ("", *lines)
 
@@ -33,6 +34,8 @@ def sizes(result: Status) -> list[Block]:
         "rows": [f"{split.rows:,}" for split in splits.values()],
         "share": [f"{split.share:.1%}" for split in splits.values()],
     }
+    if any(split.unlabelled for split in splits.values()):
+        columns["unlabelled"] = [f"{split.unlabelled:,}" for split in splits.values()]
     if first.target is not None:
         columns["target"] = [f"{s.target:,.2f}".rstrip("0").rstrip(".") for s in splits.values()]
     for name in first.groups:
@@ -45,6 +48,26 @@ def sizes(result: Status) -> list[Block]:
         lines.insert(1, [RESERVE, f"{result.reserve:,}", *blank])
     aside = result.aside_reasons.items()
     return [Table(lines + [[f"{ASIDE}: {reason}", f"{rows:,}", *blank] for reason, rows in aside])]
+
+
+def waiting(result: Status) -> list[Block]:
+    if not (found := result.waiting):
+        return []
+    oldest, half = _since(found.oldest), _since(found.median)
+    ages = (
+        f"for {oldest}"
+        if oldest == half
+        else f"half of them for {half} or more, and the oldest for {oldest}"
+    )
+    picked = f" Picks have handed out {found.picked:,} of them." * bool(found.picked)
+    return [f"{counted(found.rows, 'row has', 'rows have')} waited for a label, {ages}.{picked}"]
+
+
+def _since(time: str) -> str:
+    hours = int((datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds() // 3600)
+    if hours < 1:
+        return "under an hour"
+    return counted(hours, "hour") if hours < 48 else counted(hours // 24, "day")
 
 
 def look_debt(result: Status) -> list[Block]:
@@ -86,7 +109,7 @@ def _mix(result: Status, title: str, by_split: dict[str, dict[str, int]]) -> lis
         return []
     is_binned = title in result.settings["bins"]
     names = list(totals) if is_binned else [name for name, _ in totals.most_common(_MOST_LINES)]
-    sizes = [result.splits[split].rows or 1 for split in by_split]
+    sizes = [result.splits[name].rows - result.splits[name].unlabelled or 1 for name in by_split]
     lines = [
         [
             name or "(empty)",
@@ -154,7 +177,14 @@ def _next(result: Status) -> list[str]:
         return ["Next: `freshsplit export DIR` to train, `freshsplit score FILE` to evaluate."]
     lines = [f"Next: `freshsplit export DIR` to train, {score}`freshsplit add FILE` to grow."]
     settings, highest = result.settings, list(result.splits)[-1]
-    if result.reserve and settings["time"] and not settings["reserve"]:
+    if result.waiting:
+        lines.append("`freshsplit pick N` says which rows to label next.")
+    if result.reserve and result.waiting and settings["time"]:
+        lines.append(
+            "The reserve's rows wait until the labels of their period are in. If no more will "
+            "come, `freshsplit refresh` lets them in."
+        )
+    elif result.reserve and settings["time"] and not settings["reserve"]:
         lines.append("The reserve's rows wait until their period is complete.")
     elif result.reserve:
         rows = counted(min(result.refresh_rows, result.reserve))

@@ -72,7 +72,7 @@ class JoinedRows:
             for part in index.snapshot.parts
             for chunk in self.backend.chunks(index.snapshot.path_of(part.values.file))
         ]
-        both = []
+        both, head = [], index.snapshot.head
         for is_sealed in {place in output.seal.places for place in output.places}:
             places = [each for each in output.places if (each in output.seal.places) == is_sealed]
             order = output.order(str(is_sealed))
@@ -80,7 +80,7 @@ class JoinedRows:
             queries = [f"SELECT {cells} FROM ({table}) AS kept" for table in tables]
             values = self.cluster.frame(queries, index.db)
             shared = self.backend.share(f"SELECT id, edition FROM ({output.positions(places)})")
-            ranges = chunks.ranges(sum(map(index.snapshot.head.sizes.__getitem__, places)))
+            ranges = chunks.ranges(sum(map((head.sizes | head.readable).__getitem__, places)))
             parts = [f"FROM {shared} WHERE {chunks.within(each)}" for each in ranges]
             chosen = self.cluster.frame(parts, index.db).localCheckpoint()
             both.append(values.join(chosen.toDF(*values.columns[-2:]), values.columns[-2:], "semi"))

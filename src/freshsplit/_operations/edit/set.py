@@ -30,7 +30,8 @@ def set_settings(snapshot: Snapshot, given: Mapping[str, Any], dry_run: bool) ->
             )
         sampled = sum(batch.rows for batch in snapshot.batches.values() if batch.kind == "sample")
         in_splits = sum(sizes[name] for name in splits.names)
-        check_room(splits, min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits))
+        rows = min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits)
+        check_room(splits, rows + snapshot.head.unlabelled)
     settings = updated(before, given, ChangeableArguments)
     if not settings.changes_from(before):
         return nothing_to_do(snapshot, "set", dry_run)

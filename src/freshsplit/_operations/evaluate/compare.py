@@ -55,7 +55,8 @@ def compare(
         sides[name] = Results.of(model.metric, model.sample), model.snapshot.version
     like = made.models[0].metric if made else _score(stored[old[0]])
     at = made.models[0].snapshot if made else snapshot
-    metric, rows = recorded.paired(at, request, like, [sides[name] for name in given], others)
+    both, corrections = [sides[name] for name in given], [m.correction for m in models.values()]
+    metric, rows = recorded.paired(at, request, like, both, others, corrections)
     _check(metric, len(rows[0]), request.split, required, has_names=bool(old))
 
     scores = dict(zip(models, record(made), strict=True)) if made else {}

@@ -1,6 +1,7 @@
 """What a score tells beyond its headline. None of it is stored, since it follows the labels."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from freshsplit._keys.index import open_index
 from freshsplit._keys.moves import assignments
+from freshsplit._model.plan import Flags
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import EXACT, MISTAKES
 from freshsplit._model.warnings import warn
@@ -29,7 +31,7 @@ def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> 
     sealed, batches = score.split in snapshot.hidden, snapshot.batches
     if score.feedback in (EXACT, MISTAKES):
         parts = {b.name: whole.batch == at for at, b in batches.items() if b.kind == "targeted"}
-        score = replace(score, targeted=slices.sliced("targeted", parts, whole, metric, sealed))
+        score = _with_targeted(score, parts, evaluation, sealed)
     if score.feedback != EXACT:
         if request.slices or request.by:
             warn(f"The feedback is {score.feedback}, which shows no slices.")
@@ -47,6 +49,23 @@ def with_slices(score: Score, evaluation: Evaluation, request: ScoreRequest) -> 
         later = slices.sliced("later", {f"after {at}": sample.batch > at}, sample, metric, sealed)
         score = replace(score, trained_at=at, later=later[0] if later else None)
     return score
+
+
+def _with_targeted(
+    score: Score, parts: Mapping[str, Flags], evaluation: Evaluation, sealed: bool
+) -> Score:
+    parts = {name: part for name, part in parts.items() if part.any()}
+    if not parts:
+        return score
+    is_targeted = np.logical_or.reduce([*parts.values()])
+    rows, metric = evaluation.whole.only(is_targeted), evaluation.metric
+    own = {name: part[is_targeted] for name, part in parts.items()}
+    pooled = slices.sliced("targeted", {"(all)": is_targeted[is_targeted]}, rows, metric, sealed)
+    return replace(
+        score,
+        targeted=slices.sliced("targeted", own, rows, metric, sealed),
+        all_targeted=pooled[0] if pooled and len(parts) > 1 else None,
+    )
 
 
 def _with_values(score: Score, evaluation: Evaluation) -> Score:

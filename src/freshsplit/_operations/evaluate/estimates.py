@@ -38,7 +38,8 @@ def with_estimates(score: Score, evaluation: Evaluation, looks: Sequence[Look]) 
     for cell, rows in evaluation.cells.items():
         held[cell.batch, cell.stratum] += rows * (cell.place != ASIDE)
     settings, everything, notes = evaluation.snapshot.head.settings, None, score.notes
-    if (not settings.time or settings.cycle) and not evaluation.metric.is_own:
+    is_plain = evaluation.sample.weight is None and not evaluation.metric.is_own
+    if (not settings.time or settings.cycle) and is_plain:
         everything = all_data(evaluation.metric, evaluation.sample, held)
         if everything is None:
             unseen = unseen_share(evaluation.sample, held)

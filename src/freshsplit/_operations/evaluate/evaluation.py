@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from freshsplit._model.plan import Counts, of_kind
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scoring import LADDER, PASS_FAIL
 from freshsplit._operations.evaluate.by_column import Parts, parts_by
+from freshsplit._operations.evaluate.fairness import Correction, Fairness
 from freshsplit._operations.evaluate.freshness import Entries, freshness, refuse_stale
 from freshsplit._operations.evaluate.labels import classes_of, with_label_forms
 from freshsplit._operations.evaluate.marks import check_gates, threshold
@@ -44,6 +46,8 @@ class Evaluation:
     """Of the sample, by the columns that were asked for."""
     places: Collection[str]
     """Those that the predictions have rows of."""
+    correction: Correction
+    """For late labels. The `sample` has had it."""
 
 
 def evaluate(
@@ -59,6 +63,9 @@ def evaluate(
         cells = of_kind(counts.by_cell(index, strata=True), snapshot.kinds, "sample")
         edition = last_written(index, split)  # a correction makes other rows of the same ids
         reader = PredictionReader(backend, classes, request)
+        if labelled.head.settings.awaits_labels and not request.grader:
+            raise _unlabelled(split)
+        fairness = Fairness(index, split)
         for name, predictions in given.items():
             check_gates(settings, split, name, looks, classes)
             if request.grader or reader.is_system(predictions):
@@ -66,11 +73,19 @@ def evaluate(
                 refuse_stale(freshness(snapshot, entries, looks, split), snapshot)
                 threshold(settings, request, classes, asked_metric(settings, request, classes))
                 parts_by(index, split, request.by, np.array([], dtype=object))
-            metric, whole, places = reader.read(name, predictions, request.earlier(looks))
+                if not request.grader:
+                    fairness.correction()
+            metric, whole, read = reader.read(name, predictions, request.earlier(looks))
             mark = threshold(settings, request, classes, metric)
             sample = whole.only(np.isin(whole.batch, samples))
             if not len(sample):
-                raise RefusedError(f"No row of {split} has a label.", "Add labelled rows.")
+                raise _unlabelled(split)
+            outputs = partial(reader.outputs, predictions, read, metric)
+            is_whole = bool(metric.graded and not snapshot.head.unlabelled)
+            correction = (
+                Correction() if is_whole else fairness.correction(outputs, not metric.is_own)
+            )
+            sample = correction.applied(sample)
             feedback = settings.feedback_of(split)
             asked: list[object] = [split, name, metric.name, metric.positive, feedback]
             # Two functions can share a name, and a pass-fail result holds only for its mark.
@@ -81,12 +96,22 @@ def evaluate(
                 asked += [metric.graded, metric.lower_is_better]
             elif metric.tries:
                 asked.append(settings.metric == "final_number")
+            if sample.weight is not None:
+                asked.append(np.round(sample.weight, 9).tolist())
             fingerprint = _digest(asked, whole.ids.tolist(), whole.as_given())
             about = name, snapshot, entries, cells, metric, mark
             rows_digest = _digest(sample.ids.tolist(), edition)
             parts = parts_by(index, split, request.by, sample.ids)
-            found.append(Evaluation(*about, whole, sample, fingerprint, rows_digest, parts, places))
+            scored = whole, sample, fingerprint, rows_digest
+            found.append(Evaluation(*about, *scored, parts, read.places, correction))
     return found
+
+
+def _unlabelled(split: str) -> RefusedError:
+    return RefusedError(
+        f"No row of {split} has a label.",
+        "Add labels; `freshsplit pick N` says for which rows.",
+    )
 
 
 def _digest(*values: object) -> str:

@@ -58,4 +58,4 @@ def for_ids(
     if len(unknown) and not snapshot.later:
         warn(f"{strange} They were left out.")
     order = np.argsort(row, kind="stable")[(row < 0).sum() :]
-    return replace(found, table=rows.assign(row=row).take(order), places=places)
+    return replace(found, table=rows.assign(row=row).take(order), places=places, given=rows)

@@ -7,6 +7,7 @@ from typing import Literal
 from freshsplit._keys import counts
 from freshsplit._keys.index import open_index
 from freshsplit._model.looks import Look
+from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.results import Change
 from freshsplit._model.scores import Freshness
 from freshsplit._model.splits import RESERVE
@@ -68,9 +69,10 @@ def now() -> str:
 def seals(snapshot: Snapshot, places: Sequence[str], unseal: bool) -> tuple[list[str], list[str]]:
     """The places that stay sealed, and those whose labels cost a look. The reserve never opens."""
     head = snapshot.head
-    kept_back = (*snapshot.hidden, RESERVE) if head.settings.label or head.has_companions else ()
+    closed = {RESERVE, UNLABELLED} - {*head.settings.splits.names}
+    kept_back = (*snapshot.hidden, *closed) if head.settings.label or head.has_companions else ()
     hidden = [place for place in places if place in kept_back]
-    opened = [place for place in hidden if unseal and place != RESERVE]
+    opened = [place for place in hidden if unseal and place not in closed]
     return [place for place in hidden if place not in opened], opened
 
 

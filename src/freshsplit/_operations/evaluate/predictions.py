@@ -1,7 +1,7 @@
 """Lay predictions beside a split's labels, or say why they do not fit. Neither costs a look."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from freshsplit._backends.protocol import Backend
@@ -22,10 +23,12 @@ from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.extras import require
 from freshsplit._model.looks import Look
+from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.scoring import (
     BY_GRADER,
     PREDICTION,
     SCORE,
+    Needs,
     check_metric,
     is_of_pictures,
     tries_in,
@@ -45,6 +48,7 @@ from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.predictions import Predictions
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._scoring.tasks import open_ended, task_named
+from freshsplit._sql import sql
 from freshsplit._values import answers
 from freshsplit._values.output import Output
 from freshsplit.errors import InputError, UsageError
@@ -72,8 +76,8 @@ class PredictionReader:
 
     def read(
         self, name: str, given: object, looks: Sequence[Look] = ()
-    ) -> tuple[Metric, LabelsAndPredictions, Collection[str]]:
-        """After these `looks` at the split. Also returns the places that it has rows of."""
+    ) -> tuple[Metric, LabelsAndPredictions, Predictions]:
+        """After these `looks` at the split."""
         settings, request = self._index.settings, self.request
         if read_log := logs.reader_of(given):
             self._refuse_scores()
@@ -102,7 +106,26 @@ class PredictionReader:
             decoded = task_named(task).decode(labels, found, self.classes, metric)
         classes = () if metric.has_grades else self.classes.names
         rows = beside_labels(self._index, request.split, known, classes, decoded, looks)
-        return metric, rows, found.places
+        return metric, rows, found
+
+    def outputs(
+        self, given: object, found: Predictions, metric: Metric, ids: Sequence[str]
+    ) -> pd.DataFrame | None:
+        """For these rows, as far as it has any. A model is asked; calls to a system are dear."""
+        if not models.is_model(given) or self.is_system(given) or is_of_pictures(metric.name):
+            return None if self._index.settings.is_annotated else found.given
+        if not ids:
+            return None
+        index, request, settings = self._index, self.request, self._index.settings
+        among = sql.view(index.db, pa.table({"id": pa.array(ids, pa.string())}))
+        seal = self._unlabelled().seal
+        seal = replace(seal, places=[*settings.places, UNLABELLED])
+        rows = Output(index, seal.places, sealing.with_files_at_hand(index, seal), among=among)
+        needs: Needs = "probabilities" if hasattr(given, "predict_proba") else metric.needs
+        several = settings.task == MULTILABEL
+        asked = models.Asked(settings.id or (ROW_ID,), request.features, needs, several)
+        table = models.as_table(given, lambda: from_arrow(rows.read(), "pandas"), asked)
+        return tables.load(self.backend, table, request.reading, metric, False).table
 
     def _from_log(self, log: Log) -> tuple[Metric, Predictions]:
         if self.request.grader:

@@ -14,6 +14,7 @@ from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Score
 from freshsplit._model.scoring import METRICS, SCORE, parse_metric, tries_in
 from freshsplit._model.words import fold, listed, quoted, suggestion
+from freshsplit._operations.evaluate.fairness import Correction, Fairness
 from freshsplit._operations.evaluate.labels import beside_labels, classes_of, with_label_forms
 from freshsplit._operations.evaluate.metric_choice import asked_metric
 from freshsplit._operations.evaluate.request import ScoreRequest
@@ -115,6 +116,7 @@ def paired(
     like: Score | Metric,
     sides: Sequence[tuple[Results, int]],
     looks: Sequence[Look],
+    corrections: Sequence[Correction],
 ) -> tuple[Metric, list[LabelsAndPredictions]]:
     """Each side has its version: a row that was corrected after it is no longer the row it met."""
     with open_index(with_label_forms(snapshot)) as index:
@@ -136,6 +138,9 @@ def paired(
         rows = beside_labels(
             index, request.split, known, (*names, *gone), Decoded(truth, truth), looks
         )
+        if not corrections and not (metric.graded and not snapshot.head.unlabelled):
+            corrections = [Fairness(index, request.split).correction(None, not metric.is_own)]
+    rows = next((each.applied(rows) for each in corrections if each.weights is not None), rows)
     return metric, [results.beside(rows) for results, _ in sides]
 
 

@@ -14,7 +14,7 @@ from freshsplit._store.results import read_results
 
 def past_of(evaluation: Evaluation, split: str, looks: Sequence[Look]) -> Past:
     """`looks` are those at the split."""
-    oldest = min(since for place, since in evaluation.entries if place == split)
+    oldest = min((since for place, since in evaluation.entries if place == split), default=0)
     answers = [_answer(look) for look in looks if look.version >= oldest]
     is_ladder = evaluation.snapshot.head.settings.feedback_of(split) == LADDER
     return Past(

@@ -227,6 +227,7 @@ def _take(model: Evaluation, attempt: Attempt, beside: Sequence[Look]) -> Look:
             f"{metric.name} is not defined on the rows of {split}.",
             "Check that the predictions are finite and not all alike, or choose another --metric.",
         )
+    found = replace(found, notes=found.notes + model.correction.notes)
     return replace(new, score=found, rows_digest=model.rows_digest, fingerprint=model.fingerprint)
 
 

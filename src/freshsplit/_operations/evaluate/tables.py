@@ -28,8 +28,8 @@ def load(
     loaded = with_fields(backend, backend.load(source), ids)
     names = [field.name for field in loaded.fields]
     index = {fold(name): number for number, name in enumerate(names)}
-    by_class = settings.has_classes and not metric.has_grades
-    columns = _by_class(names, settings) if by_class else {}
+    has_classes = settings.has_classes and not metric.has_grades
+    columns = by_class(names, settings) if has_classes else {}
     if may_be_scores and not columns and wanted not in index and SCORE in index:
         wanted = SCORE
     lacking = [quoted(name) for name in ids if fold(name) not in index]
@@ -42,8 +42,8 @@ def load(
             + " To have them graded by the label, give --metric." * bool(settings.label),
         )
     if lacking:
-        own = listed(settings.label_columns if by_class and settings.label_columns else [wanted])
-        others = f", or {PROBABILITY}<class> for each class" * by_class
+        own = listed(settings.label_columns if has_classes and settings.label_columns else [wanted])
+        others = f", or {PROBABILITY}<class> for each class" * has_classes
         others += f", or a {SCORE} for each row" * (may_be_scores and wanted != SCORE)
         others += "; or COCO's results, or a folder of YOLO's or of masks" * settings.is_annotated
         raise InputError(
@@ -58,7 +58,7 @@ def load(
     return Predictions(table.to_pandas(), list(columns.values()), source.name, is_score)
 
 
-def _by_class(names: list[str], settings: Settings) -> dict[int, str]:
+def by_class(names: list[str], settings: Settings) -> dict[int, str]:
     """The columns of numbers, and the class of each."""
     index = {fold(name): number for number, name in enumerate(names)}
     columns = {

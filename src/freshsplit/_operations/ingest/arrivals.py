@@ -2,11 +2,14 @@
 
 from freshsplit._batch.admitted import Admitted
 from freshsplit._inputs import hugging_face
+from freshsplit._inputs.columns import check_whole
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._model.commit import DatasetFeatures
+from freshsplit._model.plan import BatchKind
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
-from freshsplit.errors import InputError
+from freshsplit._sql import sql
+from freshsplit.errors import InputError, UsageError
 
 
 def note_oddities(batch: Admitted, append: bool, update: bool) -> None:
@@ -33,10 +36,51 @@ def note_oddities(batch: Admitted, append: bool, update: bool) -> None:
             f"For {counted(arrival.known_with_more)} that the ledger already holds, {source} has "
             "values in further columns. To store those, add --update."
         )
-    if unlabelled := batch.count_unlabelled():
-        warn(
-            f"The label is empty in {counted(unlabelled)} of {source}. "
-            "Such rows are placed, but not scored; a row of totals or notes should be removed."
+
+
+def refuse_partial_rows(batch: Admitted) -> None:
+    """A file of labels is for known rows, and must not start rows that have nothing else."""
+    layout, snapshot = batch.layout, batch.index.snapshot
+    held = {column.index for part in snapshot.parts for column in part.columns}
+    naming = {*layout.id, *layout.labels}
+    for at, (source, header) in enumerate(batch.loaded.headers if snapshot.commits else ()):
+        if not batch.arrival.new[at]:
+            continue
+        own = {*layout.sources[at]}
+        if layout.labels and {*layout.labels} <= own and own & held <= naming and held - naming:
+            raise _for_unknown_ids(batch, at)
+        check_whole(source, header, snapshot.head.settings, snapshot)
+
+
+def _for_unknown_ids(batch: Admitted, source: int) -> InputError:
+    chunks = [chunk for chunk in batch.chunks if chunk.source == source]
+    ids = batch.loaded.scan(chunks, lambda chunk: f"SELECT id::VARCHAR AS id FROM {chunk.named}")
+    found = sql.found(
+        batch.index.db, f"FROM {ids} ANTI JOIN {batch.known or batch.index.positions} USING (id)"
+    )
+    return InputError(
+        f"{batch.loaded.sources[source].name} has labels for {counted(found.rows, 'id')} that the "
+        f"ledger does not hold, such as {quoted(found.example)}. Nothing was changed.",
+        "Add those rows first, or correct the ids: a spreadsheet drops leading zeros, and rounds "
+        "long numbers.",
+    )
+
+
+def refuse_misplacing(batch: Admitted, kind: BatchKind) -> None:
+    """The rows that have waited came as a sample."""
+    if not batch.entering or kind == "sample":
+        return
+    rows = (
+        f"{batch.loaded.name} has {counted(batch.entering.rows)} that the ledger holds unlabelled"
+    )
+    if batch.index.settings.time:
+        flag = "--targeted" if kind == "targeted" else "--to"
+        raise UsageError(f"{rows}, and their time decides their split.", f"Leave out {flag}.")
+    if kind == "targeted":
+        raise UsageError(
+            f"{rows}, and --targeted is for rows that are new.",
+            f"If a model chose them, give --to {batch.index.settings.places[0]}. "
+            "`freshsplit pick` makes that choice, and keeps the scores fair.",
         )
 
 

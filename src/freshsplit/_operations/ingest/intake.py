@@ -21,6 +21,7 @@ from freshsplit._operations.ingest.matching import match, prepare
 from freshsplit._operations.ingest.request import BatchRequest
 from freshsplit._operations.ingest.sizing import size
 from freshsplit._operations.maintain.caching import update_cache
+from freshsplit._placement import waiting
 from freshsplit._placement.adoption import adopt
 from freshsplit._placement.batch import correct, deal, join, remove_absent
 from freshsplit._placement.placement import Placement
@@ -61,7 +62,7 @@ def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) ->
 
     A batch that changes nothing comes back as it was admitted.
     """
-    # Match: rows that the ledger already holds are skipped, or else correct it.
+    # Match: rows that the ledger already holds are skipped, or else label or correct it.
     progress.report("Reading", 0)
     batch, choice = match(load(backend, sources), request)
     if not (batch.pieces or request.sync):
@@ -69,7 +70,7 @@ def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) ->
     keyed, commit, adoption = prepare(batch, request, choice)
 
     progress.report("Placing rows", 0.35)
-    sizes, new = size(keyed, commit, request.tells_drift), sum(batch.arrival.new)
+    sizes, new = size(keyed, commit, request), sum(batch.arrival.new)
     kinds = backend.index.snapshot.kinds | {commit.version: request.kind}
     rows = WorkingRows(backend.index, commit.settings, kinds, sizes.debt, keyed.table, request.sync)
     if request.sync:
@@ -78,15 +79,16 @@ def place(backend: Backend, sources: Sequence[Source], request: BatchRequest) ->
             sync.refuse_truncated(batch, *rows.count_samples())
     if new and request.settings.files and not (rows.is_first or request.settings.time):
         hold_down_edited(batch, rows)
+    waiting.sort_out(rows)
     correct(rows)
     if not (new or rows.tombstones.added):
         return batch
 
     if not (plan := adoption and adopt(rows, adoption, sizes.settings)):
         # Join: rows of a known group or duplicate go where it is.
-        join(rows, sizes.settings, new)
+        join(rows, sizes.settings, sizes.entering)
         # Dump and waterfall: the others are dealt, and old rows trickle down.
-        plan = deal(rows, sizes.settings, new, sizes.debt.owed, request.hold_out)
+        plan = deal(rows, sizes.settings, sizes.entering, sizes.debt.owed, request.hold_out)
 
     placement = Placement(rows, plan, sum(batch.loaded.sizes))
     placed = planned(replace(commit, batch=sizes.batch), placement)

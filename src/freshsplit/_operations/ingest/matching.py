@@ -8,8 +8,9 @@ from freshsplit._batch.admission import Matching, admit
 from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.keyed import Keyed
 from freshsplit._batch.loaded import Loaded
+from freshsplit._batch.returned import as_labels
 from freshsplit._inputs import hugging_face
-from freshsplit._inputs.columns import lay_out
+from freshsplit._inputs.columns import lay_out, note_differences
 from freshsplit._inputs.sources import Source
 from freshsplit._model import progress
 from freshsplit._model.commit import Batch, Commit, DatasetFeatures
@@ -36,15 +37,21 @@ def match(loaded: Loaded, request: BatchRequest) -> tuple[Admitted, content.Choi
     """Only a first batch has a choice of content."""
     snapshot, choice = loaded.backend.index.snapshot, None
     features = _features(loaded)
-    layout = lay_out(loaded.headers, request.settings, snapshot, request.update)
+    loaded = as_labels(loaded)
+    layout = lay_out(loaded.headers, request.settings, snapshot)
     layout = replace(layout, folders=tuple(source.folder for source in loaded.sources))
     if not snapshot.commits:
         choice = content.choose(loaded, layout, request.settings, request.is_stored)
         layout = choice.layout
     progress.report("Checking ids", 0.05)
     twins = [at for at, batch in snapshot.batches.items() if request.name in (None, batch.name)]
-    matching = Matching(request.append, twins, request.update, request.with_purged)
+    matching = Matching(
+        request.append, twins, request.update, request.with_purged, request.kind == "train"
+    )
     batch = admit(loaded, layout, matching)
+    arrivals.refuse_partial_rows(batch)
+    arrivals.refuse_misplacing(batch, request.kind)
+    note_differences(loaded.headers, batch.arrival.new, request.settings, snapshot, request.update)
     arrivals.refuse_class_names(batch, features)
     arrivals.note_oddities(batch, request.append, request.update)
     return batch, choice
@@ -80,6 +87,7 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
         else None,
         skipped=arrival.known,
         corrected=arrival.corrected,
+        labelled=arrival.labelled,
     )
     return Prepared(keyed, commit, adoption)
 

@@ -4,6 +4,7 @@ from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.disputes import disputes
 from freshsplit._model.commit import Commit
 from freshsplit._model.plan import BRIDGE, SEEN, UNDATED
+from freshsplit._model.splits import RESERVE
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.ingest.arrivals import note_widening
@@ -65,12 +66,22 @@ def _check(placement: Placement, snapshot: Snapshot, commit: Commit, all_samples
         )
     if commit.removed or commit.corrected:
         note_emptied(snapshot, commit)
+    elif commit.unlabelled:
+        _note_unfilled(commit)
     elif settings.time:
         _check_periods(commit, all_samples)
     elif not snapshot.commits and (empty := _empty(commit)):
         raise InputError(
             f"No row is left for {listed(empty)}: all that could be there are tied to lower rows.",
             "Leave out --split-column, to split the rows afresh.",
+        )
+
+
+def _note_unfilled(commit: Commit) -> None:
+    if _empty(commit) and commit.sizes[RESERVE]:
+        warn(
+            f"Too few rows have a label to fill the splits, so {counted(commit.sizes[RESERVE])} "
+            "stay in the reserve until more do."
         )
 
 

@@ -1,4 +1,4 @@
-"""Read the labels, groups, times and content of new rows. The first batch settles the defaults."""
+"""Read the labels, groups, times and content of new rows. The first settle the defaults."""
 
 from dataclasses import replace
 
@@ -27,6 +27,8 @@ from freshsplit._rules.strata import (
 from freshsplit._values.tally import Tally
 from freshsplit.errors import InputError
 
+_FEWEST_NUMBERS = 20
+
 
 def read_keys(
     batch: Admitted, settings: Settings, salt: str | None, choice: Choice | None = None
@@ -37,14 +39,24 @@ def read_keys(
     is_first = choice is not None
     for name in settings.label_columns:
         _refuse_all_but_flags(batch.tally(layout.index(name)).survey(), name, source)
+    settles = bool(settings.label) and not settings.is_annotated
+    if settles := settles and (is_first or settings.awaits_labels):
+        settles = _has_labels(batch, settings)
+        settings = replace(settings, awaits_labels=not settles)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
+        is_open = settles if name == settings.label else is_first
         if name == settings.label and settings.is_annotated:
             settings = replace(settings, metric=settings.metric or METRICS[str(settings.task)][0])
-        elif is_first or name in settings.bins or settings.is_multilabel(name):
+        elif is_open or name in settings.bins or settings.is_multilabel(name):
             settings = _read_column(
-                batch.tally(layout.index(name)), name, settings, source, is_first
+                batch.tally(layout.index(name)), name, settings, source, is_open
             )
-    if is_first and settings.task == OPEN_ENDED and len(layout.names) == len(layout.id) + 1:
+    if (
+        is_first
+        and settles
+        and settings.task == OPEN_ENDED
+        and len(layout.names) == len(layout.id) + 1
+    ):
         _refuse_whole_chats(batch.tally(*layout.labels).survey(), str(settings.label))
     parser = None
     if settings.time:
@@ -74,6 +86,21 @@ def with_no_label(batch: Admitted, settings: Settings, features: DatasetFeatures
     if not has_it:
         return settings
     return replace(settings, no_label=hugging_face.NO_LABEL, task=settings.task or CLASSIFICATION)
+
+
+def _has_labels(batch: Admitted, settings: Settings) -> bool:
+    """The first ones settle the task for good, so a few late numbers will not do."""
+    survey = batch.tally(*batch.layout.labels).survey()
+    if settings.no_label and survey.distinct == 1 and survey.least == float(settings.no_label):
+        return False
+    is_few = not survey.words and 0 < survey.numbers < _FEWEST_NUMBERS and survey.no_flag
+    if is_few and settings.awaits_labels and not settings.task:
+        raise InputError(
+            f"The first labels settle whether they are classes or a quantity, and "
+            f"{batch.loaded.name} has only {counted(survey.numbers, 'number')}.",
+            f"Add {_FEWEST_NUMBERS} or more at once.",
+        )
+    return bool(survey.words or survey.numbers)
 
 
 def _read_column(

@@ -24,7 +24,7 @@ from freshsplit._operations.ingest.request import first_batch
 from freshsplit._operations.output.export import Origin, write_files
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._values.output import UNSEALED, Seal
-from freshsplit.errors import UsageError
+from freshsplit.errors import InputError, UsageError
 
 _FOR_SCORING = ("sealed", "feedback", "metric", "pass_mark", "strict", "refresh_on_look")
 
@@ -46,6 +46,11 @@ def split(
     with open_backend(Snapshot(runner=runner)) as backend:
         placed = place_first(backend, sources, replace(request, is_stored=False))
         commit, names = placed.commit, placed.commit.settings.splits.names
+        if commit.unlabelled and not all(commit.sizes[name] for name in names):
+            raise InputError(
+                f"Too few rows have a label to fill the splits: {commit.unlabelled:,} have none.",
+                "Leave out --label, or let the rows wait for theirs with `freshsplit init`.",
+            )
         if out is not None:
             places = [name for name, rows in commit.sizes.items() if rows]
             origin = Origin(sources[0].format, [source.features for source in sources])
@@ -53,6 +58,8 @@ def split(
             return replace(made, duplicates=duplicates.summary(commit.settings, commit.columns))
         if waiting := commit.sizes[RESERVE]:
             warn(f"Left out {counted(waiting)} that a ledger would keep in its reserve.")
+        if commit.unlabelled:
+            warn(f"Left out {counted(commit.unlabelled)} without a label.")
         if is_one_frame and not is_spark_frame(data):
             return tuple(
                 frames.take(data, np.flatnonzero(placed.placement.is_in(n))) for n in names

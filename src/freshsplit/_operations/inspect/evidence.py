@@ -5,9 +5,11 @@ from itertools import pairwise
 from freshsplit._inputs.columns import lay_over
 from freshsplit._keys.index import open_index
 from freshsplit._model import progress
-from freshsplit._model.evidence import Evidence, Stage
+from freshsplit._model.evidence import CAUTION, UNSOUND, Evidence, Reason, Stage
 from freshsplit._model.results import Drift, Verification
 from freshsplit._operations.audit import audit_ledger
+from freshsplit._operations.evaluate.fairness import Fairness, UnfairError
+from freshsplit._operations.evaluate.labels import with_label_forms
 from freshsplit._operations.evaluate.leaderboard import leaderboard
 from freshsplit._operations.inspect.diff import diff
 from freshsplit._operations.inspect.log import log
@@ -37,6 +39,21 @@ def gather(snapshot: Snapshot, verification: Verification, audits: bool) -> Evid
         has_values=has_values,
         drift=drift,
         audit=audit_ledger(snapshot, {}, None) if audits and reads_rows and is_filled else None,
+        late_labels=_late_labels(snapshot) if reads_rows else None,
+    )
+
+
+def _late_labels(snapshot: Snapshot) -> Reason | None:
+    split = snapshot.head.settings.splits.names[-1]
+    with open_index(with_label_forms(snapshot)) as index:
+        try:
+            notes = Fairness(index, split).correction().notes
+        except UnfairError as error:
+            return Reason(UNSOUND if error.is_shown else CAUTION, error.finding)
+    return (
+        Reason(CAUTION, f"A score on {split} would carry this note. {' '.join(notes)}")
+        if notes
+        else None
     )
 
 
@@ -45,13 +62,13 @@ def _stages(snapshot: Snapshot) -> list[Stage]:
     moving = [commit for commit in snapshot.commits if commit.moves]
     last = len(moving) - 1
     chosen = sorted({round(step * last / (_MOST_STAGES - 1)) for step in range(_MOST_STAGES)})
-    stages = [Stage(moving[0].version, moving[0].sizes, moving[0].moves)]
+    stages = [Stage(moving[0].version, moving[0].sizes, moving[0].moves, moving[0].unlabelled)]
     for before, now in pairwise(chosen):
         start, end = moving[before], moving[now]
         moves = end.moves
         if now > before + 1:
             moves = diff(snapshot.at(start.version), snapshot.at(end.version)).moves
-        stages.append(Stage(end.version, end.sizes, moves))
+        stages.append(Stage(end.version, end.sizes, moves, end.unlabelled))
     return stages
 
 

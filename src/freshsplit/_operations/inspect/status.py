@@ -1,15 +1,17 @@
 """Sizes, balance and make-up of the splits."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 
 from freshsplit._model.plan import Summary
-from freshsplit._model.results import BatchStatus, SplitStatus, Status
+from freshsplit._model.results import BatchStatus, SplitStatus, Status, Waiting
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import ASIDE, RESERVE
 from freshsplit._operations.changes import starts
 from freshsplit._operations.evaluate.freshness import freshness
-from freshsplit._rules.sizes import rows_to_replace, target_sizes
+from freshsplit._rules.sizes import rows_to_replace, wanted_sizes
 from freshsplit._rules.strata import Part, parts, show_value
 from freshsplit._store.cache import read_summary
 from freshsplit._store.looks import read_looks
@@ -35,7 +37,11 @@ def status(snapshot: Snapshot) -> Status:
     sample: Counter[str] = Counter()
     for (place, _), rows in entries.items():
         sample[place] += rows
-    targets = target_sizes(settings.splits, sum(sample[name] for name in names))
+    unlabelled: Counter[str] = Counter()
+    for _, place, rows in summary.unlabelled:
+        unlabelled[place] += rows
+    head, scored = snapshot.head, sum(sample[name] for name in names)
+    targets = wanted_sizes(settings.splits, scored, bool(head.unlabelled), head.least)
     by_calendar = settings.cycle or settings.splits.has_durations
     mixes = _mixes(summary, settings, snapshot.hidden) if by_class else {}
     looks = read_looks(snapshot)
@@ -56,6 +62,7 @@ def status(snapshot: Snapshot) -> Status:
                 stratify={key: mixes[key][name] for key in settings.stratify if key in mixes},
                 groups={key: counts.get(name, 0) for key, counts in groups.items()},
                 freshness=worn.get(name),
+                unlabelled=unlabelled[name],
             )
             for name, target in zip(names, targets, strict=True)
         },
@@ -78,7 +85,17 @@ def status(snapshot: Snapshot) -> Status:
         ),
         settings=settings.plain(),
         tags=own_tags(snapshot),
+        waiting=_waiting(summary, snapshot),
     )
+
+
+def _waiting(summary: Summary, snapshot: Snapshot) -> Waiting | None:
+    batches = {batch: rows for batch, place, rows in summary.unlabelled if place == ASIDE}
+    if not (total := sum(batches.values())):
+        return None
+    times = [snapshot.commits[batch - 1].time for batch in batches]
+    middle = bisect_left([*accumulate(batches.values())], total / 2)
+    return Waiting(total, summary.picked, times[0], times[middle])
 
 
 def _mixes(

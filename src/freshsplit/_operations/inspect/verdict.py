@@ -26,6 +26,7 @@ def judge(evidence: Evidence, file: Path) -> Report:
     split = boards[0].split if boards else [*status.splits][-1]
     entries = [each for board in boards if board.split == split for each in board.entries]
     found = [*_record(evidence), *_leaks(evidence), *_use(evidence, split, entries)]
+    found += _labels(evidence, has_scores=bool(entries))
     reasons = tuple(sorted(found, key=lambda reason: -GRADES.index(reason.grade)))
     subject = f"Scores on version {status.version}"
     if entries:
@@ -73,10 +74,23 @@ def _leaks(evidence: Evidence) -> Iterator[Reason]:
         yield Reason(grade, _SENTENCE_END.split(each.message)[0])
 
 
+def _labels(evidence: Evidence, has_scores: bool) -> Iterator[Reason]:
+    """Recorded scores passed the check when they were taken."""
+    if found := evidence.late_labels:
+        yield replace(found, grade=CAUTION) if has_scores else found
+    elif waiting := evidence.status.waiting:
+        rows = counted(waiting.rows, "row waits", "rows wait")
+        yield Reason(
+            SOUND, f"{rows} for a label, in no split. No size, look or score counts those."
+        )
+
+
 def _use(evidence: Evidence, split: str, entries: Sequence[Entry]) -> Iterator[Reason]:
     splits = evidence.status.splits
     if empty := [name for name, each in splits.items() if not each.rows]:
         yield Reason(UNSOUND, f"No row is in {listed(empty)}.")
+    elif splits[split].rows == splits[split].unlabelled and not entries:
+        yield Reason(UNSOUND, f"No row of {split} has a label.")
     if not (evidence.status.settings["label"] or entries):
         yield Reason(CAUTION, "The ledger has no label, so it sees only the looks that it is told.")
         return

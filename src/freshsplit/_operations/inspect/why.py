@@ -6,7 +6,21 @@ from contextlib import suppress
 from freshsplit._keys.index import open_index
 from freshsplit._keys.moves import Trace, trace
 from freshsplit._model.contest import SERVE
-from freshsplit._model.plan import ADOPTED, BRIDGE, FELL, GAP, JOINED, RETURNED, SEEN, UNDATED
+from freshsplit._model.plan import (
+    ADOPTED,
+    BRIDGE,
+    CHOSEN,
+    DRAWN,
+    FELL,
+    GAP,
+    JOINED,
+    PASSED,
+    PICKED,
+    RETURNED,
+    SEEN,
+    UNDATED,
+    UNLABELLED,
+)
 from freshsplit._model.results import Step, Why
 from freshsplit._model.splits import REMOVED, RESERVE
 from freshsplit._model.words import quoted
@@ -18,6 +32,11 @@ _REASONS = {
     GAP: "its time is just before a boundary",
     SEEN: "it, its group or a duplicate has been in a lower split",
     UNDATED: "it has no time",
+    UNLABELLED: "it waits for its label",
+    DRAWN: "a pick has asked for its label",
+    PICKED: "a pick has asked for its label",
+    PASSED: "a pick has passed it over, so it is no sample any more, and will go to training",
+    CHOSEN: "it was chosen for training, not drawn at random",
     JOINED: "it shares a group or its content with rows that were here first",
     RETURNED: "it, its group or its content was here before a removal, correction or fork",
     ADOPTED: "the split that was given had it here",
@@ -34,7 +53,10 @@ def why(snapshot: Snapshot, id: object) -> Why:
             "`freshsplit assignments` lists the ids.",
         )
     batch = snapshot.batches[moves[-1].batch]
-    steps = tuple(Step(move.version, move.place, _reason(snapshot, move)) for move in moves)
+    steps = tuple(
+        Step(move.version, move.place, _reason(snapshot, move, _has_waited(before)))
+        for before, move in zip([None, *moves], moves, strict=False)
+    )
     return Why(key, batch.name, steps[-1].split, steps)
 
 
@@ -52,12 +74,20 @@ def id_values(id: object, columns: tuple[str, ...]) -> list[object]:
     return values
 
 
-def _reason(snapshot: Snapshot, move: Trace) -> str:
+def _has_waited(move: Trace | None) -> bool:
+    return bool(move and (move.reason or "").startswith(UNLABELLED))
+
+
+def _reason(snapshot: Snapshot, move: Trace, has_waited: bool) -> str:
     commit, batch = snapshot.commits[move.version - 1], snapshot.batches[move.batch]
     arrived, place = move.version == move.batch, move.place
     if place == REMOVED:
         return "a full export lacked it" if commit.operation == "add" else "removed by name"
-    if move.version == move.edition and not arrived:
+    if move.reason and _has_waited(move):
+        return f"{UNLABELLED}: {_REASONS[move.reason]}"
+    if has_waited and not move.reason:
+        return "its label came, and it was placed as a new row is"
+    if move.version == move.edition and not (arrived or has_waited):
         more = f"; {move.reason}: {_REASONS[move.reason]}" if move.reason else ""
         return f"its values were corrected{more}"
     if move.reason == FELL and commit.merged:
@@ -70,6 +100,8 @@ def _reason(snapshot: Snapshot, move: Trace) -> str:
         return "its time belongs here"
     if commit.operation == SERVE:
         return "moved down when the ledger was first served, so that no place tells a sealed label"
+    if commit.batch is None and commit.labelled:
+        return "moved down when labels came"
     if commit.batch is None:
         return "moved down by a refresh" if commit.operation == "refresh" else "its period moved"
     if not arrived:

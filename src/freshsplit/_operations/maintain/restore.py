@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.admission import readmit
 from freshsplit._batch.loaded import load
+from freshsplit._batch.returned import as_labels
 from freshsplit._inputs.columns import hints_for, lay_out
 from freshsplit._inputs.sources import Hints, Source, resolve_sources
 from freshsplit._model import progress
@@ -49,11 +51,12 @@ def restore(snapshot: Snapshot, data: object, reading: Reading, dry_run: bool) -
     for version, parts in snapshot.written.items():
         progress.report("Restoring", (version - 1) / snapshot.version * 0.9)
         wanted = [part for part in parts if part in lacking]
-        for attempt in _attempts(parts, sources, reading) if wanted else ():
+        ways = (True, False)[: 1 + bool(snapshot.commits[version - 1].corrected)]
+        for attempt, way in product(_attempts(parts, sources, reading), ways) if wanted else ():
             if wanted := [part for part in wanted if part not in restored]:
                 with suppress(InputError), warnings.catch_warnings():
                     warnings.simplefilter("ignore", FreshsplitWarning)
-                    restored += _readmit(snapshot, version, attempt, wanted, dry_run)
+                    restored += _readmit(snapshot, version, attempt, wanted, way, dry_run)
     missing = _names([p for p in lacking if p in snapshot.parts and p not in restored])
     if sources and missing and not restored:
         raise InputError(
@@ -87,6 +90,7 @@ def _readmit(
     version: int,
     sources: Sequence[Source],
     wanted: Sequence[Part],
+    keeps_labels: bool,
     dry_run: bool,
 ) -> list[Part]:
     then, before = snapshot.at(version), snapshot.at(version - 1)
@@ -101,10 +105,10 @@ def _readmit(
         for source in with_file_columns(sources, settings)
     ]
     with open_backend(before, is_partial=True) as backend:
-        loaded = load(backend, sources)
-        layout = lay_out(loaded.headers, settings, then, update=bool(commit.corrected))
+        loaded = as_labels(load(backend, sources))
+        layout = lay_out(loaded.headers, settings, then)
         layout = replace(layout, folders=tuple(source.folder for source in sources))
-        batch = readmit(loaded, layout, append=bool(commit.batch and commit.batch.appended))
+        batch = readmit(loaded, layout, bool(commit.batch and commit.batch.appended), keeps_labels)
         if not batch.pieces:
             return []
         keyed, _ = read_keys(batch, settings, commit.salt)

@@ -15,6 +15,7 @@ from freshsplit._keys.index import Index
 from freshsplit._model import progress
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.commit import DatasetFeatures
+from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
@@ -53,6 +54,8 @@ def export(
 ) -> Export:
     settings = snapshot.head.settings
     places = settings.places if with_reserve else settings.splits.names
+    if with_reserve and snapshot.head.unlabelled and UNLABELLED not in places:
+        places = (*places, UNLABELLED)
     usual = snapshot.commits[0].parts[0].format
     with open_backend(snapshot) as backend:
 
@@ -136,7 +139,7 @@ def write_files(
     if snapshot:
         look.pay(snapshot, opened)
         held = sum(map(len, tables.values()) if layout else rows.values())
-        if purged := sum(snapshot.head.sizes[place] for place in places) - held:
+        if purged := sum(snapshot.head.readable[place] for place in places) - held:
             warn(f"Version {snapshot.version} had {purged:,} more, which have been purged.")
     return Export(
         version=snapshot.version if snapshot else None,

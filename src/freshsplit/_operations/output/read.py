@@ -8,6 +8,7 @@ from freshsplit._inputs import hugging_face
 from freshsplit._inputs.frames import FRAMES
 from freshsplit._keys import counts, moves
 from freshsplit._model.arguments import parse_choice
+from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import listed, quoted, suggestion
 from freshsplit._operations.evaluate import look
@@ -28,10 +29,15 @@ def read(
     places = snapshot.head.settings.places
     splits = [split] if isinstance(split, str) else list(dict.fromkeys(split))
     for name in splits or [""]:
-        if name not in places:
+        if name not in snapshot.head.readable:
             raise UsageError(
                 f"There is no split {quoted(name)}.", suggestion(name, places[:-1], "splits")
             )
+    if {places[0], UNLABELLED} <= {*splits} and UNLABELLED not in places:
+        raise UsageError(
+            f"Unlabelled rows may yet be held out, so they do not come with {places[0]}.",
+            f"To train on them, add them with --to {places[0]}. To predict them, read them apart.",
+        )
     sealed, opened = look.seals(snapshot, splits, unseal)
     if sealed and len(sealed) < len(splits) and frame != hugging_face.DATASETS:
         warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")

@@ -12,13 +12,18 @@ from freshsplit._model.plan import Floats, Ints, Period, Plan, Timeline
 from freshsplit._model.settings import Settings
 from freshsplit._model.times import Duration, as_time, show_time
 from freshsplit._model.words import counted
-from freshsplit._rules.sizes import check_room, reserve_size, target_sizes
+from freshsplit._rules.sizes import NoRoomError, check_room, reserve_size, target_sizes
 from freshsplit._rules.time import calendar
-from freshsplit.errors import InputError, LedgerError
+from freshsplit.errors import LedgerError
 
 
-def plan_batch(timeline: Timeline, settings: Settings, old: Sequence[float]) -> Plan:
-    """Move the boundaries up to the new rows. The first batch has no `old` ones."""
+def plan_batch(
+    timeline: Timeline, settings: Settings, old: Sequence[float], until: float = math.inf
+) -> Plan:
+    """Move the boundaries up to the new rows, or `until` where the labels are in.
+
+    The first batch has no `old` ones.
+    """
     cutter = _Cutter(timeline, settings, old)
     rows = int(timeline.rows.sum())
     kept = reserve_size(settings.reserve, rows)
@@ -28,7 +33,8 @@ def plan_batch(timeline: Timeline, settings: Settings, old: Sequence[float]) -> 
     if unit := cutter.unit:
         complete = calendar.end_of_complete(cutter.times, unit)
         end = min(calendar.start_of(end, unit), complete) if kept else complete
-    return cutter.plan(end)
+        until = calendar.start_of(until, unit) if until < end else end
+    return cutter.plan(min(end, until))
 
 
 def plan_refresh(timeline: Timeline, settings: Settings, old: Sequence[float], rows: int) -> Plan:
@@ -154,7 +160,7 @@ class _Cutter:
     def _gap_before(self, time: float) -> float:
         return calendar.before(time, self.settings.gap)
 
-    def _no_room(self) -> InputError:
+    def _no_room(self) -> NoRoomError:
         settings, times = self.settings, self.times
         ends = (*times[:1].tolist(), *times[1:][-1:].tolist())
         span = " to ".join(show_time(time, settings.time_format) for time in ends) or "all empty"
@@ -164,10 +170,10 @@ class _Cutter:
             f"({settings.splits}{gap})."
         )
         if len(self.firsts) < len(times):
-            return InputError(
+            return NoRoomError(
                 f"{cause} A held-out period needs groups that no earlier one has, and these "
                 f"begin at only {counted(len(self.firsts), 'time')}.",
                 "To predict the future of known groups, leave out --group. "
                 "To predict new groups, leave out --time.",
             )
-        return InputError(cause, "Give a longer run of rows, or change --splits or --gap.")
+        return NoRoomError(cause, "Give a longer run of rows, or change --splits or --gap.")

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
 from freshsplit._model.plan import BatchKind, Carry, Flags, Ints, Plan, Units
 from freshsplit._model.settings import Settings
+from freshsplit._model.splits import Splits
 from freshsplit._rules import workflows
 from freshsplit._rules.aims import ROW
 from freshsplit._rules.seeded_rng import SeededRng
+from freshsplit._rules.sizes import reserve_size, target_sizes, wanted_sizes, within_reach
 from freshsplit._rules.units import shortfalls
 from freshsplit._rules.units.deal import deal, deal_rows
 from freshsplit._rules.units.goal import Reach, set_goal
@@ -19,6 +23,17 @@ from freshsplit._rules.units.table import UnitTable
 Kinds = Mapping[int, BatchKind]
 
 
+class Growth(NamedTuple):
+    """What late labels mean for the sizes."""
+
+    is_first: bool = False
+    """Whether the held-out splits have yet to get a sample."""
+    is_waiting: bool = False
+    chosen: int = 0
+    """Rows of the lowest split that count toward the sizes, but not the mix of classes."""
+    least: Mapping[str, int] = {}
+
+
 def plan_batch(
     units: Units,
     kinds: Kinds,
@@ -26,6 +41,7 @@ def plan_batch(
     carry: Carry,
     version: int,
     debts: Mapping[str, int],
+    growth: Growth,
 ) -> Plan:
     """Place the new units, which are of the batch of `version`, and let old ones trickle down."""
     kind, samples = kinds[version], _of_kind(units, kinds, "sample")
@@ -33,14 +49,21 @@ def plan_batch(
     if not chosen.any():  # a targeted batch, and all of it joined other units
         return Plan()
     table = UnitTable(units, chosen, settings)
-    counts = dict(table.counts())
+    if kind == "sample" and (splits := _steered(table, growth)):
+        # The rows that a pick drew are all meant to pass through the highest split.
+        share = Decimal(0) if growth.chosen and settings.dump_share != 1 else settings.dump_share
+        settings = replace(settings, splits=splits, dump_share=share)
+        table = UnitTable(units, chosen, settings)
+    counts, is_first = dict(table.counts()), growth.is_first
     if kind == "targeted":
         counts |= UnitTable(units, samples, settings).counts()
-    ideal = workflows.plan_batch(counts, kinds, settings, carry, version, debts, table.grain)
-    if version == 1:
+    ideal = workflows.plan_batch(
+        counts, kinds, settings, carry, version, debts, table.grain, is_first
+    )
+    if is_first and kind == "sample":
         shortfalls.check_units(table)
 
-    deals = kind == "targeted" or version == 1 or settings.dump_share == 1
+    deals = kind == "targeted" or is_first or settings.dump_share == 1
     steers = kind == "sample" and (deals or settings.trickle == "settle")
     reach = Reach.NEW if deals else Reach.ALL if steers else Reach.FLOWS
     # A plan that does not steer toward the target sizes has to be told what earlier ones missed.
@@ -53,7 +76,7 @@ def plan_batch(
         owed += flows.sum(axis=0) - table.size @ placed
         owed = np.clip(owed, -table.size.max(), table.size.max()) * (not steers)
         ideal = replace(ideal, carry={**ideal.carry, account: tuple((owed * ROW).tolist())})
-    found = shortfalls.warnings(table, placed, version) if steers else ()
+    found = shortfalls.warnings(table, placed, version) if steers and not growth.chosen else ()
     return replace(ideal, placed=_all_lines(units, chosen, placed), warnings=found)
 
 
@@ -68,6 +91,21 @@ def plan_refresh(units: Units, kinds: Kinds, settings: Settings, version: int, r
     owed = np.zeros(flows.shape[1], dtype=np.int64)
     placed = _follow(table, flows, owed, Reach.REFRESH, "sample", version)
     return Plan(placed=_all_lines(units, chosen, placed))
+
+
+def _steered(table: UnitTable, growth: Growth) -> Splits | None:
+    """The sizes as counts of samples, unless the settings say the same."""
+    settings, top = table.settings, len(table.settings.splits.names)
+    if not (growth.is_waiting or growth.chosen or growth.least):
+        return None
+    rows = np.bincount(table.level, table.size * table.count, top + 2).astype(int).tolist()
+    samples = sum(rows) - reserve_size(settings.reserve, sum(rows))
+    wanted = wanted_sizes(settings.splits, samples + growth.chosen, growth.is_waiting, growth.least)
+    if samples < top or (not growth.chosen and wanted == target_sizes(settings.splits, samples)):
+        return None
+    coming = samples - sum(rows[:top]) - (not rows[0])
+    sizes = within_reach(wanted[1:], rows[1:top], coming)
+    return Splits(settings.splits.names, (None, *(max(size, 1) for size in sizes)))
 
 
 def _follow(

@@ -5,11 +5,10 @@ import numpy as np
 from freshsplit._model.plan import Ints
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import counted, listed, quoted
-from freshsplit._rules.sizes import missed_sizes, reserve_size
+from freshsplit._rules.sizes import NoRoomError, missed_sizes, reserve_size
 from freshsplit._rules.strata import Part, show_value
 from freshsplit._rules.units.matrices import with_values
 from freshsplit._rules.units.table import UnitTable
-from freshsplit.errors import InputError
 
 _VISIBLE = 0.05
 """A miss in a class's share of a split that is worth a warning, where units have several rows."""
@@ -21,7 +20,7 @@ def check_units(table: UnitTable) -> None:
         one, many = _unit_names(table.settings)
         cure = "--group" if table.settings.group else "--content or --duplicates"
         tied = " Rows that are tied through any value count as one." * (table.settings.ties > 1)
-        raise InputError(
+        raise NoRoomError(
             f"{counted(units, one, many)} cannot fill {splits} splits: a {one} is never parted."
             + tied,
             f"Give more {many}, ask for fewer --splits, or change {cure}.",

@@ -1,0 +1,163 @@
+"""Read a pick's file as it comes back from a spreadsheet or from Label Studio.
+
+Either may have changed any other cell, so only the `pick_id` and the label are taken.
+"""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from freshsplit._backends.source_table import SourceTable
+from freshsplit._batch.loaded import Loaded
+from freshsplit._inputs import label_studio
+from freshsplit._inputs.sources import Hints, Source
+from freshsplit._keys.picks import pick_id
+from freshsplit._model.commit import PICK_ID
+from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
+from freshsplit._sql import sql
+from freshsplit._sql.forms import as_text
+from freshsplit.errors import InputError
+
+_Columns = dict[str, list[str | None]]
+
+
+class _Answer(NamedTuple):
+    name: str | None
+    cells: Sequence[str | list[str] | None]
+    """One for each of the label's columns."""
+
+
+def as_labels(loaded: Loaded) -> Loaded:
+    """With the ledger's own ids in the column `pick_id`."""
+    snapshot = loaded.backend.index.snapshot
+    if not (snapshot.commits and snapshot.head.settings.label):
+        return loaded
+    tables = [_as_labels(loaded, *pair) for pair in zip(loaded.sources, loaded.tables, strict=True)]
+    return replace(loaded, tables=tables)
+
+
+def _as_labels(loaded: Loaded, source: Source, table: SourceTable) -> SourceTable:
+    head = loaded.backend.index.snapshot.head
+    header = {fold(field.name) for field in table.fields} - {*map(fold, head.columns)}
+    if PICK_ID in header:
+        answers = _in_columns(loaded, source, _texts(loaded, table))
+    elif "annotations" in header and any(field.name == "data" for field in table.fields):
+        columns = _texts(loaded, table)
+        if PICK_ID not in (columns["data"][0] or ""):
+            return table
+        answers = _in_tasks(loaded, source, columns)
+    else:
+        return table
+    answers = [each for each in answers if any(each.cells)]
+    if not answers:
+        raise InputError(
+            f"No row of {source.name} has a label.",
+            f"Fill in {listed([*map(quoted, head.settings.labels)])}, and save the file.",
+        )
+    return _table(loaded, source, answers)
+
+
+def _texts(loaded: Loaded, table: SourceTable) -> _Columns:
+    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(table.fields))
+    texts = {f"t{at}": as_text(field.as_column(at)) for at, field in enumerate(table.fields)}
+    rows = loaded.backend.scan(
+        [f"SELECT {sql.named(texts)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
+    )
+    found = loaded.backend.index.db.sql(f"FROM {rows}").to_arrow_table()
+    return {
+        fold(field.name): [(text or "").strip() or None for text in column.to_pylist()]
+        for field, column in zip(table.fields, found.columns, strict=True)
+    }
+
+
+def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answer]:
+    head = loaded.backend.index.snapshot.head
+    names, labels = columns[PICK_ID], [*map(fold, head.settings.labels)]
+    if not label_studio.is_flat(columns):
+        if lacking := [name for name in head.settings.labels if fold(name) not in columns]:
+            raise InputError(
+                f"{source.name} has no column {quoted(lacking[0])}.", "Give the labels that name."
+            )
+        cells = zip(*(columns[name] for name in labels), strict=True)
+        return [*map(_Answer, names, cells)]
+    given = {PICK_ID, *map(fold, head.columns)} - {*labels}
+    controls = [name for name in columns if name not in given and not label_studio.is_own(name)]
+    annotations = [
+        {name: label_studio.in_cell(columns[name][row]) for name in controls}
+        for row in range(len(names))
+    ]
+    return _of_control(loaded, source, [*zip(names, annotations, strict=True)])
+
+
+def _in_tasks(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answer]:
+    annotations = [
+        (json.loads(data or "{}").get(PICK_ID), annotation)
+        for data, given in zip(*map(columns.__getitem__, label_studio.TASK), strict=True)
+        for annotation in label_studio.in_task(given)
+    ]
+    return _of_control(loaded, source, annotations)
+
+
+def _of_control(
+    loaded: Loaded, source: Source, annotations: Sequence[tuple[str | None, dict[str, list[str]]]]
+) -> list[_Answer]:
+    """The label is in the control of its name, or else in the only one that was used."""
+    settings = loaded.backend.index.settings
+    used = sorted({name for _, found in annotations for name in found if found[name]})
+    used = [name for name in used if fold(name) == fold(str(settings.label))] or used
+    if len(used) > 1:
+        raise InputError(
+            f"{source.name} has several kinds of annotation: {quoted_list(used)}.",
+            f"In Label Studio, give the control with the label the name {quoted(settings.label)}.",
+        )
+    values = [(name, found.get(used[0], [])) for name, found in annotations if used]
+    is_several = settings.has_several_labels or any(len(each) > 1 for _, each in values)
+    if is_several and not (settings.has_several_labels or settings.awaits_labels):
+        raise InputError(
+            f"Some rows of {source.name} have several labels, where the ledger takes one.",
+            "Keep one for each row.",
+        )
+
+    def cells(given: list[str]) -> Sequence[str | list[str] | None]:
+        if not is_several:
+            return given
+        flags = [str(int(fold(name) in map(fold, given))) for name in settings.vector]
+        if settings.label_columns:
+            return flags
+        if settings.label_width:
+            return [f"[{', '.join(flags)}]"]
+        return [settings.label_separator.join(given) if settings.label_separator else given]
+
+    return [_Answer(name, cells(given)) for name, given in values if given]
+
+
+def _table(loaded: Loaded, source: Source, answers: Sequence[_Answer]) -> SourceTable:
+    """Text is read as a CSV file's is, so that a number is one."""
+    index, labels = loaded.backend.index, loaded.backend.index.settings.labels
+    names = sql.view(index.db, pa.table({"name": pa.array([a.name for a in answers], pa.string())}))
+    query = (
+        f"SELECT {pick_id(index)} AS name, id FROM {index.editions} WHERE name IN (FROM {names})"
+    )
+    ids = dict(index.db.execute(query).fetchall())
+    if unknown := [each.name for each in answers if each.name not in ids]:
+        raise InputError(
+            f"{source.name} has labels for {counted(len(unknown))} whose {PICK_ID} the ledger does "
+            f"not know, such as {quoted(unknown[0])}. Nothing was changed.",
+            f"Leave {PICK_ID} as it was, and check that this is the ledger that made the pick.",
+        )
+    rows = [*{repr(each): [ids[each.name], *each.cells] for each in answers}.values()]
+    if any(isinstance(row[1], list) for row in rows):
+        lines = (json.dumps(dict(zip([PICK_ID, *labels], row, strict=True))) for row in rows)
+        format, text = "jsonl", "\n".join(lines)
+    else:
+        csv.writer(written := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(
+            [[PICK_ID, *labels], *rows]
+        )
+        format, text = "csv", written.getvalue()
+    hints = Hints((PICK_ID, *labels), (PICK_ID, *source.hints.codes), source.hints.comma)
+    return loaded.backend.load(Source(f"labels.{format}", format, text.encode(), hints=hints))

@@ -1,0 +1,172 @@
+"""Check that the labelled rows of a split are a sample of their batches, and correct it if not."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from freshsplit._keys import cohorts as stored
+from freshsplit._keys.index import Index
+from freshsplit._model.plan import Floats
+from freshsplit._model.refusals import RefusedError
+from freshsplit._model.settings import REGRESSION
+from freshsplit._model.words import counted, listed
+from freshsplit._scoring.late import signals
+from freshsplit._scoring.late.cohorts import LABELLED, WAITING, Cohorts
+from freshsplit._scoring.rows import LabelsAndPredictions
+from freshsplit._values import answers
+
+_MOST_CLASSES = 100
+
+Outputs = Callable[[Sequence[str]], pd.DataFrame | None]
+"""What the model has said of some rows, by id: `_batch.predictions` has the columns."""
+
+
+class UnfairError(RefusedError):
+    """No score on the split could be trusted."""
+
+    def __init__(self, finding: str, cure: str, is_shown: bool) -> None:
+        super().__init__(f"{finding} So there is no score, and no look was counted.", cure)
+        self.finding, self.is_shown = finding, is_shown
+
+
+class Correction(NamedTuple):
+    weights: "pd.Series[float] | None" = None
+    """By id. A row that is not there does not count."""
+    notes: tuple[str, ...] = ()
+
+    def applied(self, rows: LabelsAndPredictions) -> LabelsAndPredictions:
+        if self.weights is None:
+            return rows
+        weight = np.asarray(self.weights.reindex(rows.ids, fill_value=0), dtype=np.float64)
+        return replace(rows, weight=weight).only(weight > 0)
+
+
+class Fairness:
+    """Of one split of one version. The ledger's own models are fitted once, and only at need."""
+
+    def __init__(self, index: Index, split: str) -> None:
+        self._index, self._split = index, split
+        lines = stored.lines(index, split) if stored.may_be_unfair(index, split) else None
+        self._cohorts = Cohorts(lines) if lines is not None and lines["is_scored"].any() else None
+        self._own: Floats | None = None
+
+    def correction(self, outputs: Outputs | None = None, may_weigh: bool = True) -> Correction:
+        """Raises `UnfairError` where one is needed and there is none."""
+        if not (cohorts := self._cohorts):
+            return Correction()
+        gap, notes = cohorts.held - cohorts.due, self._diverted(cohorts)
+        if not cohorts.matters(gap):
+            return Correction(notes=notes)
+        found = np.hstack([self._own_signals(cohorts), self._signals_of(cohorts, outputs)])
+        if signals.differ(cohorts, gap, found) is False:
+            return Correction(notes=notes)
+        gap = cohorts.due_of_labelled - cohorts.due
+        differs = cohorts.matters(gap) and signals.differ(cohorts, gap, found)
+        weights = cohorts.weights(is_strict=differs is not False)
+        if weights is None or not may_weigh:
+            raise self._refusal(cohorts, differs is None, can_weigh=weights is not None)
+        counts = weights > 0
+        by_id = pd.Series(weights[counts], cohorts.lines["id"][counts])
+        left = cohorts.size - len(by_id)
+        note = (
+            "Corrected for late labels: the rows that were labelled first may be no sample, so "
+            "each counts by the rows that it speaks for."
+            + f" Left out are {counted(left)} that speak for none."
+            * bool(left)
+        )
+        return Correction(by_id, (note, *notes))
+
+    def _refusal(self, cohorts: Cohorts, is_unchecked: bool, can_weigh: bool) -> UnfairError:
+        lines, split = cohorts.lines, self._split
+        waiting = lines[
+            (lines["state"] == WAITING) & (cohorts.held.sum(axis=1) > 0)[cohorts.source]
+        ]
+        names = [self._index.snapshot.batches[at].name for at in sorted({*waiting["batch"]})]
+        others = f"the unlabelled rows of {listed(names, most=3)}" if names else "their batches"
+        cure = (
+            "Label rows that the ledger draws, with `freshsplit pick N`: the score is then "
+            "corrected. Or add the other labels, or remove the rows that will never have one."
+        )
+        if can_weigh:
+            cure = "Choose a built-in --metric, which can weigh the rows to correct that."
+        if is_unchecked:
+            return UnfairError(
+                f"Nothing shows whether the labelled rows of {split} are like {others}.",
+                f"Predict those too; `freshsplit export DIR --with-reserve` has them. {cure}",
+                is_shown=False,
+            )
+        return UnfairError(
+            f"The labelled rows of {split} are no sample: a model tells them from {others}, as "
+            "when labels come sooner for one outcome, or for rows that a model chose.",
+            cure,
+            is_shown=True,
+        )
+
+    def _diverted(self, cohorts: Cohorts) -> tuple[str, ...]:
+        rows = stored.count_diverted(self._index, self._split)
+        if not cohorts.matters(np.array([2 * rows / cohorts.lines["rows"].sum()])):
+            return ()
+        return (
+            f"{counted(rows)} of these batches were sent to training by hand. If a model chose "
+            "them, this is the score on the rows that it left, which may be easier.",
+        )
+
+    def _own_signals(self, cohorts: Cohorts) -> Floats:
+        if self._own is None:
+            is_witness = cohorts.lines["is_witness"].to_numpy()
+            found = _of_witnesses(self._index, cohorts.lines[is_witness])
+            self._own = np.full((len(is_witness), found.shape[1]), np.nan)
+            self._own[is_witness] = found
+        return self._own
+
+    def _signals_of(self, cohorts: Cohorts, outputs: Outputs | None) -> Floats:
+        """A model is surer of the rows that it has met, so those tell nothing."""
+        lines, places = cohorts.lines, self._index.settings.places
+        is_met = lines["place"].isin(places[: places.index(self._split)])
+        ids = lines["id"].where(lines["is_witness"] & ~is_met)
+        if (table := outputs(ids.dropna().tolist()) if outputs else None) is None:
+            return np.empty((len(lines), 0))
+        table = table.dropna(subset="id").drop_duplicates("id").set_index("id").reindex(ids)
+        numbers = table.filter(regex=r"^p\d+$")
+        if not numbers.shape[1] and "number" in table and table["number"].nunique() > 1:
+            numbers = table[["number"]]
+        if numbers.count().any():
+            return signals.of_outputs(numbers.to_numpy(float))
+        if "text" not in table or not self._index.settings.has_classes:
+            return np.empty((len(lines), 0))
+        found = pd.get_dummies(table["text"].where(table["text"].isin(_commonest(table["text"]))))
+        return np.where(table[["text"]].notna(), found, np.nan)
+
+
+def _of_witnesses(index: Index, lines: pd.DataFrame) -> Floats:
+    """No sealed label is read."""
+    settings, ids = index.settings, lines["id"].tolist()
+    rows, is_labelled = (
+        answers.described(index, ids).to_pandas(),
+        lines["state"].to_numpy() == LABELLED,
+    )
+    if len(rows) and not is_labelled.all():  # such a column comes with the label
+        rows = rows.loc[:, rows[~is_labelled].count() > 0]
+    if rows.empty:
+        return np.empty((len(ids), 0))
+    if not (settings.has_classes or settings.task == REGRESSION):
+        return signals.of_cells(rows)
+    may_fit = is_labelled & ~lines["place"].isin(index.snapshot.hidden).to_numpy()
+    known = answers.labels_of(index, lines["id"][may_fit].tolist())
+    labels = pd.Series(known, np.flatnonzero(may_fit), dtype=object)
+    if settings.has_classes:
+        each = labels.explode()
+        targets = pd.get_dummies(each[each.isin(_commonest(each))]).groupby(level=0).max()
+    else:
+        targets = labels.to_frame()
+    if targets.empty:
+        return np.empty((len(ids), 0))
+    filled = targets.astype(float).reindex(range(len(ids)), fill_value=0).to_numpy()
+    return signals.of_own_models(rows, filled, may_fit, lines["fold"].to_numpy())
+
+
+def _commonest(values: "pd.Series[Any]") -> "pd.Index[Any]":
+    return values.value_counts().index[:_MOST_CLASSES]

@@ -1,0 +1,1 @@
+"""Choose the rows to label next."""

@@ -1,0 +1,1 @@
+"""Whether rows that were labelled late are a sample, and what to do where they are not."""

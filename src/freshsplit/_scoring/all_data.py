@@ -48,7 +48,7 @@ def reweighted(
     batch = np.searchsorted(batches, scored.batch)
     shares = np.bincount(index, list(held.values())) / sum(held.values())
     rows = np.bincount(batch, minlength=len(shares))
-    run = _runs(rows)[batch]
+    run = runs(rows)[batch]
     loss = metric.by_row(scored).astype(float) if metric.by_row else scored.loss
     if not run.any():
         is_alike = np.minimum(shares, rows / len(scored)).sum() >= 0.5
@@ -111,19 +111,19 @@ def _remixed(weight: Floats, scored: LabelsAndPredictions, held: Held) -> Floats
     return weight * np.bincount(pool, wanted)[row] / np.bincount(row, weight)[row]
 
 
-def _runs(rows: Ints) -> Ints:
-    """Number the batches so that neighbours with few rows share a number, and so a weight.
+def runs(rows: Ints) -> Ints:
+    """Number some sets so that neighbours with few rows share a number, and so a weight.
 
-    >>> _runs(np.array([40, 0, 6, 6, 12, 3])).tolist()
+    >>> runs(np.array([40, 0, 6, 6, 12, 3])).tolist()
     [0, 1, 1, 1, 2, 2]
     """
-    runs, complete, gathered = [], 0, 0
+    numbers, complete, gathered = [], 0, 0
     for count in rows:
-        runs.append(complete)
+        numbers.append(complete)
         gathered += count
         if gathered >= FEWEST_SEALED_ROWS:
             complete, gathered = complete + 1, 0
-    return np.minimum(runs, max(complete - 1, 0))
+    return np.minimum(numbers, max(complete - 1, 0))
 
 
 def _variances(loss: Floats, run: Ints, unit: Ints) -> tuple[float, float, float]:

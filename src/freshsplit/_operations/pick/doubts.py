@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import pandas as pd
+
 from freshsplit._backends.protocol import Backend
 from freshsplit._batch.fields import with_fields
 from freshsplit._inputs import models
 from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.sources import Hints, one_source
+from freshsplit._keys.index import Index
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.reading import Reading
@@ -38,61 +41,50 @@ def read(
     short: Sequence[str],
 ) -> Doubts:
     """Of the rows `among` some. Numbers are kept only for the `short` classes."""
-    index, settings = backend.index, backend.index.settings
-    ids, several = settings.id or (ROW_ID,), settings.task == MULTILABEL
-    needs: Needs = "probabilities" if hasattr(given, "predict_proba") else "decisions"
-    rows = (
-        Output(index, [UNLABELLED], Seal([UNLABELLED]), among=among)
-        if models.is_model(given)
-        else None
-    )
-    asked = models.Asked(ids, features, needs, several)
-    table = models.as_table(given, lambda: from_arrow(rows and rows.read(), "pandas"), asked)
-    source = one_source(table, reading, Hints(ids, ids))
-    name = "the model" if rows else source.name
-    loaded = with_fields(backend, backend.load(source), ids)
-    names = [field.name for field in loaded.fields]
-    position = {fold(each): at for at, each in enumerate(names)}
-    if lacking := [each for each in ids if fold(each) not in position]:
+    settings, ids = backend.index.settings, backend.index.settings.id or (ROW_ID,)
+    source = one_source(_as_table(backend.index, given, among, features), reading, Hints(ids, ids))
+    name = "the model" if models.is_model(given) else source.name
+    table = with_fields(backend, backend.load(source), ids)
+    names = [field.name for field in table.fields]
+    texts = {fold(f.name): as_text(f.as_column(at)) for at, f in enumerate(table.fields)}
+    if lacking := [each for each in ids if fold(each) not in texts]:
         raise InputError(
             f"The predictions of {name} have no column {quoted_list(lacking)}.",
             f"Give {listed(ids)} beside them. They have {quoted_list(names)}.",
         )
-
-    def number(at: int) -> str:
-        field = loaded.fields[at]
-        return (
-            f"c{at}"
-            if field.type in ("double", "float")
-            else f"quantity({as_text(field.as_column(at))})"
-        )
-
-    columns = by_class(names, settings)
-    kept = {at: each for at, each in columns.items() if fold(each) in map(fold, short)}
-    numbers = [number(at) for at in columns]
-    if own := next((each for each in _SIGNS if each in position), None):
-        doubt, numbers = f"{_SIGNS[own]} * {number(position[own])}", []
-    elif len(numbers) > 1 and not several:
-        top = f"list_reverse_sort([{', '.join(numbers)}])"
-        doubt = f"list_transform([{top}], lambda top: top[2] - top[1])[1]"
-        numbers = []
-    elif not numbers and settings.task == CLASSIFICATION and PREDICTION in position:
-        numbers = [number(position[PREDICTION])]
-    elif not numbers:
+    numbers = {column: f"try_cast({text} AS DOUBLE)" for column, text in texts.items()}
+    chances = {c: numbers[fold(names[at])] for at, c in by_class(names, settings).items()}
+    kept = [each for each in chances if fold(each) in map(fold, short)]
+    cells = {"id": as_id([texts[fold(each)] for each in ids])}
+    cells |= {f"p{at}": chances[each] for at, each in enumerate(kept)}
+    if own := next((each for each in _SIGNS if each in numbers), None):
+        cells["doubt"] = f"{_SIGNS[own]} * {numbers[own]}"
+    elif len(chances) > 1 and settings.task != MULTILABEL:
+        top = f"list_reverse_sort([{', '.join(chances.values())}])"
+        cells["doubt"] = f"list_transform([{top}], lambda top: top[2] - top[1])[1]"
+    elif chances or (settings.task == CLASSIFICATION and PREDICTION in numbers):
+        cells["numbers"] = f"[{', '.join(chances.values()) or numbers[PREDICTION]}]"
+    else:
         raise _too_sure(name)
-    cells = {
-        "id": as_id([as_text(loaded.fields[at := position[fold(n)]].as_column(at)) for n in ids])
-    }
-    cells |= {"numbers": f"[{', '.join(numbers)}]"} if numbers else {"doubt": doubt}
-    cells |= {f"p{turn}": number(at) for turn, at in enumerate(kept)}
-    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(loaded.fields))
+    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(table.fields))
     found = backend.scan(
-        [f"SELECT {sql.named(cells)} FROM (SELECT {renamed} FROM {s.table})" for s in loaded.spans]
+        [f"SELECT {sql.named(cells)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
     )
-    if numbers:
-        found = _from_the_threshold(index.db, found, name, is_named=bool(columns))
-    query = f"FROM {found} SEMI JOIN {among} USING (id) WHERE isfinite(doubt)"
-    return Doubts(sql.keep(index.db, "doubts", query), [*kept.values()])
+    if "numbers" in cells:
+        found = _from_the_threshold(backend.index.db, found, name, is_named=bool(chances))
+    every = sql.keep(backend.index.db, "given", f"FROM {found}")
+    query = f"FROM {every} SEMI JOIN {among} USING (id) WHERE isfinite(doubt)"
+    return Doubts(sql.keep(backend.index.db, "doubts", query), kept)
+
+
+def _as_table(index: Index, given: object, among: str, features: models.Features) -> object:
+    def rows() -> pd.DataFrame:
+        output = Output(index, [UNLABELLED], Seal([UNLABELLED]), among=among)
+        return from_arrow(output.read(), "pandas")  # type: ignore[no-any-return]
+
+    needs: Needs = "probabilities" if hasattr(given, "predict_proba") else "decisions"
+    ids, several = index.settings.id or (ROW_ID,), index.settings.task == MULTILABEL
+    return models.as_table(given, rows, models.Asked(ids, features, needs, several))
 
 
 def _from_the_threshold(db: sql.Connection, rows: str, name: str, is_named: bool) -> str:

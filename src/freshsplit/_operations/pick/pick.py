@@ -72,9 +72,9 @@ def pick(snapshot: Snapshot, request: PickRequest, dry_run: bool) -> Picks:
         ids = [
             id for (id,) in index.db.execute(f"SELECT id FROM {pool.taken} ORDER BY id").fetchall()
         ]
-        frame = from_arrow(sheet.rows(index, pool.taken, typed=True), "pandas")
-        text = "" if request.out else sheet.as_csv(sheet.rows(index, pool.taken, typed=False))
-        written = sheet.writing(index, pool.taken, request.out) if request.out else nullcontext()
+        found = sheet.Sheet(index, pool.taken)
+        frame, text = from_arrow(found.typed, "pandas"), "" if request.out else found.as_csv()
+        written = found.writing(request.out) if request.out else nullcontext()
         with written, drafting(snapshot) as draft:
             made = draft.commit(replace(commit, moves_file=draft.write(MOVES, pool.write_moves)))
     update_cache(made)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from freshsplit._model.plan import Flags, Floats, Ints
+from freshsplit._scoring.all_data import runs
 
 LABELLED, WAITING, CHOSEN = STATES = range(3)
 """A row that a model has chosen or passed over tells nothing of the others."""
@@ -91,17 +92,29 @@ class Cohorts:
             (self._column("state") == LABELLED) * rows * (due / np.maximum(self._labelled, 1))[at]
         )
         scored = self._column("is_scored") * rows * (mass > 0)
-        kind = _merged(np.bincount(self.cohort, scored, _COHORTS))[self.cohort]
+        turns = runs(np.bincount(self.cohort, scored, _COHORTS)[:_TURNS].astype(np.int64))
+        kind = np.append(turns, [WHOLE, REST, AFTER])[self.cohort]
         needed, there = np.bincount(kind, mass), np.bincount(kind, scored)
         if not mass.any() or self.matters(2 * needed[there < _FEWEST] / mass.sum()):
             return None
-        # A split is balanced as a whole, so its part of a cohort may have another mix.
-        name = pd.factorize(self.lines["class"])[0] + 1
-        cell = kind * (name.max() + 1) + name
-        cell = np.where(np.bincount(cell, scored)[cell] >= _FEWEST, cell, cell - name)
+        cell = self._cells(kind, mass, scored)
         found = scored * (np.bincount(cell, mass) / np.maximum(np.bincount(cell, scored), 1))[cell]
         is_enough = found.sum() ** 2 > _FEWEST_EFFECTIVE * (found @ found)
         return found / found.sum() if is_enough else None
+
+    def _cells(self, kind: Ints, mass: Floats, scored: Ints) -> Ints:
+        """A split has the classes of all labelled rows, so its part of a cohort is skewed.
+
+        Classes with few rows share a cell with those that are as much too common.
+        """
+        name, labelled = pd.factorize(self.lines["class"])[0], self._column("state") == LABELLED
+        excess = np.bincount(name, self._column("rows") * labelled) / (
+            np.bincount(name, mass) + 1e-12
+        )
+        rank, found = np.argsort(np.argsort(excess, kind="stable"))[name], kind * len(excess)
+        for own in (kind == each for each in np.unique(kind)):
+            found[own] += runs(np.bincount(rank[own], scored[own]).astype(np.int64))[rank[own]]
+        return found
 
     @cached_property
     def _labelled(self) -> Floats:
@@ -135,19 +148,4 @@ def _cohorts(state: Ints, step: Ints, pick: Ints, rows: Ints) -> Ints:
     middles = (np.cumsum(sizes) - sizes / 2) / max(sizes.sum(), 1)
     is_whole = len(steps) == 1 and rows[is_early].sum() > 0.99 * rows.sum()
     found[is_early] = WHOLE if is_whole else (_TURNS * middles).astype(np.int64)[turn]
-    return found
-
-
-def _merged(rows: Any) -> Ints:
-    """Number the cohorts so that turns with few rows share a number with their neighbours.
-
-    >>> _merged(np.array([4, 8, 0, 30, 0, 0, 2, 0, 50, 9, 0])).tolist()
-    [0, 0, 1, 1, 1, 1, 1, 1, 8, 9, 10]
-    """
-    found, gathered, number = np.arange(_COHORTS), 0.0, 0
-    for turn in range(_TURNS):
-        found[turn], gathered = number, gathered + rows[turn]
-        if gathered >= _FEWEST:
-            number, gathered = number + 1, 0
-    found[:_TURNS] = np.minimum(found[:_TURNS], max(number - 1, 0))
     return found

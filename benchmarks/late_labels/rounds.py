@@ -1,4 +1,4 @@
-"""Over ten rounds of `pick`, is the test score right, and does the model learn from fewer labels?"""
+"""Over ten rounds of `pick`, is the test score right, and does it take fewer labels?"""
 
 import tempfile
 

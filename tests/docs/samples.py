@@ -42,6 +42,7 @@ def comments(count, seed):
 def write_files():
     first, second, third = visits(400), visits(200, 4000), visits(100, 5000)
     every, rows = pd.concat([first, second, third]), visits(400, 6000)
+    late = visits(200, 7000)
     parts = np.repeat(["train", "validation", "test"], [240, 80, 80])
     days = pd.date_range("2024-01-01", "2024-12-31").strftime("%Y-%m-%d")
     tables = {
@@ -54,6 +55,9 @@ def write_files():
         "all": rows.assign(part=parts),
         **{name: rows[parts == name] for name in set(parts)},
         "fixes": first[:3].assign(pulse=60.5),
+        "arrivals": late.drop(columns="diagnosis"),
+        "labels": late[["id", "diagnosis"]],
+        "chances": late[["id"]].assign(probability_1=late["age"] / 100),
         "export": pd.concat([first, second]),
         "sales": pd.DataFrame({"date": days, "sold": np.arange(len(days)) * 7 % 101}),
         "comments": comments(80, 0),
@@ -102,5 +106,6 @@ def variables():
         "grid": {"C": [1]},
         "tree": DecisionTreeClassifier(),
         "ask": lambda prompt: "yes",
+        "oracle": lambda rows: (rows["age"] > 60).astype(int),
         "rule": lambda sites: sites == "north",
     }

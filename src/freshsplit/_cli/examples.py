@@ -7,7 +7,11 @@ EXAMPLES = {
         "init sales.csv --time date --splits train,validation=1mo,test=1mo",
     ],
     "add": ["add hospital-2.csv", "add fixes.csv --update"],
-    "pick": ["pick 50 --out to-label.csv", "pick 50 --predictions unsure.csv > to-label.csv"],
+    "pick": [
+        "add arrivals.csv",
+        "pick 50 --out to-label.csv",
+        "pick 20 --predictions chances.csv > more.csv",
+    ],
     "refresh": ["refresh --rows 10"],
     "remove": ["remove 17 18", "remove --batch hospital-1 --dry-run"],
     "restore": ["restore hospital-1.csv"],

@@ -16,7 +16,7 @@ def spread_out(rows: pd.DataFrame, count: int) -> Ints:
     """The positions of so many rows, which come with the least sure first.
 
     Each step takes the row that is worth most: by its rank, less its likeness to one that has
-    been taken. That is maximal marginal relevance (Carbonell and Goldstein, 1998).
+    been taken. That is maximal marginal relevance.
 
     >>> texts = [f"card {n} has not arrived yet at all" for n in "ab"] + ["how do I pay in cash"]
     >>> spread_out(pd.DataFrame({"text": [texts[0], texts[0], texts[2], texts[1]]}), 2).tolist()

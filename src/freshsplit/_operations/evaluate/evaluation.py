@@ -63,7 +63,7 @@ def evaluate(
         cells = of_kind(counts.by_cell(index, strata=True), snapshot.kinds, "sample")
         edition = last_written(index, split)  # a correction makes other rows of the same ids
         reader = PredictionReader(backend, classes, request)
-        if labelled.head.settings.awaits_labels and not request.grader:
+        if index.settings.awaits_labels and settings.needs_labels and not request.grader:
             raise _unlabelled(split)
         fairness = Fairness(index, split)
         for name, predictions in given.items():

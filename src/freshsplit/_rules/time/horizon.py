@@ -16,7 +16,7 @@ def horizon(times: Floats, labelled: Ints, waiting: Ints) -> float:
     """The time from which fewer rows have a label than before, by more than chance.
 
     Some labels never come, so the share need not be 1. The latest part is cut off at the likeliest
-    change point, until the share of the rest is even (binary segmentation; Scott and Knott, 1974).
+    change point, until the share of the rest is even: binary segmentation.
 
     >>> days = np.arange(5.0)
     >>> horizon(days, np.array([98, 97, 98, 60, 5]), np.array([2, 3, 2, 40, 95]))

@@ -1,6 +1,6 @@
 """Sort a batch's rows by when their labels came, and weigh a split so that it mirrors its batches.
 
-This is post-stratification (Holt and Smith, 1979). The rows that came with a label or were given
+This is post-stratification. The rows that came with a label or were given
 one unasked speak only for themselves. Those that a pick drew speak for all that were left.
 """
 

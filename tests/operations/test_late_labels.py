@@ -271,10 +271,10 @@ def test_status_and_the_report_tell_how_many_wait_and_for_how_long(monkeypatch):
             return datetime.now(UTC) + timedelta(days=9, hours=1)
 
     monkeypatch.setattr(status_view, "datetime", Later)
-    assert "100 rows have waited for a label, for 9 days." in run("status").stdout
+    assert "100 rows have waited for a label for 9 days." in run("status").stdout
     assert json.loads(run("status --json").stdout)["waiting"]["rows"] == 100
     ledger.report("report.html", audit=False)
-    assert "100 rows have waited for a label, for 9 days." in Path("report.html").read_text()
+    assert "100 rows have waited for a label for 9 days." in Path("report.html").read_text()
     assert "waits for its label" in str(ledger.why(250))
     assert reasons(ledger) == {"unlabelled": 100}
 

@@ -104,6 +104,8 @@ def test_a_short_class_gets_rows_in_training_and_a_larger_test_set():
     assert 'rare class such as "rare"' in picks.shares[0].reason
     assert 'short: "rare"' in picks.shares[2].reason
     assert sum(int(id) % 100 == 0 for id in picks.ids) >= 9
+    answer(ledger, picks, data)
+    assert sizes(ledger)[2] == 30 + shares(picks)["test"]
 
 
 def test_no_two_duplicates_are_picked_nor_one_of_a_labelled_row():

@@ -294,7 +294,7 @@ def _require_label(
     named = [given_id or "", *known, *(n for role in roles if role != "label" for n in roles[role])]
     others = [name for name in header if key(name) not in map(key, named)]
     lacking = [name for name in settings.labels if key(name) not in map(key, header)]
-    is_like = any(get_close_matches(fold(name), map(fold, others)) for name in lacking)
+    is_like = any(get_close_matches(fold(name), map(fold, others), cutoff=0.8) for name in lacking)
     is_plain = not known and (len(others) == 1 or settings.task or settings.files)
     if lacking and (len(lacking) < len(settings.labels) or is_like or (others and not is_plain)):
         later = " If the labels come later, add an empty column of that name"

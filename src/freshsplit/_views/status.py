@@ -55,12 +55,12 @@ def waiting(result: Status) -> list[Block]:
         return []
     oldest, half = _since(found.oldest), _since(found.median)
     ages = (
-        f"for {oldest}"
+        f" for {oldest}"
         if oldest == half
-        else f"half of them for {half} or more, and the oldest for {oldest}"
+        else f": half of them for {half} or more, and the oldest for {oldest}"
     )
     picked = f" Picks have handed out {found.picked:,} of them." * bool(found.picked)
-    return [f"{counted(found.rows, 'row has', 'rows have')} waited for a label, {ages}.{picked}"]
+    return [f"{counted(found.rows, 'row has', 'rows have')} waited for a label{ages}.{picked}"]
 
 
 def _since(time: str) -> str:
@@ -71,7 +71,8 @@ def _since(time: str) -> str:
 
 
 def look_debt(result: Status) -> list[Block]:
-    found = [split.freshness for split in reversed(result.splits.values()) if split.freshness]
+    splits = (each for each in reversed(result.splits.values()) if each.rows or not result.waiting)
+    found = [split.freshness for split in splits if split.freshness]
     return [line for each in found for line in freshness(each)] if counts_looks(result) else []
 
 
@@ -177,7 +178,11 @@ def _next(result: Status) -> list[str]:
         return ["Next: `freshsplit export DIR` to train, `freshsplit score FILE` to evaluate."]
     lines = [f"Next: `freshsplit export DIR` to train, {score}`freshsplit add FILE` to grow."]
     settings, highest = result.settings, list(result.splits)[-1]
-    if result.waiting:
+    if result.waiting and not any(split.rows for split in result.splits.values()):
+        lines = [
+            "Next: `freshsplit pick N` to choose rows to label, `freshsplit add FILE` for labels."
+        ]
+    elif result.waiting:
         lines.append("`freshsplit pick N` says which rows to label next.")
     if result.reserve and result.waiting and settings["time"]:
         lines.append(

@@ -105,6 +105,10 @@ def _steered(table: UnitTable, growth: Growth) -> Splits | None:
         return None
     coming = samples - sum(rows[:top]) - (not rows[0])
     sizes = within_reach(wanted[1:], rows[1:top], coming)
+    if promised := growth.least.get(settings.splits.names[-1]):  # it is served first
+        highest = max(sizes[-1], min(promised, rows[top - 1] + coming))
+        coming -= highest - rows[top - 1]
+        sizes = [*within_reach(wanted[1:-1], rows[1 : top - 1], coming), highest]
     return Splits(settings.splits.names, (None, *(max(size, 1) for size in sizes)))
 
 

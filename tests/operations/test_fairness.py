@@ -91,7 +91,7 @@ def test_where_the_ledger_has_nothing_to_go_by_it_asks_for_the_models_view():
         {"id": data["id"], "probability_yes": model.predict_proba(data[FEATURES])[:, 1]}
     )
     fair = sealed(labels(partly(data, 600)), "fair", duplicates="ignore")
-    with pytest.raises(LedgerError, match=r"(?s)Nothing shows.*Predict those too"):
+    with pytest.raises(LedgerError, match=r"(?s)Nothing shows.*predict those too"):
         fair.score(chances[:600], split="test")
     assert fair.score(chances, split="test").notes == ()
     hard = data["id"].isin(least_sure(model, data, 600)["id"])
@@ -128,3 +128,17 @@ def test_targeted_batches_have_one_score_together():
     mean = np.mean([each.value for each in score.targeted])
     assert score.all_targeted.value == pytest.approx(mean, abs=0.01)
     assert "targeted batch (all)" in str(score)
+
+
+def test_labels_of_one_outcome_alone_give_no_score_even_where_nothing_predicts_it():
+    data = DATA.assign(label=np.where(DATA["id"] % 3, "no", "yes"))
+    ledger = sealed(data.assign(label=data["label"].where(data["label"] == "yes")))
+    with pytest.raises(LedgerError, match="no sample"):
+        ledger.score(data[["id"]].assign(prediction="yes"), split="test")
+
+
+def test_removing_the_rows_that_wait_leaves_a_note_on_every_score(chosen):
+    ledger, model = chosen
+    ledger.remove(ledger.read("unlabelled")["id"])
+    assert "removed while they waited" in ledger.score(model, split="test").notes[-1]
+    assert ledger.report("report.html", audit=False).grade == "caution"

@@ -1,5 +1,6 @@
 import json
 import shutil
+import warnings
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
 from freshsplit._views import status as status_view
 from tests.helpers import contents, ids, picture, places, reasons, run, sealed, sizes, write
 from tests.late import bare, labels, partly, points
+from tests.pictures.scenes import coco, scenes
 
 
 def test_a_row_without_a_label_waits_and_displaces_none():
@@ -75,11 +77,11 @@ def test_case_69_the_task_and_bins_follow_from_the_first_labels(first):
     data = points(400).assign(label=lambda rows: rows["x0"] * 100)
     ledger = sealed(first(data))
     assert ledger.status().settings["task"] is None
-    with pytest.raises(InputError, match="only 2 numbers"):
+    with pytest.raises(InputError, match=r"2 labels .* leave it in doubt"):
         ledger.add(labels(data[:2]))
     assert "regression, balanced in 10 bins" in str(ledger.add(labels(data)))
     timely = sealed(data, "timely")
-    assert ledger.status().settings == timely.status().settings
+    assert ledger.status().settings.items() >= timely.status().settings.items()
     assert sizes(ledger) == sizes(timely)
 
 
@@ -293,3 +295,67 @@ def test_split_leaves_out_rows_without_a_label():
     with pytest.warns(FreshsplitWarning, match="Left out 40 rows without a label"):
         parts = freshsplit.split(partly(points(100), 60), label="label")
     assert sum(map(len, parts)) == 60
+
+
+@pytest.mark.parametrize("spelled", [lambda number: f"class {number}", int])
+def test_a_few_labels_of_many_classes_do_not_settle_the_task(spelled):
+    data = points(400).assign(label=[spelled(id * 5 % 77) for id in range(400)])
+    ledger = sealed(data.assign(label=None))
+    with pytest.raises(InputError, match="set --task classification"):
+        ledger.add(labels(data[:40]))
+    run("set --task classification")
+    with warnings.catch_warnings(action="ignore"):  # of classes with one row
+        ledger.add(labels(data[:40]))
+    assert ledger.status().settings["metric"] == "accuracy"
+    assert "until the first labels" in run("set --task regression", 2).stderr
+
+
+@pytest.mark.parametrize("blank", ["NA", "#N/A", "NULL"])
+@pytest.mark.parametrize("given", [lambda d: (d["label"] == "yes").astype(int), lambda d: d["x0"]])
+def test_a_word_for_an_empty_cell_is_no_label_and_makes_no_text_of_numbers(blank, given):
+    data = points(200).assign(label=given)
+    partly(data.astype({"label": object}), 100).to_csv("first.csv", index=False, na_rep=blank)
+    ledger = sealed("first.csv")
+    assert ledger.status().waiting.rows == 100
+    assert ledger.add(labels(data)).labelled == 100
+    train = ledger.read("train")
+    assert list(train["label"]) == list(data["label"][train["id"]])
+    assert train["label"].dtype == data["label"].dtype
+
+
+def test_na_among_codes_is_a_class():
+    assert sealed(points(90).assign(label=["NA", "EU", "APAC"] * 30)).status().waiting is None
+
+
+def test_a_file_of_labels_leaves_the_ids_as_they_were():
+    data = points(100)
+    partly(data, 50).to_csv("first.csv", index=False)
+    labels(data).astype({"id": float}).to_csv("labels.csv", index=False)
+    ledger = sealed("first.csv")
+    ledger.add("labels.csv")
+    assert pd.read_csv(ledger.export("out").files["test"], dtype=str)["id"].str.isdecimal().all()
+
+
+def test_waiting_rows_of_a_held_out_group_cannot_be_trained_on():
+    data = points(300).assign(patient=lambda rows: rows["id"] % 100)
+    ledger = sealed(partly(data, 100), group="patient")
+    with pytest.warns(FreshsplitWarning, match="Set aside 100 rows"):
+        ledger.add(bare(data[100:]), to="train")
+    assert reasons(ledger) == {"bridge": 100}
+
+
+def test_pictures_wait_for_their_boxes():
+    coco("annotated", scenes(24))
+    Path("raw").mkdir()
+    for path in Path("annotated").rglob("*.png"):
+        shutil.copy(path, "raw")
+    with pytest.warns(FreshsplitWarning, match="no annotations for 24 pictures"):
+        ledger = freshsplit.init("raw", task="detection")
+    assert ledger.pick(5).frame["path"].str.contains("raw").all()
+    with warnings.catch_warnings(action="ignore"):
+        assert (ledger.add("annotated").labelled, sizes(ledger)) == (24, [12, 6, 6])
+        timely = freshsplit.init("annotated", "timely")
+        exports = [each.export(each.path.name + "-out").files["train"] for each in (ledger, timely)]
+    late, usual = (json.loads(Path(each).read_text()) for each in exports)
+    assert (late["categories"], len(late["images"])) == (usual["categories"], 12)
+    assert late["annotations"]

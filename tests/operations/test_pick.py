@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
-from tests.helpers import contents, ids, places, run, sealed, sizes, wear, write
+from tests.helpers import contents, ids, places, run, sealed, sentences, sizes, wear, write
 from tests.late import FEATURES, bare, fitted, labels, partly, points
 
 DATA = points(3000)
@@ -119,13 +119,14 @@ def test_no_two_duplicates_are_picked_nor_one_of_a_labelled_row():
 
 
 def test_the_picks_are_spread_over_what_the_model_is_unsure_of():
-    topics = ["card lost stolen block", "transfer abroad fee rate", "pin forgot reset code"]
-    texts = [f"{topics[at // 100]} {topics[at // 100]} n{at}" for at in range(300)]
+    topics = sentences(3, words=30)
+    texts = [f"{topics[at // 100]} n{at}" for at in range(300)]
     data = pd.DataFrame({"id": range(300), "text": texts, "label": ["a", "b"] * 150})
     ledger = sealed(partly(data.sample(frac=1, random_state=0), 30), splits="90/10")
     doubts = data[["id"]].assign(uncertainty=np.where(data["id"] % 100 < 14, 1000 - data["id"], 0))
     picks = ledger.pick(10, predictions=doubts)
     assert sum(100 <= int(id) < 114 for id in picks.ids) >= 2
+    assert sum(int(id) < 14 for id in picks.ids) < 8
 
 
 def test_groups_that_a_model_chose_from_are_never_held_out():
@@ -275,3 +276,20 @@ def test_a_returned_file_restores_and_a_foreign_or_empty_one_is_refused():
     shutil.rmtree("splits/values")
     assert not ledger.restore([*Path().glob("*.csv")]).missing
     assert ledger.read("train").equals(train)
+
+
+def test_a_sheet_that_could_mislabel_rows_is_refused():
+    data = (
+        bare(DATA[:200])
+        .assign(cat=[0, 1] * 100, dog=[0, 0, 1, 1] * 50)
+        .astype({"cat": "Int64", "dog": "Int64"})
+    )
+    ledger = freshsplit.init(data[:100], id="id", label=["cat", "dog"])
+    ledger.add(data[100:].drop(columns=["cat", "dog"]))
+    sheet = ledger.pick(40).frame
+    with pytest.raises(InputError, match="Write 0"):
+        ledger.add(sheet.assign(cat=[1, None] * 20))
+    done = sheet.assign(cat=[1, 0] * 20)
+    with pytest.raises(InputError, match="sorted by itself"):
+        ledger.add(done.assign(pick_id=list(done["pick_id"])[::-1]))
+    assert ledger.add(done).labelled == 40

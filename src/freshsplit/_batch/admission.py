@@ -94,7 +94,8 @@ def admit(loaded: Loaded, layout: Layout, matching: Matching) -> Admitted:
 def readmit(loaded: Loaded, layout: Layout, append: bool, keeps_labels: bool) -> Admitted:
     """Keep the rows that the version after the snapshot wrote, and that no purge has erased.
 
-    In format 1, a correction with an empty label may have erased the stored one.
+    In format 1, a correction with an empty label erased the stored one, and one with only
+    ids and labels wrote its own spelling of the ids.
     """
     index, rows = loaded.backend.index, _identify(loaded, layout, Matching(append))
     db, snapshot = index.db, index.snapshot
@@ -114,7 +115,7 @@ def readmit(loaded: Loaded, layout: Layout, append: bool, keeps_labels: bool) ->
     blank = late_labels.come_without(
         loaded, layout, rows.chunks, corrected if keeps_labels else None
     )
-    return _admitted(loaded, layout, rows, Arrival(), corrected, blank)
+    return _admitted(loaded, layout, rows, Arrival(), corrected, blank, keeps_labels)
 
 
 def _identify(loaded: Loaded, layout: Layout, matching: Matching) -> _Identified:
@@ -155,6 +156,7 @@ def _admitted(
     arrival: Arrival,
     corrected: TempTable | None = None,
     blank: TempTable | None = None,
+    keeps_labels: bool = True,
 ) -> Admitted:
     db, chunks = loaded.backend.index.db, rows.chunks
     if rows.skipped:
@@ -174,5 +176,5 @@ def _admitted(
     if corrected:
         is_last = sql.has_rows(db, f"{corrected} WHERE line = {ends[-1] - 1}")
         arrival = replace(arrival, corrects_last_row=is_last)
-    pieces = cut(loaded, chunks, kept, corrected, blank, layout.labels)
+    pieces = cut(loaded, chunks, kept, corrected, blank, layout if keeps_labels else None)
     return Admitted(loaded, layout, arrival, pieces, rows.chunks, corrected)

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from freshsplit._batch.loaded import Chunk, Loaded
+from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
 from freshsplit._sql import sql
 
@@ -26,18 +27,25 @@ def cut(
     sizes: Sequence[int],
     corrected: str | None,
     blank: str | None,
-    labels: Sequence[int],
+    layout: Layout | None,
 ) -> list[Piece]:
-    """`sizes` are the admitted rows of each source. The lines `blank` keep their `labels`."""
+    """`sizes` are the admitted rows of each source.
+
+    With a `layout`, the lines `blank` keep their labels, and a file of labels respells no id.
+    """
     backend, pieces = loaded.backend, []
     starts = list(accumulate(loaded.sizes, initial=0))
     for source, size in enumerate(sizes):
         own = [chunk for chunk in chunks if chunk.source == source]
         is_own = f"line BETWEEN {starts[source]} AND {starts[source + 1] - 1}"
         known = corrected and f"(FROM {corrected} WHERE {is_own})"
-        if blank and (count := sql.count(backend.index.db, f"{blank} WHERE {is_own}")):
+        indexes = {column.index for column in own[0].columns}
+        is_labels = layout and layout.labels and indexes == {*layout.id, *layout.labels}
+        if layout and is_labels and known and sql.count(backend.index.db, known) == size:
+            own = [_without(chunk, layout.id) for chunk in own]
+        if layout and blank and (count := sql.count(backend.index.db, f"{blank} WHERE {is_own}")):
             lines = backend.share(f"FROM {blank}")
-            bare = [_without(chunk.joined("SEMI", lines), labels) for chunk in own]
+            bare = [_without(chunk.joined("SEMI", lines), layout.labels) for chunk in own]
             pieces += _widened(
                 loaded, bare, count, f"(FROM {known} SEMI JOIN {blank} USING (line))"
             )

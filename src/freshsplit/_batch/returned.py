@@ -14,10 +14,11 @@ import pyarrow as pa
 
 from freshsplit._backends.source_table import SourceTable
 from freshsplit._batch.loaded import Loaded
-from freshsplit._inputs import label_studio
+from freshsplit._inputs import hugging_face, label_studio
 from freshsplit._inputs.sources import Hints, Source
+from freshsplit._keys.index import Index
 from freshsplit._keys.picks import pick_id
-from freshsplit._model.commit import PICK_ID
+from freshsplit._model.commit import PICK_ID, ROW_ID
 from freshsplit._model.words import counted, fold, listed, quoted, quoted_list
 from freshsplit._sql import sql
 from freshsplit._sql.forms import as_text
@@ -83,7 +84,14 @@ def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answ
             raise InputError(
                 f"{source.name} has no column {quoted(lacking[0])}.", "Give the labels that name."
             )
-        cells = zip(*(columns[name] for name in labels), strict=True)
+        _refuse_shuffled(loaded, source, columns)
+        cells = [*zip(*(columns[name] for name in labels), strict=True)]
+        ticks = {fold(cell) for row in cells for cell in row if cell}
+        if len(labels) > 1 and len(ticks) == 1 and not all(map(any, cells)):
+            raise InputError(
+                f"In {source.name}, an empty row may have none of the labels, or not be done yet.",
+                "Write 0 in the rows that are done and have none.",
+            )
         return [*map(_Answer, names, cells)]
     given = {PICK_ID, *map(fold, head.columns)} - {*labels}
     controls = [name for name in columns if name not in given and not label_studio.is_own(name)]
@@ -92,6 +100,28 @@ def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answ
         for row in range(len(names))
     ]
     return _of_control(loaded, source, [*zip(names, annotations, strict=True)])
+
+
+def _refuse_shuffled(loaded: Loaded, source: Source, columns: _Columns) -> None:
+    """A column that was sorted by itself leaves the labels beside other rows' names."""
+    names = [*map(fold, loaded.backend.index.settings.id or (ROW_ID,))]
+    if len(names) > 1 or names[0] not in columns:
+        return
+    ids = _ids(loaded.backend.index, columns[PICK_ID])
+    pairs, picked = zip(columns[PICK_ID], columns[names[0]], strict=True), {*ids.values()}
+    if 2 * sum(id in picked and id != ids.get(name) for name, id in pairs) > len(ids):
+        raise InputError(
+            f"In {source.name}, {PICK_ID} no longer stands beside its row's id.",
+            f"Was one column sorted by itself? To go by the ids, drop {PICK_ID}.",
+        )
+
+
+def _ids(index: Index, names: Sequence[str | None]) -> dict[str | None, str]:
+    given = sql.view(index.db, pa.table({"name": pa.array(names, pa.string())}))
+    query = (
+        f"SELECT {pick_id(index)} AS name, id FROM {index.editions} WHERE name IN (FROM {given})"
+    )
+    return dict(index.db.execute(query).fetchall())
 
 
 def _in_tasks(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answer]:
@@ -139,11 +169,7 @@ def _of_control(
 def _table(loaded: Loaded, source: Source, answers: Sequence[_Answer]) -> SourceTable:
     """Text is read as a CSV file's is, so that a number is one."""
     index, labels = loaded.backend.index, loaded.backend.index.settings.labels
-    names = sql.view(index.db, pa.table({"name": pa.array([a.name for a in answers], pa.string())}))
-    query = (
-        f"SELECT {pick_id(index)} AS name, id FROM {index.editions} WHERE name IN (FROM {names})"
-    )
-    ids = dict(index.db.execute(query).fetchall())
+    ids = _ids(index, [each.name for each in answers])
     if unknown := [each.name for each in answers if each.name not in ids]:
         raise InputError(
             f"{source.name} has labels for {counted(len(unknown))} whose {PICK_ID} the ledger does "
@@ -151,6 +177,10 @@ def _table(loaded: Loaded, source: Source, answers: Sequence[_Answer]) -> Source
             f"Leave {PICK_ID} as it was, and check that this is the ledger that made the pick.",
         )
     rows = [*{repr(each): [ids[each.name], *each.cells] for each in answers}.values()]
+    feature = hugging_face.merged(index.snapshot.features).get(fold(labels[0]), {})
+    numbers = {fold(name): str(at) for at, name in enumerate(hugging_face.class_names(feature))}
+    if numbers and not any(name.isdecimal() for name in numbers):
+        rows = [[id, numbers.get(fold(str(cell)), cell)] for id, cell in rows]
     if any(isinstance(row[1], list) for row in rows):
         lines = (json.dumps(dict(zip([PICK_ID, *labels], row, strict=True))) for row in rows)
         format, text = "jsonl", "\n".join(lines)

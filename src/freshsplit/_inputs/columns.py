@@ -19,6 +19,7 @@ from freshsplit.errors import InputError
 GIVEN_ID = -1
 """Stands for a source's `row_id` or `pick_id`, which is no column of the ledger."""
 
+_GENERATED = "part of the generated id"
 _Key = Callable[[str], str]
 _Headers = Sequence[tuple[str, Sequence[str]]]
 
@@ -99,7 +100,7 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
         tuple(needed), codes, comma, by_split=bool(settings.split_column), is_first=is_first
     )
     if settings.is_annotated:
-        return replace(hints, takes_annotations=True, has_class_folders=False)
+        return replace(hints, takes_annotations=True, takes_bare=True, has_class_folders=False)
     is_open = is_first and not settings.task and fold(settings.label or "label") == "label"
     if is_open and settings.path_pattern:
         names = [*map(fold, (pattern := PathPattern(settings.path_pattern)).names)]
@@ -138,7 +139,7 @@ def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
     wanted = ["id"] * (not given) if first else [role for role in roles if role != "label"]
     needed = [(name, f"--{role}") for role in wanted for name in roles[role]]
     digested = [] if settings.id or given else sorted(original - {*map(key, settings.labels)})
-    needed += [(names[each], "part of the generated id") for each in digested]
+    needed += [(names[each], _GENERATED) for each in digested]
     apart = {key(name) for role in ("id", "label", "group", "time") for name in roles[role]}
     content = sorted(set(map(key, settings.content)) or original - apart)
     for source, header in headers:
@@ -272,6 +273,7 @@ def _require(
     for name, role in needed:
         if key(name) not in present:
             cure = suggestion(name, header, "columns in its header")
+            cure += f" Known rows can go by their {ROW_ID} instead." * (role == _GENERATED)
             if present.isdisjoint(key(name) for name, _ in needed):
                 cure += " If the file has no header, name its columns with --columns a,b,c."
                 cure += " If these are several names, give --separator." * (len(header) == 1)

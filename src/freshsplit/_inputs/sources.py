@@ -41,6 +41,8 @@ class Hints:
     comma: Comma | None = None
     """What a comma has meant in the numbers of earlier batches."""
     takes_annotations: bool = False
+    takes_bare: bool = False
+    """Whether pictures without annotations are rows that wait for them."""
     has_class_folders: bool = True
     """Whether it may have some. Masks in those are no label."""
     by_split: bool = False
@@ -295,7 +297,7 @@ def annotations_in(folder: Path, names: Sequence[str], hints: Hints) -> Found | 
     if not hints.takes_annotations:
         return None
     inside = annotated.Folder(folder, names, hints.memo)
-    return annotated.in_folder(inside, before_classes=not hints.has_class_folders)
+    return annotated.in_folder(inside, not hints.has_class_folders, hints.takes_bare)
 
 
 def _annotated(name: str, found: Found, hints: Hints) -> Source:

@@ -7,7 +7,7 @@ from freshsplit._keys.index import Index
 from freshsplit._keys.table import is_of, is_waiting, key_columns
 from freshsplit._model.plan import CHOSEN, PASSED, PICKED
 from freshsplit._model.settings import CLASSIFICATION, REGRESSION
-from freshsplit._model.splits import ASIDE
+from freshsplit._model.splits import ASIDE, REMOVED
 from freshsplit._sql import labels, sql
 
 if TYPE_CHECKING:
@@ -85,9 +85,18 @@ def lines(index: Index, split: str) -> "pd.DataFrame":
     return found
 
 
-def count_diverted(index: Index, split: str) -> int:
-    """The rows of the split's batches that were sent to training by hand, after they had waited."""
-    batches = f"(SELECT batch FROM {index.positions} WHERE place = {sql.literal(split)})"
-    marked = f"(FROM {index.moves} WHERE reason IN ('{PICKED}', '{PASSED}'))"
-    rows = f"(FROM {index.positions} WHERE reason = '{CHOSEN}' AND batch IN {batches})"
-    return sql.count(index.db, f"{rows} ANTI JOIN {marked} USING (id)")
+def count_diverted(index: Index, split: str) -> tuple[int, int]:
+    """The waiting rows of the split's batches that were sent to training by hand, and removed."""
+    is_own = f"batch IN (SELECT batch FROM {index.positions} WHERE place = {sql.literal(split)})"
+    query = f"""
+        SELECT count(*) FILTER (reasons[-1] = '{CHOSEN}' AND NOT is_marked),
+            count(*) FILTER (is_gone AND {is_waiting("reasons[-2]")})
+        FROM (
+            SELECT list(reason ORDER BY version) AS reasons,
+                bool_or(place = '{REMOVED}') AS is_gone,
+                bool_or(coalesce(reason IN ('{PICKED}', '{PASSED}'), false)) AS is_marked
+            FROM {index.moves} WHERE {is_own} AND id IN (
+                SELECT id FROM {index.moves} WHERE reason = '{CHOSEN}' OR place = '{REMOVED}')
+            GROUP BY id, batch)"""
+    chosen, removed = sql.one_row(index.db, query)
+    return chosen, removed

@@ -11,7 +11,6 @@ from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
 from freshsplit._model.arguments import (
-    check_counts,
     parse_columns,
     parse_margin,
     refuse_without_corpus,
@@ -140,7 +139,8 @@ class Ledger:
         """
         from freshsplit._operations.pick.pick import PickRequest, pick
 
-        check_counts(1, rows=rows)
+        if not (str(rows).isdecimal() and int(rows) > 0):
+            raise UsageError(f"Cannot pick {rows} rows.", "Give a whole number, 1 or more.")
         request = PickRequest(
             *(int(rows), predictions, features),
             margin=None if margin is None else parse_margin(margin),
@@ -215,7 +215,8 @@ class Ledger:
         """Change settings for the batches and refreshes to come. No row moves now.
 
         These can change: `splits`, `reserve`, `workflow`, `dump_share`, `trickle`, `retire`,
-        `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring.
+        `tolerance`, `missing_group`, `time_format`, `missing_time`, and those for scoring. So can
+        `task`, until the first labels come.
         """
         from freshsplit._operations.edit.set import set_settings
 

@@ -26,6 +26,7 @@ class ReadingArguments(TypedDict, total=False):
 class ChangeableArguments(ReadingArguments, total=False):
     """What can change without breaking a guarantee."""
 
+    task: str | None
     splits: SplitsArgument | None
     workflow: str | None
     dump_share: float | str | None
@@ -49,7 +50,6 @@ class AddArguments(ReadingArguments, FileArguments, total=False):
 class Arguments(ChangeableArguments, FileArguments, total=False):
     id: Columns | None
     label: Columns | None
-    task: str | None
     label_separator: str | None
     no_stratify: bool
     stratify: Columns | None

@@ -54,11 +54,12 @@ class Placement:
 
     def newly_aside(self) -> dict[str, int]:
         """By reason."""
-        if not any(move.target == ASIDE for move in self.moves):
+        if not self.rows.size:
             return {}
         query = f"""
             SELECT reason, count(*) FROM working_rows
-            WHERE place = '{ASIDE}' AND was <> place GROUP BY ALL ORDER BY ALL"""
+            WHERE place = '{ASIDE}' AND (was <> place OR {is_waiting("old_reason")})
+            GROUP BY ALL ORDER BY ALL"""
         return dict(self.rows.db.execute(query).fetchall())
 
     def count_newly_waiting(self) -> int:

@@ -107,6 +107,9 @@ class Pool:
     def taken(self) -> str:
         return f"({sql.union(f'FROM {each}' for each in self._marks)})"
 
+    def count(self, mark: str) -> int:
+        return sql.count(self._index.db, f"{self.taken} WHERE mark = '{mark}'")
+
     def write_moves(self, path: Path) -> None:
         """No row leaves its place, but each line has a new reason."""
         index = self._index

@@ -15,6 +15,7 @@ _MOST_BINS, _LEAST_BIN = 10, 4
 _FEW_CLASSES, _LEAST_CLASS = 20, 4
 _SENTENCE, _PASSAGE, _MOST = 5, 10, 0.8
 """Words, words, and a share of the rows."""
+_TELLING, _MOST_NUMBERED = 300, 1000
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,20 @@ def label_task(survey: Survey, wording: Wording, settings: Settings) -> str:
     is_own = 2 * wording.lone > wording.values
     is_free = is_own and (wording.lone >= _FEW_CLASSES or wording.length >= _SENTENCE)
     return OPEN_ENDED if survey.words and (is_free or 2 * wording.nested > wording.values) else task
+
+
+def doubted_task(survey: Survey, wording: Wording) -> str | None:
+    """What few labels may be instead of classes: a small sample of many classes seldom repeats."""
+    if survey.lists or survey.rows >= _TELLING:
+        return None
+    if survey.words:
+        is_short = wording.length < _SENTENCE and not wording.nested
+        is_own = 2 * wording.lone > wording.values and wording.lone >= _FEW_CLASSES // 2
+        return OPEN_ENDED if is_short and is_own else None
+    if 0 < survey.numbers < _FEW_CLASSES and (survey.whole or survey.distinct <= 2):
+        return REGRESSION
+    may_number = survey.whole and survey.least >= 0 and survey.most < _MOST_NUMBERED
+    return REGRESSION if may_number and infer_task(survey) == REGRESSION else None
 
 
 def usual_metric(task: str, survey: Survey, wording: Wording) -> str:

@@ -33,8 +33,21 @@ class Conversion(NamedTuple):
         return self.selects[frozenset(columns)]
 
 
+class Blanks(NamedTuple):
+    """A label's column, in which words for "none yet" would make text of the numbers."""
+
+    column: int
+    is_label: str
+    """A condition on its `text`."""
+
+
 def unify(
-    db: Connection, groups: list[SchemaGroup], names: Sequence[str], id: Sequence[str], typed: bool
+    db: Connection,
+    groups: list[SchemaGroup],
+    names: Sequence[str],
+    id: Sequence[str],
+    typed: bool,
+    label: Blanks | None = None,
 ) -> Conversion:
     """Untyped, every cell is the text that came in."""
     if len(names) > _WIDE:  # this step takes time by the square of the columns
@@ -47,6 +60,9 @@ def unify(
         [_converted(group.columns.get(at), types[at], at not in filled) for at in had]
         for group in groups
     ]
+    if typed and label and types.get(label.column) == _AS_TEXT:
+        for its, cell in zip(forms, _as_labels(db, groups, label), strict=True):
+            its[had.index(label.column)] = cell
     if len(groups) > 1 and None in types.values():  # the parts of an export have to agree too
         pairs = zip(forms, groups, strict=True)
         rows = sql.union(f"SELECT {', '.join(its)} FROM {group.table}" for its, group in pairs)
@@ -57,6 +73,22 @@ def unify(
         for its, group in zip(forms, groups, strict=True)
     }
     return Conversion({names[at]: f"c{at}" for at in had}, selects)
+
+
+def _as_labels(db: Connection, groups: list[SchemaGroup], label: Blanks) -> list[str]:
+    """For each group, the cell in the type that the labels themselves have."""
+    columns = (group.columns.get(label.column) for group in groups)
+    kept = f"lambda text: if({label.is_label}, text, NULL)"
+    texts = [
+        f"list_transform([{as_text(c)}], {kept})[1]" if c else "NULL::VARCHAR" for c in columns
+    ]
+    kinds = sql.union(
+        f"SELECT DISTINCT kind_of_text(unpadded({text})) FROM {group.table}"
+        for text, group in zip(texts, groups, strict=True)
+    )
+    kind = common_kind(kind for (kind,) in db.execute(kinds).fetchall())
+    is_typed = kind in ("integer", "number", "boolean")
+    return [f"unpadded({text})::{_TYPES[kind]}" if is_typed else text for text in texts]
 
 
 def _common_type(db: Connection, groups: list[SchemaGroup], index: int, is_id: bool) -> str | None:

@@ -12,10 +12,11 @@ from freshsplit._keys.index import Index
 from freshsplit._keys.table import is_waiting
 from freshsplit._model.commit import ROW_ID, Column
 from freshsplit._model.plan import UNLABELLED, Ints
+from freshsplit._model.settings import REGRESSION
 from freshsplit._model.splits import ASIDE
-from freshsplit._sql import sql
+from freshsplit._sql import labels, sql
 from freshsplit._values import stand_ins
-from freshsplit._values.conversion import unify
+from freshsplit._values.conversion import Blanks, unify
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,11 @@ class Output:
         self.index, self.places, self.seal, self._typed = index, places, seal, typed
         self._groups, settings = index.values(), index.settings
         columns = index.snapshot.head.columns
-        self._conversion = unify(index.db, self._groups, columns, settings.id, typed)
+        blanks = None
+        if settings.no_label or settings.task == REGRESSION:
+            is_label = labels.is_label("class_form(text)", settings)
+            blanks = Blanks(index.snapshot.label_indexes[0], is_label)
+        self._conversion = unify(index.db, self._groups, columns, settings.id, typed, blanks)
         self._has_sealed = bool((settings.labels or seal.dropped) and {*seal.places} & {*places})
         self.names = list(self.cells("false"))
 

@@ -18,7 +18,7 @@ from freshsplit._rules.profile.names import ANNOTATION, words
 if TYPE_CHECKING:
     from freshsplit._inputs.sources import Hints
 
-_MASKS, _FEW_FILES = "masks", 20
+_MASKS, _BARE, _FEW_FILES = "masks", "bare", 20
 __all__ = ["Folder"]
 
 
@@ -34,7 +34,7 @@ def format_named(name: str) -> Any:
     return import_module(f"{__name__}.{name}")
 
 
-def in_folder(folder: Folder, before_classes: bool) -> Found | None:
+def in_folder(folder: Folder, before_classes: bool, may_be_bare: bool = False) -> Found | None:
     """Masks count only `before_classes`, or where no subfolder is a class."""
     if not (folder.pictures or len(folder.files) <= _FEW_FILES):
         return None
@@ -44,7 +44,10 @@ def in_folder(folder: Folder, before_classes: bool) -> Found | None:
                 return Found(name, folder, files)
             return of_file(Path(files[0]), folder.memo, files)
     files = folder.pictures and format_named(_MASKS).find(folder, before_classes)
-    return Found(_MASKS, folder, files) if files else None
+    if files:
+        return Found(_MASKS, folder, files)
+    files = may_be_bare and format_named(_BARE).find(folder)
+    return Found(_BARE, folder, files) if files else None
 
 
 def of_file(path: Path, memo: Memo, files: Sequence[str] = ()) -> Found | None:

@@ -42,8 +42,8 @@ def as_table(dataset: Dataset, folder: Folder, hints: Hints) -> pa.Table:
     if unlabelled := [each for each in pictures if each.objects is None]:
         warn(
             f"There are no annotations for {counted(len(unlabelled), 'picture')}, such as "
-            f"{quoted(folder.shown(unlabelled[0].path))}. Unless the ledger has some, those are "
-            "neither scored nor exported for training. For a picture with no object, give an "
+            f"{quoted(folder.shown(unlabelled[0].path))}. Unless the ledger has some, those "
+            "wait for theirs. For a picture with no object, give an "
             "empty annotation."
         )
     columns: dict[str, Any] = {PATH: paths}

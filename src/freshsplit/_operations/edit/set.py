@@ -33,6 +33,11 @@ def set_settings(snapshot: Snapshot, given: Mapping[str, Any], dry_run: bool) ->
         rows = min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits)
         check_room(splits, rows + snapshot.head.unlabelled)
     settings = updated(before, given, ChangeableArguments)
+    if settings.task != before.task and (not before.awaits_labels or settings.is_annotated):
+        raise UsageError(
+            "--task can change only until the first labels come, and not to one of pictures.",
+            "Start a new ledger, from `freshsplit export DIR --unsplit --unseal`.",
+        )
     if not settings.changes_from(before):
         return nothing_to_do(snapshot, "set", dry_run)
     commit = blank_commit(snapshot, "set", settings)

@@ -11,7 +11,7 @@ from freshsplit._keys import cohorts as stored
 from freshsplit._keys.index import Index
 from freshsplit._model.plan import Floats
 from freshsplit._model.refusals import RefusedError
-from freshsplit._model.settings import REGRESSION
+from freshsplit._model.settings import CLASSIFICATION, REGRESSION
 from freshsplit._model.words import counted, listed
 from freshsplit._scoring.late import signals
 from freshsplit._scoring.late.cohorts import LABELLED, WAITING, Cohorts
@@ -61,10 +61,11 @@ class Fairness:
         if not cohorts.matters(gap):
             return Correction(notes=notes)
         found = np.hstack([self._own_signals(cohorts), self._signals_of(cohorts, outputs)])
-        if signals.differ(cohorts, gap, found) is False:
+        is_one_sided = self._has_one_class(cohorts)
+        if not is_one_sided and signals.differ(cohorts, gap, found) is False:
             return Correction(notes=notes)
         gap = cohorts.due_of_labelled - cohorts.due
-        differs = cohorts.matters(gap) and signals.differ(cohorts, gap, found)
+        differs = cohorts.matters(gap) and (is_one_sided or signals.differ(cohorts, gap, found))
         weights = cohorts.weights(is_strict=differs is not False)
         if weights is None or not may_weigh:
             raise self._refusal(cohorts, differs is None, can_weigh=weights is not None)
@@ -87,31 +88,43 @@ class Fairness:
         names = [self._index.snapshot.batches[at].name for at in sorted({*waiting["batch"]})]
         others = f"the unlabelled rows of {listed(names, most=3)}" if names else "their batches"
         cure = (
-            "Label rows that the ledger draws, with `freshsplit pick N`: the score is then "
-            "corrected. Or add the other labels, or remove the rows that will never have one."
+            "Add the other labels. Or label rows that the ledger draws, with `freshsplit pick N`: "
+            f"the score is corrected once some 30 of them are in {split}, and nine in ten of the "
+            "pick have a label. Remove the others only if the model will never meet their like."
         )
         if can_weigh:
             cure = "Choose a built-in --metric, which can weigh the rows to correct that."
         if is_unchecked:
             return UnfairError(
                 f"Nothing shows whether the labelled rows of {split} are like {others}.",
-                f"Predict those too; `freshsplit export DIR --with-reserve` has them. {cure}",
+                "Have a model predict those too, best with probabilities; `freshsplit export DIR "
+                f"--with-reserve` has them. {cure}",
                 is_shown=False,
             )
         return UnfairError(
-            f"The labelled rows of {split} are no sample: a model tells them from {others}, as "
+            f"The labelled rows of {split} are no sample: they differ from {others}, as "
             "when labels come sooner for one outcome, or for rows that a model chose.",
             cure,
             is_shown=True,
         )
 
+    def _has_one_class(self, cohorts: Cohorts) -> bool:
+        """As where only the frauds are reported. No model can be fitted to tell."""
+        lines = cohorts.lines[(cohorts.lines["state"] == LABELLED) & ~cohorts.lines["is_scored"]]
+        return self._index.settings.task == CLASSIFICATION and lines["class"].nunique() == 1
+
     def _diverted(self, cohorts: Cohorts) -> tuple[str, ...]:
-        rows = stored.count_diverted(self._index, self._split)
-        if not cohorts.matters(np.array([2 * rows / cohorts.lines["rows"].sum()])):
-            return ()
-        return (
-            f"{counted(rows)} of these batches were sent to training by hand. If a model chose "
-            "them, this is the score on the rows that it left, which may be easier.",
+        fates = (
+            "were sent to training by hand. If a model chose them, this is the score on the rows "
+            "that it left, which may be easier",
+            "were removed while they waited for a label. This is the score on the rows that got "
+            "one, which may be unlike those",
+        )
+        counts, total = stored.count_diverted(self._index, self._split), cohorts.lines["rows"].sum()
+        return tuple(
+            f"{counted(rows)} of these batches {fate}."
+            for rows, fate in zip(counts, fates, strict=True)
+            if cohorts.matters(np.array([2 * rows / total]))
         )
 
     def _own_signals(self, cohorts: Cohorts) -> Floats:
@@ -152,8 +165,9 @@ def _of_witnesses(index: Index, lines: pd.DataFrame) -> Floats:
         rows = rows.loc[:, rows[~is_labelled].count() > 0]
     if rows.empty:
         return np.empty((len(ids), 0))
+    cells = signals.of_cells(rows)
     if not (settings.has_classes or settings.task == REGRESSION):
-        return signals.of_cells(rows)
+        return cells
     may_fit = is_labelled & ~lines["place"].isin(index.snapshot.hidden).to_numpy()
     known = answers.labels_of(index, lines["id"][may_fit].tolist())
     labels = pd.Series(known, np.flatnonzero(may_fit), dtype=object)
@@ -162,10 +176,12 @@ def _of_witnesses(index: Index, lines: pd.DataFrame) -> Floats:
         targets = pd.get_dummies(each[each.isin(_commonest(each))]).groupby(level=0).max()
     else:
         targets = labels.to_frame()
-    if targets.empty:
-        return np.empty((len(ids), 0))
+    if len(targets.drop_duplicates()) < 2:
+        return cells
     filled = targets.astype(float).reindex(range(len(ids)), fill_value=0).to_numpy()
-    return signals.of_own_models(rows, filled, may_fit, lines["fold"].to_numpy())
+    return np.hstack(
+        [cells, signals.of_own_models(rows, filled, may_fit, lines["fold"].to_numpy())]
+    )
 
 
 def _commonest(values: "pd.Series[Any]") -> "pd.Index[Any]":

@@ -6,6 +6,7 @@ from freshsplit._inputs.columns import check_whole
 from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.plan import BatchKind
+from freshsplit._model.settings import REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed, quoted
 from freshsplit._sql import sql
@@ -99,13 +100,15 @@ def refuse_class_names(batch: Admitted, features: DatasetFeatures) -> None:
             )
 
 
-def note_widening(batch: Admitted) -> None:
+def note_widening(batch: Admitted, settings: Settings) -> None:
     layout, source, snapshot = batch.layout, batch.loaded.name, batch.index.snapshot
     stored = [column for part in snapshot.parts for column in part.columns]
     before = kinds_by_column(stored)
     after = kinds_by_column(
         [*stored, *(column for piece in batch.pieces for column in piece.columns)]
     )
+    if settings.no_label or settings.task == REGRESSION:  # its words for none are read as empty
+        before.pop(layout.labels[0], None)
     for wider, word in (("text", "text"), ("number", "floats")):
         widened = [
             quoted(layout.names[index])

@@ -82,7 +82,9 @@ def defaults_for(sources: Sequence[Source], given: Mapping[str, Any]) -> dict[st
         found["label"] = LABEL
     if _is_annotated(sources[0]):
         found["task"] = SEGMENTATION if sources[0].format == LINKS else DETECTION
-    elif LABEL in columns and fold(str(given.get("label") or LABEL)) == LABEL:
+    elif (LABEL in columns or given.get("label")) and fold(
+        str(given.get("label") or LABEL)
+    ) == LABEL:
         found["task"] = CLASSIFICATION
     taken = fold(repr([given.get(role) for role in ("label", "stratify", "split_column", "id")]))
     able = (name for name in columns if is_just(name, _SUBJECTS) and repr(fold(name)) not in taken)

@@ -14,14 +14,16 @@ from freshsplit._inputs.columns import lay_out, note_differences
 from freshsplit._inputs.sources import Source
 from freshsplit._model import progress
 from freshsplit._model.commit import Batch, Commit, DatasetFeatures
+from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
 from freshsplit._operations.changes import blank_commit
-from freshsplit._operations.ingest import arrivals, content, spellings
+from freshsplit._operations.ingest import arrivals, content, first_labels, spellings
 from freshsplit._operations.ingest.adoption import read_marks
 from freshsplit._operations.ingest.request import BatchRequest
-from freshsplit._operations.ingest.row_keys import read_keys, with_no_label
+from freshsplit._operations.ingest.row_keys import read_keys
 from freshsplit._placement.adoption import Adoption
+from freshsplit._sql import sql
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import UsageError
 
@@ -69,7 +71,7 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
     name = _name(snapshot, request.name, batch.loaded.sources) if rows else None
 
     progress.report("Looking at labels and content", 0.15)
-    settings = with_no_label(batch, settings, _features(batch.loaded))
+    settings = first_labels.with_no_label(batch, settings, _features(batch.loaded))
     keyed, settings = read_keys(batch, settings, blank.salt if request.is_stored else None, choice)
     spellings.check(
         batch, settings, bool(snapshot.commits) and not (request.force or arrival.corrected)
@@ -87,9 +89,18 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
         else None,
         skipped=arrival.known,
         corrected=arrival.corrected,
-        labelled=arrival.labelled,
+        labelled=arrival.labelled - _count_blank(keyed, request.settings),
     )
     return Prepared(keyed, commit, adoption)
+
+
+def _count_blank(keyed: Keyed, before: Settings) -> int:
+    """The rows that seemed to get a label, before this batch showed what stands for none."""
+    table, batch = keyed.table, keyed.batch
+    if keyed.settings.no_label == before.no_label or not (table.unlabelled and table.corrected):
+        return 0
+    blank = sql.count(batch.index.db, f"{table.corrected} SEMI JOIN {table.unlabelled} USING (id)")
+    return min(blank, batch.arrival.labelled)
 
 
 def _features(loaded: Loaded) -> DatasetFeatures:

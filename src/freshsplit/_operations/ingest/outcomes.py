@@ -25,7 +25,7 @@ def review(batch: Admitted, placement: Placement, commit: Commit) -> None:
     _check(
         placement, batch.index.snapshot, commit, set(placement.rows.kinds.values()) == {"sample"}
     )
-    note_widening(batch)
+    note_widening(batch, commit.settings)
     _note_disputes(batch, placement, commit)
     note_aside(placement, commit)
     for message in placement.plan.warnings:

@@ -5,15 +5,14 @@ from dataclasses import replace
 from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.keyed import Keyed
 from freshsplit._batch.row_keys import with_keys
-from freshsplit._inputs import hugging_face
 from freshsplit._model import chats
-from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.limits import MOST_CLASSES
 from freshsplit._model.scoring import METRICS
 from freshsplit._model.settings import CLASSIFICATION, MULTILABEL, OPEN_ENDED, REGRESSION, Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, quoted
+from freshsplit._operations.ingest import first_labels
 from freshsplit._operations.ingest.content import Choice, settle_duplicates
 from freshsplit._operations.ingest.timing import find_parser
 from freshsplit._rules.strata import (
@@ -27,8 +26,6 @@ from freshsplit._rules.strata import (
 from freshsplit._values.tally import Tally
 from freshsplit.errors import InputError
 
-_FEWEST_NUMBERS = 20
-
 
 def read_keys(
     batch: Admitted, settings: Settings, salt: str | None, choice: Choice | None = None
@@ -41,7 +38,7 @@ def read_keys(
         _refuse_all_but_flags(batch.tally(layout.index(name)).survey(), name, source)
     settles = bool(settings.label) and not settings.is_annotated
     if settles := settles and (is_first or settings.awaits_labels):
-        settles = _has_labels(batch, settings)
+        settles = first_labels.are_there(batch, settings)
         settings = replace(settings, awaits_labels=not settles)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):
         is_open = settles if name == settings.label else is_first
@@ -76,31 +73,6 @@ def read_keys(
             "another name would not show."
         )
     return keyed, settle_duplicates(keyed, choice, bool(given.content)) if choice else settings
-
-
-def with_no_label(batch: Admitted, settings: Settings, features: DatasetFeatures) -> Settings:
-    """From the first batch whose `ClassLabel` has the number that stands for none."""
-    if settings.no_label or not hugging_face.is_coded(settings.label, features):
-        return settings
-    has_it = batch.tally(batch.layout.labels[0]).survey().least == float(hugging_face.NO_LABEL)
-    if not has_it:
-        return settings
-    return replace(settings, no_label=hugging_face.NO_LABEL, task=settings.task or CLASSIFICATION)
-
-
-def _has_labels(batch: Admitted, settings: Settings) -> bool:
-    """The first ones settle the task for good, so a few late numbers will not do."""
-    survey = batch.tally(*batch.layout.labels).survey()
-    if settings.no_label and survey.distinct == 1 and survey.least == float(settings.no_label):
-        return False
-    is_few = not survey.words and 0 < survey.numbers < _FEWEST_NUMBERS and survey.no_flag
-    if is_few and settings.awaits_labels and not settings.task:
-        raise InputError(
-            f"The first labels settle whether they are classes or a quantity, and "
-            f"{batch.loaded.name} has only {counted(survey.numbers, 'number')}.",
-            f"Add {_FEWEST_NUMBERS} or more at once.",
-        )
-    return bool(survey.words or survey.numbers)
 
 
 def _read_column(

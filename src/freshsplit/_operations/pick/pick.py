@@ -9,9 +9,10 @@ from freshsplit._backends.protocol import Backend
 from freshsplit._inputs.frames import from_arrow, in_memory
 from freshsplit._inputs.models import Features
 from freshsplit._model import progress
-from freshsplit._model.plan import PICKED
+from freshsplit._model.plan import DRAWN, PICKED
 from freshsplit._model.reading import Reading
 from freshsplit._model.results import Picks, Share
+from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, fold, quoted_list
 from freshsplit._operations.changes import blank_commit
@@ -61,13 +62,17 @@ def pick(snapshot: Snapshot, request: PickRequest, dry_run: bool) -> Picks:
         total = drawn + training.rows
         _check(total, request.rows, head.unlabelled - pool.size)
         parts = (*needs.told(drawn), training)
+        if head.boundaries:
+            parts = _by_time(pool.count(DRAWN), training, total, head.settings)
         if dry_run:
             return Picks(snapshot.version + 1, total, parts, None, (), dry_run)
         least = {
             name: max(rows, head.least.get(name, 0)) for name, rows in needs.budget.least.items()
         }
         commit = blank_commit(snapshot, "pick", head.settings)
-        commit = replace(commit, picked=total, least={**head.least, **least})
+        commit = replace(
+            commit, picked=total, least={} if head.settings.time else {**head.least, **least}
+        )
         progress.report("Writing the rows", 0.6)
         ids = [
             id for (id,) in index.db.execute(f"SELECT id FROM {pool.taken} ORDER BY id").fetchall()
@@ -80,6 +85,15 @@ def pick(snapshot: Snapshot, request: PickRequest, dry_run: bool) -> Picks:
     update_cache(made)
     file = str(request.out) if request.out else None
     return Picks(made.version, total, parts, file, tuple(ids), dry_run, (frame, text))
+
+
+def _by_time(drawn: int, training: Share, total: int, settings: Settings) -> tuple[Share, ...]:
+    """A row's time decides its split, so no budget can."""
+    reason = "at random from the held-out periods and later ones; their time decides their split"
+    earlier = training.reason if total > drawn else "no row of its period waits"
+    return Share(settings.splits.names[-1], drawn, reason), Share(
+        training.split, total - drawn, earlier
+    )
 
 
 def _for_training(backend: Backend, pool: Pool, count: int, request: PickRequest) -> Share:

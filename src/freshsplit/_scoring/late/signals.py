@@ -77,11 +77,12 @@ def of_own_models(rows: pd.DataFrame, targets: Floats, may_fit: Flags, fold: Fla
 
 
 def of_cells(rows: pd.DataFrame) -> Floats:
-    """Where no model can be fitted: the numbers, the commonest values, and the lengths of texts."""
+    """Of the first columns: the numbers, the commonest values, and the lengths of texts."""
     found = []
-    for _, column in rows.items():
+    for _, column in rows.iloc[:, :_MOST_OUTPUTS].items():
         numbers = pd.to_numeric(column, errors="coerce")
         found.append(numbers if numbers.count() == column.count() else column.str.len().fillna(0))
-        common = column.value_counts().index[:_MOST_OUTPUTS]
+        shares = column.value_counts(normalize=True)
+        common = shares.index[shares >= _RAREST][:_MOST_OUTPUTS]
         found += [column == value for value in common]
     return np.column_stack(found).astype(float)

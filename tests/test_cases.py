@@ -34,12 +34,11 @@ def test_case_2_a_class_reaches_every_split_when_it_has_rows_enough():
     assert by_class(ledger) == {"a": [79, 9, 9], "b": [1, 1, 1]}
 
 
-def test_case_3_empty_labels_are_one_class_and_are_counted():
+def test_case_3_empty_labels_are_counted_however_they_are_written():
     data = rows(a=20)
     data["label"] = [None] * 4 + [""] * 2 + [" "] * 2 + ["a"] * 12
-    with pytest.warns(FreshsplitWarning, match="empty in 8 rows"):
-        ledger = start(data, splits="50/25/25")
-    assert by_class(ledger) == {"": [4, 2, 2], "a": [6, 3, 3]}
+    ledger = start(data, splits="50/25/25")
+    assert (by_class(ledger), ledger.status().waiting.rows) == ({"a": [6, 3, 3]}, 8)
 
 
 @pytest.mark.parametrize("counts", [[70, 15, 15], [86, 7, 7]])

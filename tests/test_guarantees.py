@@ -17,7 +17,7 @@ from tests.strategies import changeable_settings
 
 pytestmark = quiet
 
-CLASSES = ["a", "b", "c", ""]
+CLASSES = ["a", "b", "c", "d"]
 TEXTS = ["plain", "007", 'a "quoted", cell', "two\nlines", "NA", "naïve"]
 class_counts = st.tuples(*(st.integers(0, most) for most in (40, 12, 4, 2))).map(
     lambda counts: counts if any(counts) else (1, 0, 0, 0)
@@ -92,7 +92,7 @@ class SingleRows(Machine):
         labels = [label for label, count in zip(CLASSES, counts, strict=True) for _ in range(count)]
         random.Random(len(self.given)).shuffle(labels)
         texts = cycle(TEXTS)
-        return self.batch_of([{"text": next(texts), "label": c or None} for c in labels], sample)
+        return self.batch_of([{"text": next(texts), "label": c} for c in labels], sample)
 
     def assert_balanced(self, rows_may_fall):
         tables = []
@@ -118,7 +118,7 @@ class SingleRows(Machine):
         return reserve if isinstance(reserve, int) else nearest(reserve * len(self.sample))
 
     def stratum(self, key):
-        return "a" if self.no_stratify else self.given[key]["label"] or ""
+        return "a" if self.no_stratify else self.given[key]["label"]
 
     def size(self, place, back=0):
         return len(ids_in(self.now(back), place) & self.sample)

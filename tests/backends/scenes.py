@@ -26,6 +26,7 @@ SCENES = {
         "duplicates": "ignore",
         "splits": "train,validation=30,test=30",
     },
+    "late labels": {"id": "id", "label": "label", "content": "text", "splits": "60/20/20"},
     "cycles": {"id": "id", "time": "day", "cycle": "week", "cuts": "4,6", "missing_time": "aside"},
 }
 
@@ -69,6 +70,15 @@ def steps(random, settings, model):
         0
     ]
     yield method("look", "test", times=int(random.integers(1, 4)))
+    if settings is SCENES["late labels"]:
+        late = batch(random, 200, 150).drop_duplicates("id")
+        doubts = save(late[["id"]].assign(confidence=late["x"]), "doubts.csv")
+        yield method("add", save(late.drop(columns="label"), "late.parquet"))
+        yield method("add", save(late[["id", "label"]][:30], "first.csv"))
+        yield method("pick", 40, predictions=doubts)
+        yield method("add", save(late.drop(columns="label")[30:40], "pretrain.csv"), to="train")
+        yield method("add", save(late[["id", "label"]][:120], "more.parquet"))
+        return
     for choice in random.permutation(
         ["add", "return", "update", random.choice(["refresh", "other kind"])]
     ):
@@ -102,4 +112,6 @@ def outcome(step, folder, engine):
 def state(folder):
     ledger = freshsplit.open(folder)
     rows = ledger.assignments().fillna("").to_numpy().tolist()
-    return rows, replace(ledger.status(), digest="")
+    return rows, replace(
+        status := ledger.status(), digest="", waiting=status.waiting and status.waiting.picked
+    )

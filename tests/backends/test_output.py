@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import freshsplit
-from freshsplit import FreshsplitWarning, InputError
+from freshsplit import FreshsplitWarning
 from tests.helpers import ALL, quiet, rows, start, write
 
 LINES = [
@@ -63,7 +63,7 @@ def test_numbers_that_turn_to_text_get_a_warning():
     assert ledger.read("train", at=1)["x"].dtype == float
 
 
-def test_columns_may_come_and_go_but_not_the_label():
+def test_columns_may_come_and_go():
     ledger = start(rows(a=4))
     with pytest.warns(FreshsplitWarning) as caught:
         ledger.add(pd.DataFrame({"LABEL": "a", "extra": ["p", "q"], "id": [3, 4]}))
@@ -75,8 +75,7 @@ def test_columns_may_come_and_go_but_not_the_label():
         {"id": 3, "x": 0.375, "label": "a", "extra": None},
         {"id": 4, "x": None, "label": "a", "extra": "q"},
     ]
-    with pytest.raises(InputError, match='no column "label"'):
-        ledger.add(rows(9, a=1).drop(columns="label"))
+    assert ledger.add(rows(9, a=1).drop(columns="label").assign(extra="r")).unlabelled == 1
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "parquet", "jsonl"])

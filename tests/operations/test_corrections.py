@@ -45,10 +45,10 @@ def test_a_correction_changes_the_values_and_no_place():
 def test_a_file_of_some_columns_leaves_the_others_as_they_were():
     ledger = start(rows(a=8))
     ledger.add(save(rows(8, a=4).assign(note="n"), "more.csv"))
-    fixes = write("fixes.csv", "id,label\n1,b\n9,b\n50,b\n")
-    assert "Added fixes: 1 row, and corrected 2 rows" in run(f"add {fixes} --update").stdout
-    found = ledger.read(ALL).set_index("id").loc[[1, 9, 50]].astype(object).fillna(-1)
-    assert found.to_numpy().tolist() == [[1 / 8, "b", -1], [9 / 8, "b", "n"], [-1, "b", -1]]
+    fixes = write("fixes.csv", "id,label\n1,b\n9,b\n")
+    assert "Corrected 2 rows" in run(f"add {fixes} --update").stdout
+    found = ledger.read(ALL).set_index("id").loc[[1, 9]].astype(object).fillna(-1)
+    assert found.to_numpy().tolist() == [[1 / 8, "b", -1], [9 / 8, "b", "n"]]
 
 
 @quiet

@@ -364,7 +364,11 @@ def test_it_keeps_to_its_version(ledger):
 
 
 def test_rows_without_a_label_may_be_dropped():
-    ledger = sealed(rows(a=50, b=50).assign(label=["a", "b", "a", None] * 25))
+    given = rows(a=50, b=50).assign(label=["a", "b", "a", None] * 25)
+    ledger = sealed(
+        given.assign(split=["train", "validation", "train", "test", "train"] * 20),
+        split_column="split",
+    )
     data = ledger.read(OPEN).dropna()
     by_id, by_order = (ledger.cv().split(each, data["label"]) for each in (data, data[["x"]]))
     assert next(by_id)[1].tolist() == (held := next(by_order)[1]).tolist()

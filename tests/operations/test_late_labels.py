@@ -106,6 +106,7 @@ def test_a_missing_label_column_that_may_be_a_slip_is_refused():
     ("given", "message"),
     [
         (pd.DataFrame({"id": [150, 999], "label": "no"}), "1 id that the ledger does not hold"),
+        (pd.DataFrame({"id": [150, 999], "label": "no", "by": "ada"}), "does not hold"),
         (pd.DataFrame({"id": [150, 150], "label": ["no", "yes"]}), "share an id differ"),
         (labels(points(200)).replace({"no": "yes"}), "knows .* with other values"),
         (pd.DataFrame({"id": [150], "label": "YES"}), "spell known classes in another way"),

@@ -25,7 +25,9 @@ def sort_out(
     """Whatever else was empty may come with a first label, such as who gave it."""
     db, is_label = loaded.backend.index.db, f"list_contains({_columns(loaded, layout)}::INT[], col)"
     query = f"FROM {known} SEMI JOIN (FROM {differences} WHERE {is_label}) USING (id)"
-    if not (layout.labels and (suspects := sql.keep(db, "suspects", query)).rows):
+    if not (
+        layout.labels and differences.rows and (suspects := sql.keep(db, "suspects", query)).rows
+    ):
         return Sorted(sql.sized("(SELECT '' AS id WHERE false)", 0), differences)
     states = _states(loaded, layout, chunks, suspects)
     left = f"""

@@ -1,7 +1,7 @@
 """What operations return. `dataclasses.asdict` of a result is what `--json` prints."""
 
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from freshsplit._model.scores import Freshness
@@ -201,20 +201,21 @@ class Picks(Shown):
     ids: tuple[str, ...]
     """As `assignments` prints them. A dry run names none."""
     dry_run: bool
-    _sheet: InitVar[tuple[Any, str]] = (None, "")
 
-    def __post_init__(self, _sheet: tuple[Any, str]) -> None:
-        vars(self).update(_frame=_sheet[0], _csv=_sheet[1])
+    def _with_rows(self, frame: Any, csv: str) -> "Picks":
+        """They are no fields, since they are no part of the JSON."""
+        vars(self).update(_frame=frame, _csv=csv)
+        return self
 
     @property
     def frame(self) -> Any:
         """The rows as a pandas frame, with an empty label to fill in and give to `add`."""
-        return vars(self)["_frame"]
+        return vars(self).get("_frame")
 
     @property
     def csv(self) -> str:
         """The same for a spreadsheet, unless they went to a `file`."""
-        return str(vars(self)["_csv"])
+        return str(vars(self).get("_csv", ""))
 
 
 @dataclass(frozen=True)

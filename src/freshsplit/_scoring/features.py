@@ -54,4 +54,5 @@ def _tidy(column: "pd.Series[str]") -> "pd.Series[float] | pd.Series[str]":
 
 def _is_text(column: "pd.Series[str]") -> bool:
     filled = column[column != ""]
-    return filled.nunique() > _MOST_CATEGORIES and filled.str.count(r"\S+").mean() >= _WORDS_IN_TEXT
+    is_varied = filled.nunique() > min(_MOST_CATEGORIES, len(filled) / 2)
+    return is_varied and filled.str.count(r"\S+").mean() >= _WORDS_IN_TEXT

@@ -6,7 +6,7 @@ from typing import Any
 from freshsplit._model.arguments import updated
 from freshsplit._model.keywords import ChangeableArguments
 from freshsplit._model.results import Change
-from freshsplit._model.settings import flag
+from freshsplit._model.settings import DETECTION, SEGMENTATION, flag
 from freshsplit._model.splits import ASIDE, RESERVE, parse_splits
 from freshsplit._operations.changes import as_change, blank_commit, nothing_to_do
 from freshsplit._operations.maintain.caching import update_cache
@@ -32,12 +32,14 @@ def set_settings(snapshot: Snapshot, given: Mapping[str, Any], dry_run: bool) ->
         in_splits = sum(sizes[name] for name in splits.names)
         rows = min(sampled - sizes[RESERVE] - sizes[ASIDE], in_splits)
         check_room(splits, rows + snapshot.head.unlabelled)
-    settings = updated(before, given, ChangeableArguments)
-    if settings.task != before.task and (not before.awaits_labels or settings.is_annotated):
+    task = given.get("task")
+    is_of_pictures = task in (DETECTION, SEGMENTATION)
+    if task not in (None, before.task) and (not before.awaits_labels or is_of_pictures):
         raise UsageError(
             "--task can change only until the first labels come, and not to one of pictures.",
             "Start a new ledger, from `freshsplit export DIR --unsplit --unseal`.",
         )
+    settings = updated(before, given, ChangeableArguments)
     if not settings.changes_from(before):
         return nothing_to_do(snapshot, "set", dry_run)
     commit = blank_commit(snapshot, "set", settings)

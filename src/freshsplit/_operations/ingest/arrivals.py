@@ -48,7 +48,10 @@ def refuse_partial_rows(batch: Admitted) -> None:
         if not batch.arrival.new[at]:
             continue
         own = {*layout.sources[at]}
-        if layout.labels and {*layout.labels} <= own and own & held <= naming and held - naming:
+        is_bare = (
+            layout.labels and {*layout.labels} <= own and own & held <= naming and held - naming
+        )
+        if is_bare and (own <= naming or batch.arrival.labelled or snapshot.head.settings.content):
             raise _for_unknown_ids(batch, at)
         check_whole(source, header, snapshot.head.settings, snapshot)
 

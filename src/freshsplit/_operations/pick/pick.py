@@ -84,7 +84,7 @@ def pick(snapshot: Snapshot, request: PickRequest, dry_run: bool) -> Picks:
             made = draft.commit(replace(commit, moves_file=draft.write(MOVES, pool.write_moves)))
     update_cache(made)
     file = str(request.out) if request.out else None
-    return Picks(made.version, total, parts, file, tuple(ids), dry_run, (frame, text))
+    return Picks(made.version, total, parts, file, tuple(ids), dry_run)._with_rows(frame, text)
 
 
 def _by_time(drawn: int, training: Share, total: int, settings: Settings) -> tuple[Share, ...]:

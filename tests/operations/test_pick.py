@@ -293,3 +293,16 @@ def test_a_sheet_that_could_mislabel_rows_is_refused():
     with pytest.raises(InputError, match="sorted by itself"):
         ledger.add(done.assign(pick_id=list(done["pick_id"])[::-1]))
     assert ledger.add(done).labelled == 40
+
+
+def test_rows_that_a_model_chose_are_in_no_fold_and_no_new_ledgers_sample():
+    ledger = sealed(partly(DATA, 300))
+    picks = ledger.pick(200, predictions=fitted(ledger))
+    answer(ledger, picks)
+    rows = ledger.read(["train", "validation"])
+    held = {str(id) for _, fold in ledger.cv(3).split(rows) for id in rows["id"].iloc[fold]}
+    exported = ledger.export("all", unsplit=True, unseal=True)
+    chosen = set(pd.read_parquet(exported.files["train"])["id"].astype(str))
+    assert chosen < set(picks.ids)
+    assert len(chosen) == shares(picks)["train"]
+    assert held == set(rows["id"].astype(str)) - chosen

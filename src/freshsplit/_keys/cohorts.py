@@ -9,6 +9,7 @@ from freshsplit._model.plan import CHOSEN, PASSED, PICKED
 from freshsplit._model.settings import CLASSIFICATION, REGRESSION
 from freshsplit._model.splits import ASIDE, REMOVED
 from freshsplit._sql import labels, sql
+from freshsplit._store.cache import read_summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,8 +24,11 @@ def may_be_unfair(index: Index, split: str) -> bool:
     if not settings.needs_labels:
         return False
     lacks = f"place = {sql.literal(split)} AND NOT {labels.is_label('class', settings)}"
-    has_waited = any(commit.unlabelled for commit in index.snapshot.commits)
-    return has_waited or sql.has_rows(index.db, f"{index.unsettled} WHERE {lacks}")
+    if any(commit.unlabelled for commit in index.snapshot.commits):
+        return True
+    if summary := read_summary(index.snapshot):
+        return any(place == split for _, place, _ in summary.unlabelled)
+    return sql.has_rows(index.db, f"{index.unsettled} WHERE {lacks}")
 
 
 def lines(index: Index, split: str) -> "pd.DataFrame":

@@ -9,6 +9,7 @@ from freshsplit._model.plan import CHOSEN, DRAWN, PICKED, Cell, Counts, Summary
 from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._model.splits import ASIDE
 from freshsplit._sql import labels, sql
+from freshsplit._store.cache import read_summary
 
 
 def by_cell(index: Index, strata: bool) -> Counts:
@@ -21,6 +22,8 @@ def by_cell(index: Index, strata: bool) -> Counts:
 
 def entries(index: Index) -> dict[tuple[str, int], int]:
     """The labelled rows of sample batches by place, and the version at which they entered it."""
+    if summary := read_summary(index.snapshot):
+        return {(place, since): rows for place, since, rows in summary.entries}
     query = f"""
         SELECT place, since, sum(rows) FROM {_counted(index, False)}
         WHERE has_label AND {is_of(index.snapshot.kinds, "sample")} GROUP BY ALL"""

@@ -11,7 +11,7 @@ from freshsplit._inputs.kinds import kinds_by_column
 from freshsplit._keys.index import Index
 from freshsplit._keys.table import is_waiting
 from freshsplit._model.commit import ROW_ID, Column
-from freshsplit._model.plan import UNLABELLED, Ints
+from freshsplit._model.plan import CHOSEN, UNLABELLED
 from freshsplit._model.settings import REGRESSION
 from freshsplit._model.splits import ASIDE
 from freshsplit._sql import labels, sql
@@ -132,9 +132,13 @@ class Output:
         return [time, "batch", line, f"strlen({name})", name]
 
 
-def unsplit(index: Index) -> tuple[pa.Table, list[str], Ints]:
-    """Every stored row with its label, in order of arrival; and each one's place and batch."""
-    query = Output(index, (*index.settings.places, ASIDE)).query(", kept.place, kept.batch")
-    rows = index.db.sql(query).to_arrow_table()
-    own = range(0 if index.settings.id else 1, rows.num_columns - 2)
-    return rows.select(own), rows.column(-2).to_pylist(), rows.column(-1).to_numpy()
+def unsplit(index: Index) -> tuple[pa.Table, list[str], list[str]]:
+    """Every stored row with its label, in order of arrival; and each one's place and kind."""
+    is_chosen = f"kept.id IN (SELECT id FROM {index.positions} WHERE reason = '{CHOSEN}')"
+    further = f", kept.place, if({is_chosen}, NULL, kept.batch)"
+    rows = index.db.sql(
+        Output(index, (*index.settings.places, ASIDE)).query(further)
+    ).to_arrow_table()
+    own, kinds = range(0 if index.settings.id else 1, rows.num_columns - 2), index.snapshot.kinds
+    batches = rows.column(-1).to_pylist()
+    return rows.select(own), rows.column(-2).to_pylist(), [kinds.get(at, "train") for at in batches]

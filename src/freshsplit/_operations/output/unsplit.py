@@ -49,12 +49,12 @@ def _is_coco(snapshot: Snapshot) -> bool:
 
 
 def all_rows(index: Index) -> tuple[pa.Table, list[str], list[str]]:
-    """Also returns each one's place, and the kind of its batch."""
-    (rows, places, batches), snapshot = unsplit(index), index.snapshot
+    """Also returns each one's place, and its kind: that of its batch, unless it was chosen."""
+    (rows, places, kinds), snapshot = unsplit(index), index.snapshot
     stale = [name for name in rows.column_names if name == snapshot.head.settings.split_column]
     features = hugging_face.of_columns(hugging_face.merged(snapshot.features), rows.column_names)
     rows = rows.drop_columns(stale).replace_schema_metadata(hugging_face.metadata(features))
-    return rows, places, [snapshot.batches[batch].kind for batch in batches.tolist()]
+    return rows, places, kinds
 
 
 def export(snapshot: Snapshot, folder: Path, unseal: bool) -> Export:

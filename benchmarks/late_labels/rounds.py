@@ -23,10 +23,9 @@ def trial(world, seed):
             ledger.add(world.labels(ledger.pick(budget, predictions=doubts).ids))
             model = world.fit(train := ledger.read("train")["id"])
             score = ledger.score(world.predict(model, pool), name=str(turn), split="test")
-            about = {"round": turn, "train": len(train)}
-            yield about | judged(
-                "pick", world.accuracy(model), score.value, score.sampling_interval
-            )
+            about, truth = {"round": turn, "train": len(train)}, world.accuracy(model)
+            yield about | judged("pick", truth, score.value, score.sampling_interval)
+            yield about | judged("pick, with looks", truth, score.value, score.interval)
             yield about | {"way": "random", "truth": world.accuracy(world.fit(pool[: len(train)]))}
 
             if own_model:
@@ -51,7 +50,7 @@ def main(folder, seeds):
     curves = {}
     for name in NAMES:
         lines = over_seeds(trial, folder, name, seeds)
-        for way in ("pick", "split at random"):
+        for way in ("pick", "pick, with looks", "split at random"):
             own = lines[lines["way"] == way]
             bias, doubt = own["miss"].mean(), own.groupby("seed")["miss"].mean().sem()
             cells = f"{100 * bias:+.2f} ± {100 * doubt:.2f}", f"{bias / own['error'].mean():+.2f}"

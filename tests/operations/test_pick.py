@@ -306,3 +306,13 @@ def test_rows_that_a_model_chose_are_in_no_fold_and_no_new_ledgers_sample():
     assert chosen < set(picks.ids)
     assert len(chosen) == shares(picks)["train"]
     assert held == set(rows["id"].astype(str)) - chosen
+
+
+def test_among_many_thin_classes_a_picks_rows_are_held_out_whatever_their_class():
+    held = []
+    for name, classes in (("one", DATA["id"] % 60), ("two", DATA["id"] // 50)):
+        data = DATA.assign(label="class " + classes.astype(str))
+        ledger = sealed(bare(data), name, task="classification")
+        answer(ledger, ledger.pick(200), data)
+        held.append(ids(ledger))
+    assert held[0] == held[1]

@@ -124,6 +124,8 @@ def _by_count(rows: WorkingRows, settings: Settings, owed: Mapping[str, int]) ->
     with sql.joins_as_written(rows.db, rows.total):
         found, carry = units.count(rows), head.carry if head else {}
         kinds, settings = units.planned_kinds(rows), as_planned(settings)
+        if waiting.is_too_thin_to_balance(rows, found.units):
+            found, settings = units.count(rows, is_blind=True), _unbalanced(settings)
         plan = plan_batch(found.units, kinds, settings, carry, rows.version, owed, growth)
         if plan.placed is not None:
             units.place(rows, found, plan.placed)
@@ -132,7 +134,11 @@ def _by_count(rows: WorkingRows, settings: Settings, owed: Mapping[str, int]) ->
 
 def as_planned(settings: Settings) -> Settings:
     """Modellers see rows move, so on a server no move may depend on a class."""
-    return replace(settings, no_stratify=True, stratify=()) if settings.served else settings
+    return _unbalanced(settings) if settings.served else settings
+
+
+def _unbalanced(settings: Settings) -> Settings:
+    return replace(settings, no_stratify=True, stratify=())
 
 
 def _extend_tombstones_to_sets(rows: WorkingRows) -> bool:

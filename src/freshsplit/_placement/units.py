@@ -48,13 +48,13 @@ def planned_kinds(rows: WorkingRows) -> dict[int, BatchKind]:
     return {**rows.kinds, UNPLANNED: "train"}
 
 
-def count(rows: WorkingRows) -> Counted:
+def count(rows: WorkingRows, is_blind: bool = False) -> Counted:
     """Units are alike if the draws of their rows' strata have the same sum."""
     db, settings, every = rows.db, rows.settings, _live(rows, with_settled=True)
     query = f"""
         SELECT {_CELL}, unit IS NULL AS is_alone, sum(weight)::BIGINT AS units
         FROM {_live(rows, with_settled=True, with_aside=True)} GROUP BY ALL"""
-    name = "left(stratum::VARCHAR, 0)" if settings.served else "stratum::VARCHAR"
+    name = "left(stratum::VARCHAR, 0)" if settings.served or is_blind else "stratum::VARCHAR"
     query = f"""
         SELECT *, dense_rank() OVER (ORDER BY name)::INT - 1 AS number,
             draw('{settings.seed}', name) AS signature

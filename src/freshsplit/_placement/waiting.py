@@ -4,7 +4,8 @@ import math
 
 from freshsplit._keys.picks import answered
 from freshsplit._keys.table import is_waiting
-from freshsplit._model.plan import CHOSEN, PASSED, PICKED, UNLABELLED, UNPLANNED
+from freshsplit._model.plan import CHOSEN, DRAWN, PASSED, PICKED, UNLABELLED, UNPLANNED, Units
+from freshsplit._model.settings import CLASSIFICATION
 from freshsplit._model.splits import NEW
 from freshsplit._placement import bridges
 from freshsplit._placement.working_rows import WorkingRows
@@ -12,6 +13,8 @@ from freshsplit._rules.time.horizon import horizon
 from freshsplit._sql import sql
 
 _IS_MARKED = f"coalesce(old_reason IN ('{PICKED}', '{PASSED}'), false)"
+_THIN = 20
+"""Rows of a class, on average."""
 _HAS_WAITED = is_waiting("old_reason")
 
 
@@ -61,6 +64,20 @@ def hold_out(rows: WorkingRows) -> int:
     return rows.update(f"""
         place = {sql.literal(rows.settings.splits.names[-1])}
         WHERE place = '{NEW}' AND list_contains({batches}, arrived)""")
+
+
+def is_too_thin_to_balance(rows: WorkingRows, units: Units) -> bool:
+    """Whether a pick's rows come into many classes with few rows each.
+
+    Balancing would then give train a row of every class that is held out, which flatters a score.
+    """
+    settings, classes = rows.settings, len(units.strata)
+    if settings.task != CLASSIFICATION or settings.balanced != (settings.label,) or classes <= 2:
+        return False
+    query = f"SELECT avg((old_reason IS NOT DISTINCT FROM '{DRAWN}')::INT) FROM working_rows WHERE place = '{NEW}'"
+    line, _, size = units.entries
+    samples = (size * units.count[line])[units.batch[line] != UNPLANNED].sum()
+    return samples < _THIN * classes and (sql.one_row(rows.db, query)[0] or 0) > 0.5
 
 
 def any_unlabelled(rows: WorkingRows) -> bool:

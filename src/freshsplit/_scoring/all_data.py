@@ -111,7 +111,7 @@ def _remixed(weight: Floats, scored: LabelsAndPredictions, held: Held) -> Floats
     return weight * np.bincount(pool, wanted)[row] / np.bincount(row, weight)[row]
 
 
-def runs(rows: Ints) -> Ints:
+def runs(rows: Ints, fewest: int = FEWEST_SEALED_ROWS) -> Ints:
     """Number some sets so that neighbours with few rows share a number, and so a weight.
 
     >>> runs(np.array([40, 0, 6, 6, 12, 3])).tolist()
@@ -121,7 +121,7 @@ def runs(rows: Ints) -> Ints:
     for count in rows:
         numbers.append(complete)
         gathered += count
-        if gathered >= FEWEST_SEALED_ROWS:
+        if gathered >= fewest:
             complete, gathered = complete + 1, 0
     return np.minimum(numbers, max(complete - 1, 0))
 

@@ -23,7 +23,7 @@ labelled at once; the rows left at the last pick; and those of them that were la
 _COHORTS = AFTER + 1
 _SLIGHT = 0.25
 """A share of the rows, times the root of their number: half a standard error at the most."""
-_FEWEST, _FEWEST_EFFECTIVE = 10, 30
+_FEWEST, _FEWEST_OF_A_CLASS, _FEWEST_EFFECTIVE = 10, 2, 30
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,8 @@ class Cohorts:
         )
         rank, found = np.argsort(np.argsort(excess, kind="stable"))[name], kind * len(excess)
         for own in (kind == each for each in np.unique(kind)):
-            found[own] += runs(np.bincount(rank[own], scored[own]).astype(np.int64))[rank[own]]
+            rows = np.bincount(rank[own], scored[own]).astype(np.int64)
+            found[own] += runs(rows, _FEWEST_OF_A_CLASS)[rank[own]]
         return found
 
     @cached_property

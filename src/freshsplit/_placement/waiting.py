@@ -74,7 +74,8 @@ def is_too_thin_to_balance(rows: WorkingRows, units: Units) -> bool:
     settings, classes = rows.settings, len(units.strata)
     if settings.task != CLASSIFICATION or settings.balanced != (settings.label,) or classes <= 2:
         return False
-    query = f"SELECT avg((old_reason IS NOT DISTINCT FROM '{DRAWN}')::INT) FROM working_rows WHERE place = '{NEW}'"
+    is_drawn = f"old_reason IS NOT DISTINCT FROM '{DRAWN}'"
+    query = f"SELECT avg(({is_drawn})::INT) FROM working_rows WHERE place = '{NEW}'"
     line, _, size = units.entries
     samples = (size * units.count[line])[units.batch[line] != UNPLANNED].sum()
     return samples < _THIN * classes and (sql.one_row(rows.db, query)[0] or 0) > 0.5

@@ -260,6 +260,7 @@ def test_formats_for_pictures_and_for_tables_do_not_mix():
         start(rows(a=20, b=20)).export("out", format="coco")
     for seed in range(4):
         made.draw(f"plain/cat/{seed}.png", 900 + seed)
+        write(f"plain/cat/{seed}.json", '{"shapes": []}')
     with pytest.raises(InputError, match="no pictures with boxes"):
         freshsplit.init(coco("data", SCENES), "pictures", **OPEN).add("plain")
 

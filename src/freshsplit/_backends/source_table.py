@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from freshsplit._model.commit import Column, Comma, Kind
+from freshsplit._sql import sql
 from freshsplit.errors import InputError
 
 Stamps = Mapping[Path, tuple[int, int]]
@@ -43,6 +44,12 @@ class SourceTable:
     @property
     def rows(self) -> int:
         return sum(span.rows for span in self.spans)
+
+    def queries(self, cells: Mapping[str, str]) -> list[str]:
+        """One for each chunk. The cells call the fields c0, c1 and so on."""
+        renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(self.fields))
+        select = f"SELECT {sql.named(cells)}"
+        return [f"{select} FROM (SELECT {renamed} FROM {span.table})" for span in self.spans]
 
     def check_unchanged(self) -> None:
         for path, stamp in self.stamps.items():

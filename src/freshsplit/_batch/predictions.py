@@ -47,10 +47,7 @@ def predictions(
         cell = labels.as_flag(text(at)) if several else f"quantity({text(at)})"
         # A metric can depend on the floats' width, as log loss does where it clips.
         cells[f"p{number}"] = f"c{at}" if table.fields[at].type == "float" else cell
-    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(table.fields))
-    rows = backend.scan(
-        [f"SELECT {sql.named(cells)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
-    )
+    rows = backend.scan(table.queries(cells))
     return _with_places(index, rows)
 
 

@@ -25,6 +25,8 @@ from freshsplit._sql.forms import as_text
 from freshsplit.errors import InputError
 
 _Columns = dict[str, list[str | None]]
+_Ids = dict[str | None, str]
+"""The ledger's ids, by `pick_id`."""
 
 
 class _Answer(NamedTuple):
@@ -46,12 +48,15 @@ def _as_labels(loaded: Loaded, source: Source, table: SourceTable) -> SourceTabl
     head = loaded.backend.index.snapshot.head
     header = {fold(field.name) for field in table.fields} - {*map(fold, head.columns)}
     if PICK_ID in header:
-        answers = _in_columns(loaded, source, _texts(loaded, table))
+        columns = _texts(loaded, table)
+        ids = _ids(loaded.backend.index, columns[PICK_ID])
+        answers = _in_columns(loaded, source, columns, ids)
     elif "annotations" in header and any(field.name == "data" for field in table.fields):
         columns = _texts(loaded, table)
         if PICK_ID not in (columns["data"][0] or ""):
             return table
         answers = _in_tasks(loaded, source, columns)
+        ids = _ids(loaded.backend.index, [each.name for each in answers])
     else:
         return table
     answers = [each for each in answers if any(each.cells)]
@@ -60,15 +65,12 @@ def _as_labels(loaded: Loaded, source: Source, table: SourceTable) -> SourceTabl
             f"No row of {source.name} has a label.",
             f"Fill in {listed([*map(quoted, head.settings.labels)])}, and save the file.",
         )
-    return _table(loaded, source, answers)
+    return _table(loaded, source, answers, ids)
 
 
 def _texts(loaded: Loaded, table: SourceTable) -> _Columns:
-    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(table.fields))
     texts = {f"t{at}": as_text(field.as_column(at)) for at, field in enumerate(table.fields)}
-    rows = loaded.backend.scan(
-        [f"SELECT {sql.named(texts)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
-    )
+    rows = loaded.backend.scan(table.queries(texts))
     found = loaded.backend.index.db.sql(f"FROM {rows}").to_arrow_table()
     return {
         fold(field.name): [(text or "").strip() or None for text in column.to_pylist()]
@@ -76,7 +78,7 @@ def _texts(loaded: Loaded, table: SourceTable) -> _Columns:
     }
 
 
-def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answer]:
+def _in_columns(loaded: Loaded, source: Source, columns: _Columns, ids: _Ids) -> list[_Answer]:
     head = loaded.backend.index.snapshot.head
     names, labels = columns[PICK_ID], [*map(fold, head.settings.labels)]
     if not label_studio.is_flat(columns):
@@ -84,7 +86,7 @@ def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answ
             raise InputError(
                 f"{source.name} has no column {quoted(lacking[0])}.", "Give the labels that name."
             )
-        _refuse_shuffled(loaded, source, columns)
+        _refuse_shuffled(loaded, source, columns, ids)
         cells = [*zip(*(columns[name] for name in labels), strict=True)]
         ticks = {fold(cell) for row in cells for cell in row if cell}
         if len(labels) > 1 and len(ticks) == 1 and not all(map(any, cells)):
@@ -102,12 +104,11 @@ def _in_columns(loaded: Loaded, source: Source, columns: _Columns) -> list[_Answ
     return _of_control(loaded, source, [*zip(names, annotations, strict=True)])
 
 
-def _refuse_shuffled(loaded: Loaded, source: Source, columns: _Columns) -> None:
+def _refuse_shuffled(loaded: Loaded, source: Source, columns: _Columns, ids: _Ids) -> None:
     """A column that was sorted by itself leaves the labels beside other rows' names."""
     names = [*map(fold, loaded.backend.index.settings.id or (ROW_ID,))]
     if len(names) > 1 or names[0] not in columns:
         return
-    ids = _ids(loaded.backend.index, columns[PICK_ID])
     pairs, picked = zip(columns[PICK_ID], columns[names[0]], strict=True), {*ids.values()}
     if 2 * sum(id in picked and id != ids.get(name) for name, id in pairs) > len(ids):
         raise InputError(
@@ -116,7 +117,7 @@ def _refuse_shuffled(loaded: Loaded, source: Source, columns: _Columns) -> None:
         )
 
 
-def _ids(index: Index, names: Sequence[str | None]) -> dict[str | None, str]:
+def _ids(index: Index, names: Sequence[str | None]) -> _Ids:
     given = sql.view(index.db, pa.table({"name": pa.array(names, pa.string())}))
     query = (
         f"SELECT {pick_id(index)} AS name, id FROM {index.editions} WHERE name IN (FROM {given})"
@@ -166,10 +167,9 @@ def _of_control(
     return [_Answer(name, cells(given)) for name, given in values if given]
 
 
-def _table(loaded: Loaded, source: Source, answers: Sequence[_Answer]) -> SourceTable:
+def _table(loaded: Loaded, source: Source, answers: Sequence[_Answer], ids: _Ids) -> SourceTable:
     """Text is read as a CSV file's is, so that a number is one."""
     index, labels = loaded.backend.index, loaded.backend.index.settings.labels
-    ids = _ids(index, [each.name for each in answers])
     if unknown := [each.name for each in answers if each.name not in ids]:
         raise InputError(
             f"{source.name} has labels for {counted(len(unknown))} whose {PICK_ID} the ledger does "

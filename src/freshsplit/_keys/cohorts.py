@@ -24,7 +24,7 @@ def may_be_unfair(index: Index, split: str) -> bool:
     if not settings.needs_labels:
         return False
     lacks = f"place = {sql.literal(split)} AND NOT {labels.is_label('class', settings)}"
-    if any(commit.unlabelled for commit in index.snapshot.commits):
+    if index.snapshot.has_waited:
         return True
     if summary := read_summary(index.snapshot):
         return any(place == split for _, place, _ in summary.unlabelled)
@@ -50,14 +50,13 @@ def lines(index: Index, split: str) -> "pd.DataFrame":
         first, last = (f"(SELECT {end}(time) FROM {rows} WHERE {own})" for end in ("min", "max"))
         within += f" AND time BETWEEN {first} AND {last}"
     name = {CLASSIFICATION: "class", REGRESSION: "stratum"}.get(str(settings.task), "''")
-    is_chosen = sql.is_among("reason", [CHOSEN, PICKED, PASSED])
     unit = f"coalesce({', '.join([*key_columns(settings)[:1], 'draw'])})"
     answered = f"list_contains({picks.answered(index, rows)}::INT[], pick)"
     query = f"""
         SELECT id, place, batch, draw, {unit} AS unit, {own} AND has_label AS is_scored,
             batch || if(place <> '{ASIDE}' AND NOT bool_and(has_label) OVER (
                 PARTITION BY batch, place), place, '') AS source,
-            CASE WHEN {is_chosen} THEN 2 WHEN has_label THEN 0 ELSE 1 END AS state,
+            CASE WHEN {picks.IS_UNSAMPLED} THEN 2 WHEN has_label THEN 0 ELSE 1 END AS state,
             coalesce(step, 0) AS step, if({answered} AND has_label, pick, 0) AS pick,
             coalesce(if(has_label, {name}, NULL), '') AS class
         FROM (FROM {rows} WHERE {within}) LEFT JOIN {picks.drawn(index)} USING (id)

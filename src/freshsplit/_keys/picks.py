@@ -5,6 +5,7 @@ from freshsplit._keys.table import is_waiting
 from freshsplit._model.plan import CHOSEN, DRAWN, PASSED, PICKED
 from freshsplit._sql import sql
 
+IS_UNSAMPLED = sql.is_among("reason", [CHOSEN, PICKED, PASSED])
 _ANSWERED = 0.9
 """Of a pick's draw. With fewer labels, the rows that were skipped may be the hard ones."""
 
@@ -28,8 +29,7 @@ def answered(index: Index, rows: str) -> list[int]:
 
 def not_sampled(index: Index) -> str:
     """The `id` of each row that a model has chosen or passed over."""
-    reasons = sql.is_among("reason", [CHOSEN, PICKED, PASSED])
-    return f"(SELECT id FROM {index.moves} WHERE {reasons})"
+    return f"(SELECT id FROM {index.moves} WHERE {IS_UNSAMPLED})"
 
 
 def pick_id(index: Index) -> str:

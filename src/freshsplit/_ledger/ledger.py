@@ -426,8 +426,7 @@ class Ledger:
         Rows that came as a folder of files can go out as class folders of `links` or `copies`.
         Sealed splits leave the label out, unless `unseal` asks for it and counts a look.
         `with_reserve` adds files of the reserve's and the unlabelled rows, never with labels.
-        `unsplit` writes
-        all rows together instead, with every label, for a new ledger to start from.
+        `unsplit` writes all rows together instead, with every label, to start a new ledger from.
         """
         from freshsplit._operations.output import export
 

@@ -204,6 +204,11 @@ class History:
         return {commit.version: commit.batch for commit in self.commits if commit.batch}
 
     @property
+    def has_waited(self) -> bool:
+        """Whether any row has ever waited for its label."""
+        return any(commit.unlabelled for commit in self.commits)
+
+    @property
     def kinds(self) -> dict[int, BatchKind]:
         return {version: batch.kind for version, batch in self.batches.items()}
 

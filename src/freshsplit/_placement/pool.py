@@ -21,7 +21,7 @@ _LOTS = 2**24
 
 
 class Pool:
-    """`rows` has the `id`, `draw` and `content` of each, and whether it is `for_training`."""
+    """Each row has its `id`, `draw` and `content`, and whether it is `for_training`."""
 
     def __init__(self, index: Index, kept: float, has_model: bool) -> None:
         """`kept` is the share of a new batch that no model gets to choose from."""
@@ -76,20 +76,17 @@ class Pool:
 
     def first(self, rows: str, order: str, count: int) -> list[str]:
         """The ids of so many of these rows, of which no two are duplicates."""
-        query = f"""
-            SELECT id FROM {rows}
-            QUALIFY content IS NULL OR row_number() OVER (PARTITION BY content ORDER BY {order}) = 1
-            ORDER BY {order} LIMIT {count}"""
-        few = query.replace(
-            f"FROM {rows}", f"FROM (FROM {rows} ORDER BY {order} LIMIT {4 * count})", 1
-        )
-        found = self._index.db.execute(few).fetchall()
-        return [
-            id
-            for (id,) in (
-                found if len(found) == count else self._index.db.execute(query).fetchall()
-            )
-        ]
+
+        def among(some: str) -> list[str]:
+            is_first = f"row_number() OVER (PARTITION BY content ORDER BY {order}) = 1"
+            query = f"""
+                SELECT id FROM {some} QUALIFY content IS NULL OR {is_first}
+                ORDER BY {order} LIMIT {count}"""
+            return [id for (id,) in self._index.db.execute(query).fetchall()]
+
+        # The first few mostly have enough, which spares a window over the whole pool.
+        found = among(f"(FROM {rows} ORDER BY {order} LIMIT {4 * count})")
+        return found if len(found) == count else among(rows)
 
     def draw(self, count: int, for_training: bool | None = False) -> int:
         """At random. Returns how many there were."""

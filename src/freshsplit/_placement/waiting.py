@@ -2,14 +2,13 @@
 
 import math
 
-from freshsplit._keys.picks import answered
+from freshsplit._keys.picks import IS_UNSAMPLED, answered
 from freshsplit._keys.table import is_waiting
 from freshsplit._model.plan import CHOSEN, DRAWN, PASSED, PICKED, UNLABELLED, UNPLANNED, Units
 from freshsplit._model.settings import CLASSIFICATION
 from freshsplit._model.splits import NEW
 from freshsplit._placement import bridges
 from freshsplit._placement.working_rows import WorkingRows
-from freshsplit._rules.time.horizon import horizon
 from freshsplit._sql import sql
 
 _IS_MARKED = f"coalesce(old_reason IN ('{PICKED}', '{PASSED}'), false)"
@@ -48,7 +47,7 @@ def place_chosen(rows: WorkingRows) -> None:
             return
         parted = f"""
             SELECT batch FROM {rows.index.unsettled}
-            WHERE reason IN ('{PICKED}', '{PASSED}', '{CHOSEN}')
+            WHERE {IS_UNSAMPLED}
                 AND id NOT IN (SELECT id FROM working_rows WHERE place = '{NEW}')"""
         is_chosen = f"{_IS_MARKED} AND arrived IN ({parted})"
     bridges.keep_from(rows, rows.settings.places[1:], is_chosen)
@@ -89,7 +88,7 @@ def any_unlabelled(rows: WorkingRows) -> bool:
 
 def count_chosen(rows: WorkingRows) -> int:
     """Those with a label."""
-    if rows.is_first or not any(commit.unlabelled for commit in rows.index.snapshot.commits):
+    if rows.is_first or not rows.index.snapshot.has_waited:
         return 0
     assert rows.new
     has_label = f"if(edition = {rows.version}, true, class IS NOT NULL)"
@@ -106,6 +105,8 @@ def labelled_until(rows: WorkingRows, start: float) -> float:
     """
     if not sql.has_rows(rows.db, f"working_rows WHERE {is_waiting()}"):
         return math.inf
+    from freshsplit._rules.time.horizon import horizon
+
     last = max(answered(rows.index, "working_rows"), default=0)
     found = rows.db.sql(f"""
         SELECT time, count_if(NOT {is_waiting()})::BIGINT, count_if({is_waiting()})::BIGINT

@@ -123,7 +123,7 @@ def _scored(index: Index, group: SchemaGroup) -> str:
     if settings.needs_labels:
         label = labels.class_of(group.columns.values(), index.snapshot.label_indexes)
         rows = f"(FROM {rows} WHERE {labels.is_label(label, settings)})"
-    if any(commit.unlabelled for commit in index.snapshot.commits):
+    if index.snapshot.has_waited:
         chosen = f"(FROM {index.moves} WHERE reason = '{CHOSEN}')"
         rows = f"(FROM {rows} ANTI JOIN {chosen} USING (id))"
     return rows

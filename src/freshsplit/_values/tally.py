@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import duckdb
@@ -45,6 +46,10 @@ class Tally:
         return cls(db, sql.keep(db, "tally", query))
 
     def survey(self) -> Survey:
+        return self._survey
+
+    @cached_property
+    def _survey(self) -> Survey:
         word = "number IS NULL AND NOT is_missing(text)"
         query = f"""
             WITH tally AS MATERIALIZED (

@@ -181,9 +181,10 @@ def _headline(result: Change) -> str:
         )
         if rows
     ]
-    if not deeds or not (result.batch or result.labelled or result.corrected or result.removed):
+    has_deed = result.batch or result.labelled or result.corrected or result.removed
+    if result.operation == "add" and not has_deed:  # waiting rows went --to train
         taken = sum(move.rows for move in result.moves if move.source == ASIDE)
-        deeds[:0] = [("placed", "place", counted(taken))] * (result.operation == "add")
+        deeds.insert(0, ("placed", "place", counted(taken)))
     if result.picked:
         deeds.append(("picked", "pick", counted(result.picked)))
     *others, last = (f"{would if result.dry_run else done} {what}" for done, would, what in deeds)

@@ -81,10 +81,7 @@ def evaluate(
             if not len(sample):
                 raise _unlabelled(split)
             outputs = partial(reader.outputs, predictions, read, metric)
-            is_whole = bool(metric.graded and not snapshot.head.unlabelled)
-            correction = (
-                Correction() if is_whole else fairness.correction(outputs, not metric.is_own)
-            )
+            correction = fairness.correction(metric, outputs)
             sample = correction.applied(sample)
             feedback = settings.feedback_of(split)
             asked: list[object] = [split, name, metric.name, metric.positive, feedback]

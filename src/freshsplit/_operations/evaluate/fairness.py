@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from freshsplit._model.settings import CLASSIFICATION, REGRESSION
 from freshsplit._model.words import counted, listed
 from freshsplit._scoring.late import signals
 from freshsplit._scoring.late.cohorts import LABELLED, WAITING, Cohorts
+from freshsplit._scoring.metric import Metric
 from freshsplit._scoring.rows import LabelsAndPredictions
 from freshsplit._values import answers
 
@@ -49,13 +51,22 @@ class Fairness:
 
     def __init__(self, index: Index, split: str) -> None:
         self._index, self._split = index, split
-        lines = stored.lines(index, split) if stored.may_be_unfair(index, split) else None
-        self._cohorts = Cohorts(lines) if lines is not None and lines["is_scored"].any() else None
         self._own: Floats | None = None
 
-    def correction(self, outputs: Outputs | None = None, may_weigh: bool = True) -> Correction:
+    @cached_property
+    def _cohorts(self) -> Cohorts | None:
+        if not stored.may_be_unfair(self._index, self._split):
+            return None
+        lines = stored.lines(self._index, self._split)
+        return Cohorts(lines) if lines["is_scored"].any() else None
+
+    def correction(
+        self, metric: Metric | None = None, outputs: Outputs | None = None
+    ) -> Correction:
         """Raises `UnfairError` where one is needed and there is none."""
-        if not (cohorts := self._cohorts):
+        # Grades cover a split's rows with a label and without, so only waiting rows are missed.
+        is_whole = metric and metric.graded and not self._index.snapshot.head.unlabelled
+        if is_whole or not (cohorts := self._cohorts):
             return Correction()
         gap, notes = cohorts.held - cohorts.due, self._diverted(cohorts)
         if not cohorts.matters(gap):
@@ -67,7 +78,7 @@ class Fairness:
         gap = cohorts.due_of_labelled - cohorts.due
         differs = cohorts.matters(gap) and (is_one_sided or signals.differ(cohorts, gap, found))
         weights = cohorts.weights(is_strict=differs is not False)
-        if weights is None or not may_weigh:
+        if weights is None or (metric and metric.is_own):
             raise self._refusal(cohorts, differs is None, can_weigh=weights is not None)
         counts = weights > 0
         by_id = pd.Series(weights[counts], cohorts.lines["id"][counts])

@@ -138,8 +138,7 @@ def paired(
         rows = beside_labels(
             index, request.split, known, (*names, *gone), Decoded(truth, truth), looks
         )
-        if not corrections and not (metric.graded and not snapshot.head.unlabelled):
-            corrections = [Fairness(index, request.split).correction(None, not metric.is_own)]
+        corrections = corrections or [Fairness(index, request.split).correction(metric)]
     rows = next((each.applied(rows) for each in corrections if each.weights is not None), rows)
     return metric, [results.beside(rows) for results, _ in sides]
 

@@ -36,8 +36,8 @@ def read_keys(
     is_first = choice is not None
     for name in settings.label_columns:
         _refuse_all_but_flags(batch.tally(layout.index(name)).survey(), name, source)
-    settles = bool(settings.label) and not settings.is_annotated
-    if settles := settles and (is_first or settings.awaits_labels):
+    settles = False
+    if settings.label and not settings.is_annotated and (is_first or settings.awaits_labels):
         settles = first_labels.are_there(batch, settings)
         settings = replace(settings, awaits_labels=not settles)
     for name in dict.fromkeys(filter(None, (settings.label, *settings.balanced))):

@@ -66,10 +66,7 @@ def read(
         cells["numbers"] = f"[{', '.join(chances.values()) or numbers[PREDICTION]}]"
     else:
         raise _too_sure(name)
-    renamed = ", ".join(f"{field.key} AS c{at}" for at, field in enumerate(table.fields))
-    found = backend.scan(
-        [f"SELECT {sql.named(cells)} FROM (SELECT {renamed} FROM {s.table})" for s in table.spans]
-    )
+    found = backend.scan(table.queries(cells))
     if "numbers" in cells:
         found = _from_the_threshold(backend.index.db, found, name, is_named=bool(chances))
     every = sql.keep(backend.index.db, "given", f"FROM {found}")

@@ -14,7 +14,7 @@ import pandas as pd
 from freshsplit._model.plan import Flags, Floats, Ints
 from freshsplit._scoring.all_data import runs
 
-LABELLED, WAITING, CHOSEN = STATES = range(3)
+LABELLED, WAITING, CHOSEN = range(3)
 """A row that a model has chosen or passed over tells nothing of the others."""
 _TURNS = 8
 WHOLE, REST, AFTER = _TURNS, _TURNS + 1, _TURNS + 2

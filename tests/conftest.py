@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import shutil
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from tests.buckets.fixtures import bucket, proxy  # noqa: F401 (fixtures)
 from tests.spark import spark  # noqa: F401 (a fixture)
 
 # The tools that the tests try must not call home.
@@ -101,3 +103,21 @@ def shared():
     if not _SHARED.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return _SHARED
+
+
+@pytest.fixture(scope="session")
+def processes():
+    """Forked from a server that has imported everything, and run no query."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+        context = multiprocessing.get_context("forkserver")
+        late = [
+            "_operations.ingest.intake",
+            "_operations.evaluate.score",
+            "_rules.units.plans",
+            "_rules.drift",
+        ]
+        context.set_forkserver_preload(
+            ["tests.store.faults", *(f"freshsplit.{name}" for name in late)]
+        )
+        yield context

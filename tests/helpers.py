@@ -1,16 +1,20 @@
 """Small data, and short ways to look at a ledger."""
 
+import gzip
+import io
 import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -205,3 +209,18 @@ def wear(ledger, split="test"):
 def fits(tab):
     """Whether a page needs no scrolling sideways."""
     return tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def holds(folder, text):
+    """Whether any file below a folder has the text, be it Parquet, ZIP or gzip."""
+
+    def is_in(content):
+        if content.startswith(b"PAR1"):
+            return text in str(pq.read_table(io.BytesIO(content)).to_pydict())
+        if content.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            return any(is_in(archive.read(name)) for name in archive.namelist())
+        is_packed = content.startswith(b"\x1f\x8b")
+        return text.encode() in (gzip.decompress(content) if is_packed else content)
+
+    return any(is_in(held) for held in contents(folder).values() if held)

@@ -14,6 +14,7 @@ import pytest
 import freshsplit
 from freshsplit import FreshsplitWarning, InputError, LedgerError, UsageError
 from freshsplit._store.format import VALUES_IGNORED
+from freshsplit._store.storage import storage_at
 from tests.helpers import daily, places, quiet, rows, run, save, sealed, spans, start, write
 
 
@@ -148,7 +149,12 @@ def test_case_64_a_file_system_without_hard_links_is_named(monkeypatch):
         raise OSError(errno.EPERM, os.strerror(errno.EPERM))
 
     monkeypatch.setattr(os, "link", refuse)
-    with pytest.raises(LedgerError, match="has no hard links"):
+    ledger = sealed(rows(a=6, b=6), "with-locks")
+    assert (ledger.add(rows(20, a=6)).version, ledger.verify().ok) == (2, True)
+    with pytest.raises(FileExistsError):
+        storage_at(ledger.path).create("versions/000002.json", b"")
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with pytest.raises(LedgerError, match="neither hard links nor locks"):
         sealed(rows(a=6, b=6))
     assert not Path("splits").exists()
 

@@ -1,17 +1,19 @@
 """Make one change in a process of its own, with a fault at its nth file operation."""
 
 import errno
+import fcntl
 import os
 import signal
 import sys
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import duckdb
 
 import freshsplit
 from freshsplit._sql import sql
-from tests.helpers import guesses, rows
+from tests.helpers import guesses, places, rows
 
 FIRST, SECOND = rows(a=20, b=20), rows(40, a=10, b=10)
 SETTINGS = {"id": "id", "label": "label", "reserve": 8}
@@ -78,16 +80,21 @@ def run(change, folder, fault, step):
     os._exit(DONE if next(steps) > step else NO_SUCH_STEP)
 
 
+def state(folder):
+    """All that a user can see of a ledger, or why there is nothing to see."""
+    try:
+        ledger = freshsplit.open(folder)
+        status = ledger.status()
+        looks = status.splits["test"].freshness.looks
+        return status.version, status.tags, looks, places(ledger), ledger.read("train").to_dict()
+    except freshsplit.LedgerError as error:
+        kinds = ("no ledger at", "not a ledger", "not in this copy", "two histories were merged")
+        return next(kind for kind in kinds if kind in str(error)).replace("no ledger at", kinds[1])
+
+
 def add_many(folder, first, locks):
-    """Three batches, each tried again if another writer was first."""
     if not locks:
-        sys.modules["fcntl"] = None
+        fcntl.flock = mock.Mock(side_effect=OSError(errno.ENOLCK, "No locks available"))
     warnings.simplefilter("ignore")
     for start in range(first, first + 30, 10):
-        while True:
-            try:
-                freshsplit.open(folder).add(rows(start, a=5, b=5))
-                break
-            except freshsplit.LedgerError as error:
-                if locks or "Run the command again" not in str(error):
-                    raise
+        freshsplit.open(folder).add(rows(start, a=5, b=5))

@@ -49,12 +49,22 @@ class Memory:
         path.write_bytes(self.files[name]) if name in self.files else path.unlink(missing_ok=True)
         return path
 
-    def delete(self, name):
-        if gone := {name, *self._under(name)} & self.files.keys():
+    def delete(self, *names):
+        named = {*names, *(each for name in names for each in self._under(name))}
+        if gone := named & self.files.keys():
             self._write({key: held for key, held in self.files.items() if key not in gone})
 
-    def lock(self):
+    def lock(self, what=""):
         return nullcontext()
+
+    def fresh(self, is_thorough=False):
+        return self
+
+    def note_purge(self, digest):
+        pass
+
+    def checkpoint(self):
+        pass
 
     def _under(self, folder):
         return [name for name in self.files if not folder or name.startswith(f"{folder}/")]

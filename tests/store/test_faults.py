@@ -1,6 +1,5 @@
 """Writers that are killed, that run out of disk, and that run at once."""
 
-import multiprocessing
 import os
 import re
 import shutil
@@ -13,25 +12,10 @@ import pytest
 import freshsplit
 from tests.helpers import contents, places, quiet, rows
 from tests.store import faults
+from tests.store.faults import state
 from tests.store.memory import Memory
 
 pytestmark = [quiet, pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")]
-
-
-@pytest.fixture(scope="module")
-def processes():
-    """Forked from a server that has imported everything, and run no query."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
-        context = multiprocessing.get_context("forkserver")
-        late = [
-            "_operations.ingest.intake",
-            "_operations.evaluate.score",
-            "_rules.units.plans",
-            "_rules.drift",
-        ]
-        context.set_forkserver_preload([faults.__name__, *(f"freshsplit.{name}" for name in late)])
-        yield context
 
 
 def prepare(change, folder):
@@ -48,18 +32,6 @@ def prepare(change, folder):
         for name in ("receipts", "moves"):
             shutil.copytree(f"theirs/{name}", folder / name, dirs_exist_ok=True)
     return None
-
-
-def state(folder):
-    """All that a user can see of a ledger, or why there is nothing to see."""
-    try:
-        ledger = freshsplit.open(folder)
-        status = ledger.status()
-        looks = status.splits["test"].freshness.looks
-        return status.version, status.tags, looks, places(ledger), ledger.read("train").to_dict()
-    except freshsplit.LedgerError as error:
-        kinds = ("no ledger at", "not a ledger", "not in this copy", "two histories were merged")
-        return next(kind for kind in kinds if kind in str(error)).replace("no ledger at", kinds[1])
 
 
 def shape(files, before):

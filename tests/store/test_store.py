@@ -126,22 +126,20 @@ def test_an_interrupt_just_after_the_commit_keeps_its_files(ledger):
     assert len(places(ledger)) == 60
 
 
-def test_without_locks_of_two_writers_one_lands_and_the_other_is_told_to_retry(ledger):
+def test_without_locks_of_two_writers_one_lands_and_the_other_tries_again(ledger):
     commit = Draft.commit
 
     def overtaken(draft, record):
-        with mock.patch.object(Draft, "commit", commit):
-            ledger.add(rows(100, secret=8), name="quick")
+        Draft.commit = commit
+        ledger.add(rows(100, secret=8), name="quick")
         commit(draft, record)
 
     with (
         mock.patch("fcntl.flock", side_effect=OSError(37, "No locks available")),
         mock.patch.object(Draft, "commit", overtaken),
-        pytest.raises(LedgerError, match="again"),
     ):
         ledger.add(rows(200, secret=8), name="slow")
     assert len(list(ledger.path.rglob("000004-*.parquet"))) == 2
-    ledger.add(rows(200, secret=8), name="slow")
     assert [change.batch for change in ledger.log()[3:]] == ["quick", "slow"]
 
 

@@ -16,13 +16,16 @@ Files = Annotated[
 ]
 Folder = Annotated[
     str | None,
-    typer.Option(metavar="DIR", help="The ledger. By default $FRESHSPLIT_LEDGER, or ./splits."),
+    typer.Option(
+        metavar="DIR",
+        help="The ledger, here or in a bucket. By default $FRESHSPLIT_LEDGER, or ./splits.",
+    ),
 ]
 Served = Annotated[
     str | None,
     typer.Option(
         metavar="DIR|URL",
-        help="The ledger, or its server with $FRESHSPLIT_TOKEN. "
+        help="The ledger, here or in a bucket, or its server with $FRESHSPLIT_TOKEN. "
         "By default $FRESHSPLIT_LEDGER, or ./splits.",
     ),
 ]

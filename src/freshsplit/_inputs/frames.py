@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Any, cast
 
-from freshsplit._inputs import hugging_face
+from freshsplit._inputs import hugging_face, streams
 from freshsplit._model.extras import require
 from freshsplit._model.plan import Ints
 from freshsplit._model.words import listed
@@ -34,14 +34,17 @@ def to_arrow(frame: Any, is_stored: bool = True) -> pa.Table:
         table = _from_pandas(frame, is_stored)
     elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
         table = from_polars(frame.lazy().collect(), FRAME, is_stored)
-    elif isinstance(frame, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
+    elif isinstance(frame, pa.Table | pa.RecordBatch):
         table = pa.table(frame)
+    elif streams.is_stream(frame):
+        table = streams.read_all(frame)
     elif hugging_face.is_dataset(frame):
         table = hugging_face.to_arrow(frame)
     else:
         raise UsageError(
             f"A batch cannot be a {type(frame).__name__}.",
-            "Give a path, a pandas, Polars, Arrow or Spark frame, a Dataset, or a list of those.",
+            "Give a path, a pandas, Polars, Arrow or Spark frame, a Dataset, an Arrow stream, or a "
+            "list of those.",
         )
     return storable(table, FRAME, is_stored)
 
@@ -71,12 +74,10 @@ def from_polars(frame: Any, source: str, is_stored: bool = True) -> pa.Table:
 
 def in_memory(frame: Any) -> Any:
     """A frame that can be read twice."""
-    import pyarrow as pa
-
     polars = sys.modules.get("polars")
     if polars and isinstance(frame, polars.LazyFrame):
         return frame.collect()
-    return frame.read_all() if isinstance(frame, pa.RecordBatchReader) else frame
+    return streams.read_all(frame) if streams.is_stream(frame) else frame
 
 
 def take(frame: Any, positions: Ints) -> Any:

@@ -12,12 +12,13 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from freshsplit._inputs import folders, formats, hugging_face
+from freshsplit._inputs import folders, formats, hugging_face, streams
 from freshsplit._inputs.frames import FRAME, to_arrow
 from freshsplit._inputs.memo import Memo
 from freshsplit._model.commit import DATASET, Comma, DatasetFeatures
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
+from freshsplit._model.urls import is_copy, refuse_other_scheme
 from freshsplit._model.words import listed
 from freshsplit.errors import InputError, UsageError
 
@@ -72,6 +73,8 @@ class Source:
     """The folder, where the rows are its files."""
     about: Mapping[str, Any] = field(default_factory=dict)
     """What a set of annotations says of itself, as features."""
+    spool: streams.Spool | None = None
+    """What keeps the file of a stream."""
 
     @property
     def has_files(self) -> bool:
@@ -90,7 +93,8 @@ class Source:
     @property
     def folder(self) -> str:
         """Where a relative path in it is looked for, before the working folder."""
-        return str(self.content.parent if isinstance(self.content, Path) else Path.cwd())
+        is_here = isinstance(self.content, Path) and not is_copy(self.content)
+        return str(self.content.parent if is_here else Path.cwd())  # type: ignore[union-attr]
 
     @cached_property
     def features(self) -> DatasetFeatures:
@@ -126,7 +130,13 @@ def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) 
     found, named = [], [whole_path(Path(path).expanduser()) for path in paths_of(data) or ()]
     search = _Search(hints, _common_folder(data), {*map(str, named)})
     for item in _items(data):
-        if is_spark_frame(item):
+        if isinstance(item, Source):
+            found.append(item)
+        elif streams.is_stream(item):
+            rows = streams.spooled(item, FRAME, is_stored)
+            spool = rows if isinstance(rows, streams.Spool) else None
+            found.append(Source(FRAME, "parquet", spool.path if spool else rows, spool=spool))
+        elif is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
         elif not isinstance(item, str | os.PathLike):
             found.append(Source(FRAME, "parquet", to_arrow(item, is_stored)))
@@ -140,6 +150,15 @@ def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) 
     if not found:
         raise InputError("No file or frame was given.")
     return [replace(source, reading=reading, hints=hints) for source in found]
+
+
+def rereadable(data: Any) -> Any:
+    """For work that may have to be done again: streams and pipes are read now."""
+    if isinstance(data, list | tuple):
+        return [*map(rereadable, data)]
+    is_path = isinstance(data, str | os.PathLike)
+    is_pipe = is_path and (os.fspath(data) == "-" or Path(data).is_fifo())
+    return one_source(data, Reading(), Hints()) if is_pipe or streams.is_stream(data) else data
 
 
 def sources_by_split(
@@ -172,6 +191,14 @@ def refuse_foreign(path: PurePath) -> None:
 def foreign(name: str, what: str) -> InputError:
     return InputError(
         f"{name} is {what}.", f"{formats.READABLE} Convert it to one, with a row for each example."
+    )
+
+
+def files_in_bucket(name: str) -> InputError:
+    return InputError(
+        f"{name} is a folder of files in a bucket, and rows can point only to files on a disk.",
+        "Copy or mount the folder, or give a table that lists the files. For the tables in it, "
+        "give a pattern such as '*.parquet'.",
     )
 
 
@@ -217,6 +244,7 @@ def whole_path(path: Path) -> Path:
 
 def matching(pattern: Path) -> list[Path]:
     if not (found := sorted(glob.glob(str(pattern), recursive=True))):  # noqa: PTH207 (absolute)
+        refuse_other_scheme(pattern)
         raise InputError(f"There is no file {pattern}.", "Check the path.")
     return [*map(Path, found)]
 
@@ -287,6 +315,8 @@ def _in_folder(folder: Path, search: _Search) -> list[Source]:
     from freshsplit._inputs.catalogue import catalogue
 
     _refuse_unspelled(names)
+    if is_copy(folder):
+        raise files_in_bucket(folder.name)
     table = catalogue(folder, files, search.hints.memo)
     return [Source(folder.name, formats.LINKS, table, root=folder)]
 
@@ -304,6 +334,8 @@ def _annotated(name: str, found: Found, hints: Hints) -> Source:
     from freshsplit._inputs import annotated
 
     _refuse_unspelled(found.folder.pictures)
+    if is_copy(found.folder.root):
+        raise files_in_bucket(name)
     table, about = annotated.read(found, hints)
     return Source(name, about["format"], table, root=found.folder.root, about={DATASET: about})
 

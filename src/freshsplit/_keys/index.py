@@ -10,9 +10,12 @@ from pathlib import Path
 from freshsplit._keys.table import is_of
 from freshsplit._model.commit import Column, File, Part
 from freshsplit._model.settings import Settings
+from freshsplit._model.urls import Url
 from freshsplit._sql import labels, sql
 from freshsplit._sql.connection import connect
 from freshsplit._store.cache import Cache, read_cache
+from freshsplit._store.format import VALUES
+from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
 from freshsplit.errors import LedgerError
 
@@ -148,10 +151,13 @@ class Index:
         snapshot = self.snapshot
         for part in [] if self.is_partial else snapshot.parts:
             if not snapshot.has_file(part):
+                cure = "Git leaves values out. Bring"
+                if isinstance(snapshot.folder, Url):
+                    cure = f"This takes a role that may read {VALUES}/. If they are lost, bring"
                 raise LedgerError(
                     f"The rows of {part.source} are not in this copy of the ledger: "
                     f"{snapshot.folder / part.values.file.path} is missing.",
-                    "Git leaves values out. Bring them back with `freshsplit restore FILE...`.",
+                    f"{cure} them back with `freshsplit restore FILE...`.",
                 )
         if not snapshot.parts and not self.is_partial:
             raise LedgerError(
@@ -191,12 +197,9 @@ def open_index(
         with connect(snapshot.runner.memory_limit) as db:
             yield Index(db, snapshot, cache, is_partial)
     except LedgerError as error:
-        if None not in map(snapshot.storage.size, cache.files):
+        if None not in map(snapshot.storage.fresh().size, cache.files):
             raise
-        raise LedgerError(  # where a folder cannot be locked
-            "Another writer was at work on the ledger, so nothing was changed.",
-            "Run the command again.",
-        ) from error
+        raise OvertakenError from error
 
 
 def _followed(editions: str, later: str) -> str:

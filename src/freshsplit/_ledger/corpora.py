@@ -16,6 +16,7 @@ from freshsplit._operations.audit.against.tally import UNREAD
 from freshsplit._operations.maintain.repair import let_fall
 from freshsplit._operations.maintain.verify import check_files
 from freshsplit._store.pages import page_at
+from freshsplit._store.races import retrying
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import Storage
 from freshsplit._store.versions import At, read_snapshot
@@ -62,9 +63,8 @@ def audit_ledger(
     _with_page(result, name, asked)  # if it cannot be written, no row has fallen
     if repair and ids:
         with storage.lock():
-            result = _repaired(
-                result, let_fall(read_snapshot(storage, None, runner), ids), snapshot
-            )
+            change = retrying(lambda: let_fall(read_snapshot(storage, None, runner), ids))
+        result = _repaired(result, change, snapshot)
         _with_page(result, name, asked)
     return result
 

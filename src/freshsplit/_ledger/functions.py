@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack, overload
 
 from freshsplit._ledger.ledger import Corpus, Data, Ledger
 from freshsplit._ledger.locations import PathLike, folder_of, url_of
+from freshsplit._ledger.urls import takes_urls
 from freshsplit._model.arguments import parse_switch, refuse_without_corpus
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import ColumnArguments, SplitArguments
@@ -40,6 +41,7 @@ def init(
     dry_run: bool,
     **settings: Unpack[SplitArguments],
 ) -> Ledger | Change: ...
+@takes_urls
 def init(
     data: Data,
     ledger: PathLike | None = None,
@@ -84,6 +86,7 @@ def split(
 def split(
     data: Data, *, out: PathLike, format: str | None = None, **settings: Unpack[SplitArguments]
 ) -> Export: ...
+@takes_urls
 def split(
     data: Data,
     *,
@@ -109,6 +112,7 @@ def split(
     return split(data, given, folder, format, parse_runner(running))
 
 
+@takes_urls
 def audit(
     *splits: Data,
     against: Corpus | None = None,

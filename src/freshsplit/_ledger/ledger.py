@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, Unpack, overload
 
 from freshsplit._ledger.cross_validator import CrossValidator
 from freshsplit._ledger.locations import PathLike, folder_of
 from freshsplit._ledger.switches import checks_switches
+from freshsplit._ledger.urls import takes_urls
 from freshsplit._model.arguments import (
     parse_columns,
     parse_margin,
@@ -34,6 +36,8 @@ from freshsplit._model.results import (
 from freshsplit._model.runner import RunArguments, parse_runner
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.shown import ShownList
+from freshsplit._model.urls import Location
+from freshsplit._store.races import retrying
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import storage_at
 from freshsplit._store.versions import At, check_known, read_chain, read_snapshot
@@ -55,8 +59,10 @@ Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, Source]"
 Corpus: TypeAlias = "Data | Iterable[Any]"
 Grader: TypeAlias = "Callable[[dict[str, Any], Any], object]"
 MetricArgument: TypeAlias = "str | Callable[..., float] | None"
+_Result = TypeVar("_Result")
 
 
+@takes_urls
 @checks_switches
 class Ledger:
     """A folder that records where every row is, and has been.
@@ -76,7 +82,8 @@ class Ledger:
         return self.status()._repr_html_()
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Location:
+        """Its folder, or its address in a bucket."""
         return self._storage.location
 
     @property
@@ -112,12 +119,14 @@ class Ledger:
         `with_purged` asks for them.
         `missing_group`, `time_format` and `missing_time` change those settings, from this batch on.
         """
+        from freshsplit._inputs.sources import rereadable
         from freshsplit._operations.ingest import add
 
         flags = add.Flags(name, targeted, to, append, update, sync, force, with_purged, hold_out)
-        with self._storage.lock():
-            snapshot = self._snapshot(data=data)
-            return add.add(snapshot, data, flags, settings, dry_run)
+        rows = rereadable(data)
+        return self._write(
+            lambda: add.add(self._snapshot(data=rows), rows, flags, settings, dry_run)
+        )
 
     def pick(
         self,
@@ -137,18 +146,18 @@ class Ledger:
         `probability_<class>`, `confidence` or `uncertainty`. `margin` is the one wanted on the
         highest split. Fill in the labels of the result's `frame` or of `out`, and `add` that.
         """
+        from freshsplit._inputs.frames import in_memory
         from freshsplit._operations.pick.pick import PickRequest, pick
 
         if not (str(rows).isdecimal() and int(rows) > 0):
             raise UsageError(f"Cannot pick {rows} rows.", "Give a whole number, 1 or more.")
         request = PickRequest(
-            *(int(rows), predictions, features),
+            *(int(rows), in_memory(predictions), features),
             margin=None if margin is None else parse_margin(margin),
             out=None if out is None else Path(out).expanduser(),
             reading=only_reading(files, Ledger.pick.__kwdefaults__),
         )
-        with self._storage.lock():
-            return pick(self._snapshot(data=predictions), request, dry_run)
+        return self._write(lambda: pick(self._snapshot(data=predictions), request, dry_run))
 
     def remove(
         self,
@@ -167,13 +176,16 @@ class Ledger:
         `group` column (a dict, if there are several), or by `batch`. Earlier versions keep them,
         unless `purge` erases their values there too.
         """
+        from freshsplit._inputs.sources import rereadable
         from freshsplit._operations.edit import remove
 
-        request = remove.RemoveRequest(
-            ids, file, only_reading(files, Ledger.remove.__kwdefaults__), group, batch, purge
+        ids, group, names = ([*e] if isinstance(e, Iterator) else e for e in (ids, group, batch))
+        reading = only_reading(files, Ledger.remove.__kwdefaults__)
+        request = remove.RemoveRequest(ids, rereadable(file), reading, group, names, purge)
+        storage, runner = self._storage.fresh(is_thorough=purge), self._runner.for_data(file)
+        return self._write(
+            lambda: remove.remove(read_snapshot(storage, None, runner), request, dry_run)
         )
-        with self._storage.lock():
-            return remove.remove(self._snapshot(data=file), request, dry_run)
 
     def restore(
         self, data: Data | None = None, *, dry_run: bool = False, **files: Unpack[FileArguments]
@@ -185,7 +197,9 @@ class Ledger:
         from freshsplit._operations.maintain.restore import restore
 
         with self._storage.lock():
-            snapshot = read_chain(self._storage, self._runner.for_data(data))
+            snapshot = read_chain(
+                self._storage.fresh(is_thorough=True), self._runner.for_data(data)
+            )
             return restore(snapshot, data, only_reading(files), dry_run)
 
     def verify(self, *, repair: bool = False, dry_run: bool = False) -> Verification:
@@ -198,7 +212,8 @@ class Ledger:
         from freshsplit._operations.maintain.verify import verify
 
         with self._storage.lock():
-            change = repair_ledger(self._storage, self._runner, dry_run) if repair else None
+            mend = partial(repair_ledger, self._storage, self._runner, dry_run)
+            change = retrying(mend) if repair else None
             return replace(verify(self._storage, self._runner), repair=change)
 
     def refresh(self, *, rows: int | None = None, dry_run: bool = False) -> Change:
@@ -208,8 +223,7 @@ class Ledger:
         """
         from freshsplit._operations.edit import refresh
 
-        with self._storage.lock():
-            return refresh.refresh(self._snapshot(), rows, dry_run)
+        return self._write(lambda: refresh.refresh(self._snapshot(), rows, dry_run))
 
     def set(self, *, dry_run: bool = False, **settings: Unpack[ChangeableArguments]) -> Change:
         """Change settings for the batches and refreshes to come. No row moves now.
@@ -220,8 +234,7 @@ class Ledger:
         """
         from freshsplit._operations.edit.set import set_settings
 
-        with self._storage.lock():
-            return set_settings(self._snapshot(), settings, dry_run)
+        return self._write(lambda: set_settings(self._snapshot(), settings, dry_run))
 
     def score(
         self,
@@ -334,7 +347,7 @@ class Ledger:
         """Give a version a name, for good."""
         from freshsplit._operations.edit import tag
 
-        return tag.tag(self._snapshot(at), str(name), dry_run)
+        return retrying(lambda: tag.tag(self._snapshot(at), str(name), dry_run))
 
     def status(self, *, at: At = None) -> Status:
         """The splits' sizes, classes, freshness and batches, and the settings."""
@@ -486,6 +499,10 @@ class Ledger:
         from freshsplit._operations.contest.closing import close
 
         return close(self.path, force, dry_run)
+
+    def _write(self, change: Callable[[], _Result]) -> _Result:
+        with self._storage.lock():
+            return retrying(change)
 
     def _snapshot(self, at: At = None, data: object = None) -> Snapshot:
         """A Spark frame as `data` asks for Spark."""

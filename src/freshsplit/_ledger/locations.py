@@ -1,21 +1,23 @@
-"""Where a ledger is: in a folder, or behind a server."""
+"""Where a ledger is: in a folder or a bucket, or behind a server."""
 
 import os
 from pathlib import Path
 from typing import TypeAlias
 
+from freshsplit._model.urls import Location, bucket_url, refuse_other_scheme
 from freshsplit.errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def folder_of(ledger: PathLike | None) -> Path:
+def folder_of(ledger: PathLike | None) -> Location:
     if url_of(ledger):
         raise UsageError(
             "That needs the ledger's folder, and not a server's address.",
             "A server is opened with freshsplit.open, and started with `freshsplit serve`.",
         )
-    return Path(_named(ledger)).expanduser().absolute()
+    refuse_other_scheme(named := _named(ledger))
+    return bucket_url(named) or Path(named).expanduser().absolute()
 
 
 def url_of(ledger: PathLike | None) -> str | None:

@@ -13,6 +13,7 @@ from freshsplit._ledger.connection import Connection
 from freshsplit._ledger.ledger import Data, Ledger
 from freshsplit._ledger.locations import PathLike
 from freshsplit._ledger.switches import checks_switches
+from freshsplit._ledger.urls import takes_urls
 from freshsplit._model.arguments import parse_choice, parse_columns
 from freshsplit._model.commit import ROW_ID
 from freshsplit._model.contest import Closing
@@ -33,6 +34,7 @@ from freshsplit._views.progress import showing_calls
 from freshsplit.errors import LedgerError, UsageError
 
 
+@takes_urls
 @checks_switches
 class RemoteLedger(Ledger):
     def __init__(self, url: str, token: str | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from freshsplit._model.settings import flag
+from freshsplit._model.urls import as_typed
 
 
 def shell(verb: str, paths: Sequence[str], settings: Mapping[str, Any]) -> str:
@@ -19,7 +20,7 @@ def shell(verb: str, paths: Sequence[str], settings: Mapping[str, Any]) -> str:
             if value is False:  # all other switches are off by default
                 pair = ["--no-strict"] * (name == "strict")
             words += ["=".join(pair)] if str(value).startswith("-") else pair
-    return shlex.join(words)
+    return shlex.join(map(as_typed, words))
 
 
 def python(verb: str, data: str, settings: Mapping[str, Any]) -> str:

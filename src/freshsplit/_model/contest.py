@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from freshsplit._model.scores import Leaderboard
+from freshsplit._model.urls import Location
 from freshsplit._model.words import quoted
 from freshsplit.errors import UsageError
 
@@ -94,7 +94,7 @@ def check_name(name: str) -> None:
 
 @dataclass(frozen=True)
 class Contest:
-    folder: Path
+    folder: Location
     scored: str
     """The highest split on which modellers are scored."""
     final: str | None

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from freshsplit.errors import UsageError
 
 _MODULES = {
+    "buckets": ["obstore", "boto3", "platformdirs"],
     "chrf": ["sacrebleu"],
     "datasets": ["datasets"],
     "inspect": ["inspect_ai"],

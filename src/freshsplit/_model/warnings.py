@@ -3,13 +3,27 @@
 import inspect
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from freshsplit._model.urls import as_typed
 from freshsplit.errors import FreshsplitWarning
 
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+_told: ContextVar[tuple[set[str], set[str]] | None] = ContextVar("told", default=None)
+"""In earlier tries of some work, and in all so far."""
+
+
+@contextmanager
+def each_once() -> Iterator[Callable[[], None]]:
+    """Yields what to call before some work is tried again, which then repeats no warning."""
+    earlier, every = set[str](), set[str]()
+    token = _told.set((earlier, every))
+    try:
+        yield lambda: earlier.update(every)
+    finally:
+        _told.reset(token)
 
 
 @contextmanager
@@ -27,6 +41,11 @@ def warn(message: str, private: str = "") -> None:
 
     What is `private` may name files or quote rows, so it is logged and not collected.
     """
+    message = as_typed(message)
+    if told := _told.get():
+        if message in told[0]:
+            return
+        told[1].add(message)
     if (collected := _collected.get()) is not None:
         collected.append(message)
         if private:

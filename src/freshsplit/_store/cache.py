@@ -65,8 +65,7 @@ def read_cache(snapshot: Snapshot) -> Cache:
 def write_cache(snapshot: Snapshot, cache: Cache) -> None:
     """Record it, and delete the files of any other."""
     storage = snapshot.storage
-    for name in set(_names(storage)) - set(cache.files):
-        storage.delete(name)
+    storage.delete(*set(_names(storage)) - set(cache.files))
     record = {**asdict(cache), "sizes": [*map(storage.size, cache.files)]}
     storage.create(_name(snapshot, "rows"), json.dumps(record).encode())
 
@@ -79,8 +78,7 @@ def read_summary(snapshot: Snapshot) -> Summary | None:
 
 def write_summary(snapshot: Snapshot, summary: Summary) -> None:
     storage = snapshot.storage
-    for name in fnmatch.filter(_names(storage), f"{FOLDER}/counts-*.json"):
-        storage.delete(name)
+    storage.delete(*fnmatch.filter(_names(storage), f"{FOLDER}/counts-*.json"))
     storage.create(_name(snapshot, "counts"), json.dumps(summary._asdict()).encode())
 
 

@@ -15,6 +15,9 @@ class Disk:
         self.location = location
         self._made: list[Path] = []
 
+    def fresh(self, is_thorough: bool = False) -> "Disk":
+        return self
+
     def read(self, name: str) -> bytes:
         with open(f"{self.location}/{name}", "rb") as file:  # noqa: PTH123
             return file.read()
@@ -43,17 +46,23 @@ class Disk:
     def local_path(self, name: str) -> Path:
         return self.location / name
 
-    def delete(self, name: str) -> None:
+    def delete(self, *names: str) -> None:
         """Empty folders that were made here go too, so that a failed `init` leaves nothing."""
-        if (path := self.location / name).exists():
+        for path in filter(Path.exists, (self.location / name for name in names)):
             parts.delete(path)
             files.flush(path.parent)
         for folder in reversed(self._made):
             with suppress(OSError):
                 folder.rmdir()
 
-    def lock(self) -> AbstractContextManager[None]:
-        return files.write_lock(self.location)
+    def lock(self, what: str = "") -> AbstractContextManager[None]:
+        return files.write_lock(self.location, what)
+
+    def note_purge(self, digest: str) -> None:
+        """There are no copies."""
+
+    def checkpoint(self) -> None:
+        """A disk is quick to read."""
 
     def _with_folders(self, name: str) -> Path:
         path = self.location / name

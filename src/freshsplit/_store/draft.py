@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from freshsplit._model.commit import Commit, File
+from freshsplit._model.urls import Url
 from freshsplit._model.warnings import warn
 from freshsplit._store import files, format, parts, receipts
+from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import Storage
 from freshsplit.errors import LedgerError
@@ -39,20 +41,19 @@ class Draft:
 
     def commit(self, commit: Commit) -> Snapshot:
         """Returns the history that ends with it."""
-        self._content = format.encode(commit)
+        self._content, has_landed = format.encode(commit), False
         try:
             self._storage.create(format.version_name(self._version), self._content)
+            has_landed = True
             receipts.write(self._storage, self._version, self._content)
         except FileExistsError as error:
-            raise LedgerError(
-                f"Another writer made version {self._version} first, so nothing was changed.",
-                "Run the command again.",
-            ) from error
-        except OSError as error:
-            if self._stored() != self._content:
+            raise OvertakenError from error
+        except (OSError, LedgerError) as error:
+            if not (has_landed or self._has_landed(error)):
                 raise
             # To report a failure now would have the change made twice.
-            warn(f"Version {self._version} was made, but then the disk failed: {error.strerror}.")
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
+            warn(f"Version {self._version} was made, but then a write failed: {cause}.")
         commits = (*self._snapshot.commits, commit)
         return replace(self._snapshot, commits=commits, digest=format.digest(self._content))
 
@@ -71,11 +72,21 @@ class Draft:
 
     def discard(self) -> None:
         """Remove what was made, unless a version needs it: an interrupt may follow the commit."""
-        stored = self._stored()
-        if not stored or stored != self._content:
-            for name in self._files + ([] if stored else self._git_files):
-                with suppress(OSError):
-                    self._storage.delete(name)
+        with suppress(OSError, LedgerError):
+            stored = self._stored()
+            may_yet_land = self._content and isinstance(self._storage.location, Url)
+            if stored != self._content if stored else not may_yet_land:
+                self._storage.delete(*self._files, *([] if stored else self._git_files))
+
+    def _has_landed(self, failure: Exception) -> bool:
+        try:
+            return self._stored() == self._content
+        except LedgerError:
+            cause = str(failure).partition("\n")[0]
+            raise LedgerError(
+                f"It is not known whether version {self._version} was made. {cause}",
+                "Once the bucket answers, `freshsplit log` tells. An `add` is safe to repeat.",
+            ) from failure
 
     def _stored(self) -> bytes | None:
         """This version, whoever made it."""
@@ -104,8 +115,8 @@ def check_vacant(storage: Storage) -> None:
             f"There is already a ledger at {folder}.",
             "To grow it, use `freshsplit add`. To start another, choose a folder with --ledger.",
         )
-    is_a_file = not names and folder.is_file()
-    if is_a_file or not all(_is_ours(storage, name) for name in names):
+    is_file = folder.is_file() if isinstance(folder, Path) else storage.size("") is not None
+    if (is_file and not names) or not all(_is_ours(storage, name) for name in names):
         raise LedgerError(
             f"{folder} holds other files, so a ledger cannot start there.",
             "Choose a new or empty folder with --ledger.",

@@ -2,6 +2,7 @@
 
 import shutil
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from freshsplit._model.contest import Closing
 from freshsplit._model.reading import Reading
 from freshsplit._store import files, format, server_folder
 from freshsplit._store.snapshot import Snapshot
+from freshsplit.errors import LedgerError
+
+_CLOSED = "closed.json"
 
 
 @dataclass(frozen=True)
@@ -24,14 +28,13 @@ class Entry:
 
 def write_entry(snapshot: Snapshot, entry: Entry, predictions: Path) -> None:
     """The record comes after the file that it names, and the old file goes last."""
-    before, path = read_entry(snapshot, entry.holder), file_of(snapshot, entry)
-    with files.writing_to(path.parent):
-        path.parent.mkdir(parents=True)
+    before, storage = read_entry(snapshot, entry.holder), server_folder.beside(snapshot.folder)
+    with files.writing_to(storage.location), storage.upload(_name(snapshot, entry.file)) as path:
         shutil.copyfile(predictions, path)
-        files.flush(path)
-    server_folder.write(_record(snapshot, entry.holder), entry)
+    server_folder.write(snapshot.folder, _record(snapshot, entry.holder), entry)
     if before:
-        shutil.rmtree(file_of(snapshot, before).parent, ignore_errors=True)
+        with suppress(OSError, LedgerError):
+            storage.delete(_name(snapshot, before.file.rpartition("/")[0]))
 
 
 def new_file(name: str) -> str:
@@ -39,25 +42,25 @@ def new_file(name: str) -> str:
 
 
 def file_of(snapshot: Snapshot, entry: Entry) -> Path:
-    return _folder(snapshot) / entry.file
+    return server_folder.beside(snapshot.folder).local_path(_name(snapshot, entry.file))
 
 
 def read_entry(snapshot: Snapshot, holder: str) -> Entry | None:
-    return server_folder.read(Entry, _record(snapshot, holder))
+    return server_folder.read(Entry, snapshot.folder, _record(snapshot, holder))
 
 
 def read_closing(snapshot: Snapshot) -> Closing | None:
-    return server_folder.read(Closing, _folder(snapshot) / "closed.json")
+    return server_folder.read(Closing, snapshot.folder, _name(snapshot, _CLOSED))
 
 
 def write_closing(snapshot: Snapshot, closing: Closing) -> None:
-    server_folder.write(_folder(snapshot) / "closed.json", closing)
+    server_folder.write(snapshot.folder, _name(snapshot, _CLOSED), closing)
 
 
-def _record(snapshot: Snapshot, holder: str) -> Path:
-    return _folder(snapshot) / "entries" / f"{format.digest(holder.encode())}.json"
+def _record(snapshot: Snapshot, holder: str) -> str:
+    return _name(snapshot, f"entries/{format.digest(holder.encode())}.json")
 
 
-def _folder(snapshot: Snapshot) -> Path:
+def _name(snapshot: Snapshot, name: str) -> str:
     """A new ledger at the same path has a new contest."""
-    return server_folder.beside(snapshot.folder) / f"contest-{snapshot.head.salt}"
+    return f"contest-{snapshot.head.salt}/{name}"

@@ -24,7 +24,8 @@ def replacing_export(
 
     The manifest records the `terms` too. The files may come with one of their own.
     """
-    if snapshot and folder.resolve().is_relative_to(snapshot.folder.resolve()):
+    ledger = snapshot.folder if snapshot else None
+    if isinstance(ledger, Path) and folder.resolve().is_relative_to(ledger.resolve()):
         raise LedgerError(f"{folder} is inside the ledger.", "Export to a folder of its own.")
     with files.writing_to(folder):
         earlier = check_replaceable(folder, names)
@@ -61,7 +62,7 @@ def unpack_export(archive: zipfile.ZipFile, folder: Path) -> None:
 
 def check_replaceable(folder: Path, names: Sequence[str]) -> dict[str, str]:
     """Returns the files of the earlier export, with their digests."""
-    earlier = _read_manifest(folder)
+    earlier = read_manifest(folder)
     ours = _folders(earlier)
     for inner in sorted(_folders([*names, *earlier])):
         path = folder / inner
@@ -102,7 +103,7 @@ def _is_inside(name: str) -> bool:
     return not PurePath(name).anchor and ".." not in PurePath(name).parts
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
+def read_manifest(folder: Path) -> dict[str, str]:
     path = folder / EXPORT_MANIFEST
     if not path.exists():
         return {}

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from freshsplit._inputs.folders import parts_of
+from freshsplit._model.urls import Location
 from freshsplit._store import parts
 from freshsplit.errors import LedgerError
 
@@ -46,27 +47,51 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def write_lock(folder: Path) -> Iterator[None]:
+def write_lock(folder: Path, what: str = "") -> Iterator[None]:
     """Wait for other writers. Where a folder cannot be locked, the commit still parts them."""
     with ExitStack() as stack:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with suppress(OSError):
+            stack.enter_context(_locked(folder, what))
         yield
+
+
+@contextmanager
+def _locked(folder: Path, what: str) -> Iterator[None]:
+    from filelock import FileLock
+
+    folder.stat()  # filelock would make it
+    path = folder / f".{what or 'versions'}.lock.tmp"
+    with FileLock(path, mode=0o666, poll_interval=0.01, fallback_to_soft=False):
+        try:
+            yield
+        finally:  # whoever waits for it sees that it has gone, and makes another
+            with suppress(OSError):
+                path.unlink()
 
 
 def _link(draft: Path, path: Path) -> None:
     try:
         os.link(draft, path)
     except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EXDEV):
+        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EXDEV, errno.EINVAL):
             raise
-        raise LedgerError(
-            f"The file system of {path.parent} has no hard links, which keep two writers apart.",
-            "Keep the ledger on a local disk, and not on FAT, exFAT or a mounted bucket.",
-        ) from error
+        _rename_if_absent(draft, path)
+
+
+def _rename_if_absent(draft: Path, path: Path) -> None:
+    """Without hard links, a lock makes one step of the two."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_locked(path.parent, "create"))
+        except OSError as error:
+            raise LedgerError(
+                f"The file system of {path.parent} has neither hard links nor locks, so it cannot "
+                "keep two writers apart.",
+                "Keep the ledger on a local disk. For a mounted bucket, give its address instead.",
+            ) from error
+        if path.exists():
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+        draft.rename(path)
 
 
 def _beside(path: Path) -> Path:
@@ -85,7 +110,7 @@ def flush(path: Path) -> None:
 
 
 @contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Location) -> Iterator[None]:
     try:
         yield
     except OSError as error:

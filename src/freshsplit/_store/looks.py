@@ -2,16 +2,27 @@
 
 import json
 import uuid
+from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from freshsplit._model.looks import Look, Trial
 from freshsplit._model.scores import Score
+from freshsplit._model.urls import Url
 from freshsplit._store import files, format
 from freshsplit._store.old_looks import as_format_1, from_format_1
+from freshsplit._store.races import OvertakenError, retrying
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import Storage
 from freshsplit.errors import LedgerError
+
+
+class _HasLooks(Protocol):
+    @property
+    def looks(self) -> list[Look]: ...
+
+
+_Decision = TypeVar("_Decision", bound=_HasLooks)
 
 
 def read_looks(snapshot: Snapshot) -> list[Look]:
@@ -38,17 +49,49 @@ def read_looks(snapshot: Snapshot) -> list[Look]:
 
 
 def write_looks(snapshot: Snapshot, looks: list[Look]) -> None:
-    """All of them, or none."""
+    """Looks that do not depend on those before them."""
+    left = list(looks)
+    retrying(lambda: _write(snapshot, left))
+
+
+def take_looks(snapshot: Snapshot, decide: Callable[[list[Look]], _Decision]) -> _Decision:
+    """Write the `looks` of what is decided from all on record, with no other coming between."""
+
+    def take() -> _Decision:
+        with snapshot.storage.lock(format.LOOKS):
+            decision = decide(read_looks(snapshot.latest))
+            _write(snapshot, list(decision.looks))
+        return decision
+
+    return retrying(take)
+
+
+def _write(snapshot: Snapshot, left: list[Look]) -> None:
+    """On a disk, all or none. In a bucket, another writer may already have built on the first."""
     storage, written = snapshot.storage, []
     with files.writing_to(storage.location / format.LOOKS):
         try:
-            for look in looks:
-                written.append(f"{format.LOOKS}/{look.version:06}-{uuid.uuid4().hex[:16]}.json")
-                storage.create(written[-1], format.to_json(_record(look, snapshot)))
+            while left:
+                written.append(_next_name(storage, left[0]))
+                storage.create(written[-1], format.to_json(_record(left[0], snapshot)))
+                del left[0]
+        except FileExistsError as error:
+            raise OvertakenError from error
         except BaseException:
-            for name in written:
-                storage.delete(name)
+            if not isinstance(storage.location, Url):
+                storage.delete(*written)
             raise
+    if written:
+        storage.checkpoint()
+
+
+def _next_name(storage: Storage, look: Look) -> str:
+    """A bucket has no lock, so writers who have seen the same looks compete for one name."""
+    if not isinstance(storage.location, Url):
+        return f"{format.LOOKS}/{look.version:06}-{uuid.uuid4().hex[:16]}.json"
+    names = (name.removesuffix(".json") for name in storage.list(format.LOOKS))
+    last = max(map(int, filter(str.isdecimal, names)), default=0)
+    return f"{format.LOOKS}/{last + 1:09}.json"
 
 
 def _record(look: Look, snapshot: Snapshot) -> dict[str, Any]:

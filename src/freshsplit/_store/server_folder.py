@@ -7,43 +7,50 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
+from freshsplit._model.urls import Location, Url
 from freshsplit._model.wire import from_json
 from freshsplit._store import files, format
+from freshsplit._store.storage import Storage, storage_at
 from freshsplit.errors import LedgerError
 
 _Record = TypeVar("_Record")
 _THREADS = threading.Lock()
 
 
-def beside(ledger: Path) -> Path:
-    return Path(f"{ledger.resolve()}.server")
+def beside(ledger: Location) -> Storage:
+    if isinstance(ledger, Url):
+        return storage_at(Url(f"{ledger}{'/' * (not ledger.key)}.server"))
+    return storage_at(Path(f"{ledger.resolve()}.server"))
 
 
 @contextmanager
-def write_lock(ledger: Path) -> Iterator[None]:
+def write_lock(ledger: Location) -> Iterator[None]:
     """Make the folder, and wait for whoever else changes it, or takes a look through it."""
-    folder = beside(ledger)
+    storage = beside(ledger)
     with _THREADS:
-        with files.writing_to(folder):
-            folder.mkdir(mode=0o700, exist_ok=True)
-            if not (ignore := folder / ".gitignore").exists():
-                with files.replacing(ignore) as draft:
-                    draft.write_text("*\n")
-        with files.write_lock(folder):
+        if isinstance(folder := storage.location, Path):
+            with files.writing_to(folder):
+                folder.mkdir(mode=0o700, exist_ok=True)
+                if storage.size(".gitignore") is None:
+                    with storage.upload(".gitignore") as draft:
+                        draft.write_text("*\n")
+        with storage.lock():
             yield
 
 
-def write(path: Path, record: Any) -> None:
-    with files.writing_to(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with files.replacing(path) as draft:
-            draft.write_bytes(format.to_json({"format": 1, **asdict(record)}))
+def write(ledger: Location, name: str, record: Any) -> None:
+    storage = beside(ledger)
+    with files.writing_to((storage.location / name).parent), storage.upload(name) as draft:
+        draft.write_bytes(format.to_json({"format": 1, **asdict(record)}))
 
 
-def read(kind: type[_Record], path: Path) -> _Record | None:
+def read(kind: type[_Record], ledger: Location, name: str) -> _Record | None:
+    storage = beside(ledger)
     try:
-        return from_json(kind, path.read_bytes())
+        return from_json(kind, storage.read(name))
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
-        raise LedgerError(f"{path} is damaged.", "Bring it back from a backup.") from error
+        raise LedgerError(
+            f"{storage.location / name} is damaged.", "Bring it back from a backup."
+        ) from error

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from freshsplit._model.commit import File, History, Part
 from freshsplit._model.runner import Runner
+from freshsplit._model.urls import Location
 from freshsplit._store.storage import Storage, storage_at
 
 
@@ -16,7 +17,7 @@ class Snapshot(History):
     runner: Runner = field(default_factory=Runner)
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Location:
         return self.storage.location
 
     def path_of(self, file: File) -> Path:

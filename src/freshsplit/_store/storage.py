@@ -1,18 +1,22 @@
 """Where a ledger's files are kept. A name is a path inside the ledger, with `/` between its steps.
 
-A file may be a folder of parts. Every method may raise OSError.
+A file may be a folder of parts. Every method may raise OSError, or in a bucket LedgerError.
 """
 
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
+from freshsplit._model.urls import Location, Url
 from freshsplit._store.disk import Disk
 
 
 class Storage(Protocol):
-    location: Path
-    """What messages call it."""
+    @property
+    def location(self) -> Location: ...
+
+    def fresh(self, is_thorough: bool = False) -> "Storage":
+        """The files as they are now. One that `is_thorough` relies on no checkpoint."""
 
     def read(self, name: str) -> bytes: ...
 
@@ -31,12 +35,22 @@ class Storage(Protocol):
     def local_path(self, name: str) -> Path:
         """Where a query can read the file."""
 
-    def delete(self, name: str) -> None:
+    def delete(self, *names: str) -> None:
         """A file, or a folder with all that is in it, if it is there."""
 
-    def lock(self) -> AbstractContextManager[None]:
+    def lock(self, what: str = "") -> AbstractContextManager[None]:
         """Wait for other writers, where that is possible. If not, `create` still parts them."""
 
+    def note_purge(self, digest: str) -> None:
+        """That of the latest version that purged rows, if any. Copies of earlier values go."""
 
-def storage_at(location: Path) -> Storage:
+    def checkpoint(self) -> None:
+        """After a write, do what makes the next reading quick. It never fails."""
+
+
+def storage_at(location: Location) -> Storage:
+    if isinstance(location, Url):
+        from freshsplit._store.bucket.storage import Bucket
+
+        return Bucket(location)
     return Disk(location)

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from freshsplit._store import files, format
+from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import Storage
 from freshsplit.errors import LedgerError
@@ -43,4 +44,8 @@ def _read(storage: Storage, name: str) -> Tagged:
 def write_tag(snapshot: Snapshot, name: str) -> None:
     record = format.to_json({"version": snapshot.version, "digest": snapshot.digest})
     with files.writing_to(snapshot.folder / format.TAGS):
-        snapshot.storage.create(f"{format.TAGS}/{name}.json", record)
+        try:
+            snapshot.storage.create(f"{format.TAGS}/{name}.json", record)
+        except FileExistsError as error:
+            raise OvertakenError from error
+    snapshot.storage.checkpoint()

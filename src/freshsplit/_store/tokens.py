@@ -1,10 +1,13 @@
 """Tokens: a file each, named by the token's digest. The token itself is stored nowhere."""
 
 import hashlib
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from freshsplit._model.contest import Holder
-from freshsplit._store import server_folder
+from freshsplit._model.urls import Location
+from freshsplit._store import format, server_folder
+
+_FOLDER = "tokens"
 
 
 def digest_of(token: str) -> str:
@@ -12,22 +15,19 @@ def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def read_holder(ledger: Path, digest: str) -> Holder | None:
+def read_holder(ledger: Location, digest: str) -> Holder | None:
     """None also if the token has been revoked."""
-    holder = server_folder.read(Holder, _folder(ledger) / f"{digest}.json")
+    holder = server_folder.read(Holder, ledger, f"{_FOLDER}/{digest}.json")
     return holder if holder and not holder.revoked else None
 
 
-def read_holders(ledger: Path) -> dict[str, Holder]:
+def read_holders(ledger: Location) -> dict[str, Holder]:
     """By digest, the oldest first."""
-    found = ((p.stem, server_folder.read(Holder, p)) for p in _folder(ledger).glob("*.json"))
+    names = format.json_names(server_folder.beside(ledger), _FOLDER)
+    found = ((PurePosixPath(name).stem, server_folder.read(Holder, ledger, name)) for name in names)
     holders = [(digest, holder) for digest, holder in found if holder]
     return dict(sorted(holders, key=lambda pair: pair[1].issued))
 
 
-def write_holder(ledger: Path, digest: str, holder: Holder) -> None:
-    server_folder.write(_folder(ledger) / f"{digest}.json", holder)
-
-
-def _folder(ledger: Path) -> Path:
-    return server_folder.beside(ledger) / "tokens"
+def write_holder(ledger: Location, digest: str, holder: Holder) -> None:
+    server_folder.write(ledger, f"{_FOLDER}/{digest}.json", holder)

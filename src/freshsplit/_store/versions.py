@@ -31,6 +31,7 @@ def read_snapshot(storage: Storage, at: At = None, runner: Runner | None = None)
 
 def read_chain(storage: Storage, runner: Runner | None = None) -> Snapshot:
     """The latest version, whatever the state of the files that the versions name."""
+    storage = storage.fresh()
     # The receipts before the versions, since a writer makes those after.
     made, folder = set(receipts.names(storage)), storage.location
     commits: list[Commit] = []
@@ -51,6 +52,7 @@ def read_chain(storage: Storage, runner: Runner | None = None) -> Snapshot:
             "the last version's file was edited or is missing.",
             _VERIFY,
         )
+    storage.note_purge(next((str(digests[c.version]) for c in commits[::-1] if c.purged), ""))
     return Snapshot(tuple(commits), digests[-1], storage=storage, runner=runner or Runner())
 
 

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from freshsplit._ledger.ledger import Data
 from freshsplit._ledger.locations import PathLike
+from freshsplit._ledger.urls import takes_urls
 from freshsplit._model.findings import Advice
 from freshsplit._model.keywords import ColumnArguments, ReplayArguments
 from freshsplit._model.studies import Replay, Simulation
@@ -17,6 +18,7 @@ from freshsplit._store.pages import page_at
 QUICK = 5
 
 
+@takes_urls
 def simulate(
     *,
     repetitions: int = QUICK,
@@ -41,6 +43,7 @@ def simulate(
     return result
 
 
+@takes_urls
 def replay(
     data: Data,
     *,
@@ -77,6 +80,7 @@ def replay(
     return result
 
 
+@takes_urls
 def advise(
     data: Data,
     *,

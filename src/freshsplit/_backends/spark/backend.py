@@ -1,7 +1,7 @@
 """What the driver and the executors hand each other goes through Parquet files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from freshsplit._backends.spark.cluster import Cluster
 from freshsplit._backends.spark.output import ChunkRows, JoinedRows
 from freshsplit._inputs.sources import Source
 from freshsplit._keys.index import Index
+from freshsplit._model.urls import is_copy
 from freshsplit._sql import sql
 from freshsplit._values.output import Output
 
@@ -21,10 +22,12 @@ class SparkBackend:
     cluster: Cluster
 
     def load(self, source: Source) -> SourceTable:
+        if isinstance(source.content, Path) and is_copy(source.content):
+            source = replace(source, content=self.cluster.visible(source.content), spool=None)
         return loading.load(self.cluster, self.index.db, source)
 
     def chunks(self, path: Path) -> list[str]:
-        return [span.table for span in chunks.spans(path, numbered=False)]
+        return [span.table for span in chunks.spans(self.cluster.visible(path), numbered=False)]
 
     def scan(self, queries: Sequence[str]) -> str:
         folder = self.cluster.new_folder()

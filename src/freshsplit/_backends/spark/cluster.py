@@ -19,6 +19,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from freshsplit._backends.spark import folders, tasks
 from freshsplit._backends.spark.schemas import spark_schema
+from freshsplit._model.urls import is_copy
 from freshsplit._model.warnings import warn
 from freshsplit._sql.sql import Connection
 from freshsplit.errors import LedgerError, UsageError
@@ -34,6 +35,7 @@ class Cluster:
 
     def __init__(self, master: str | None, stack: ExitStack) -> None:
         self._master, self._stack = master, stack
+        self._copies: dict[Path, Path] = {}
 
     @cached_property
     def session(self) -> SparkSession:
@@ -61,6 +63,14 @@ class Cluster:
 
     def new_folder(self) -> Path:
         return folders.open_folder(self.scratch)
+
+    def visible(self, path: Path) -> Path:
+        """A copy of a bucket's file lies where only the driver sees it."""
+        if not is_copy(path):
+            return path
+        if path not in self._copies:
+            self._copies[path] = folders.copy_into(self.new_folder(), path)
+        return self._copies[path]
 
     def run(self, works: Sequence[_Work[_Result]]) -> list[_Result]:
         """A task for each."""

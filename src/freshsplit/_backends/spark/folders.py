@@ -30,3 +30,10 @@ def inbox(folder: Path) -> Iterator[Path]:
     finally:
         shutil.rmtree(inner)
         folder.chmod(mode)
+
+
+def copy_into(folder: Path, path: Path) -> Path:
+    copy = Path((shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name))
+    for each in [copy, *copy.rglob("*")]:
+        each.chmod(READABLE | PASSABLE * each.is_dir())
+    return copy

@@ -1,5 +1,6 @@
 """Rows on their way out, in DuckDB's types and order."""
 
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,7 @@ from freshsplit._backends.protocol import Backend
 from freshsplit._backends.spark import chunks, folders, tasks
 from freshsplit._backends.spark.cluster import Cluster
 from freshsplit._model.runner import SPARK
+from freshsplit._model.urls import is_copy
 from freshsplit._sql import sql
 from freshsplit._values.output import Output
 
@@ -41,7 +43,7 @@ class ChunkRows:
             how = folder, format, metadata, self.names or ()
             return self.cluster.run([_writer(query, *how) for query in self.queries])
 
-        return _write_parts(path, write)
+        return _write_parts(self.cluster, path, write)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class JoinedRows:
         def write(folder: Path) -> list[tasks.Written]:
             return self.cluster.on_partitions(rows, _writer(query, folder, format, metadata, names))
 
-        return _write_parts(path, write)
+        return _write_parts(self.cluster, path, write)
 
     def _sorted(self) -> tuple[DataFrame, list[str]]:
         """Also returns how to read each column back: Spark holds JSON as text."""
@@ -100,8 +102,12 @@ def _writer(
     )
 
 
-def _write_parts(path: Path, write: Callable[[Path], list[tasks.Written]]) -> int:
+def _write_parts(cluster: Cluster, path: Path, write: Callable[[Path], list[tasks.Written]]) -> int:
     """The parts are named by their order and digest."""
+    if is_copy(path):  # the executors do not see it
+        rows = _write_parts(cluster, shared := cluster.new_folder() / path.name, write)
+        shutil.move(shared, path)
+        return rows
     with folders.inbox(path) as folder:
         parts = write(folder)
         for number, part in enumerate([part for part in parts if part.rows] or parts[:1]):

@@ -1,9 +1,9 @@
 """The command that splits the same rows again, without some faults."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
+from os.path import normpath
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from freshsplit._model.keywords import Arguments
 from freshsplit._model.reading import file_arguments
 from freshsplit._model.settings import Settings
 from freshsplit._model.splits import parse_splits
+from freshsplit._model.urls import Url
 from freshsplit._model.words import quoted_list
 from freshsplit._operations.audit.profile import equal
 from freshsplit._operations.audit.subject import Fault, Subject
@@ -61,8 +62,12 @@ def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
 
     def write(faults: Sequence[Fault]) -> str:
         settings = trials()[0].cure(faults)
+        folder = snapshot.folder
         new, rows = (
-            vacant(f"{os.path.normpath(snapshot.folder)}-{end}") for end in ("new", "rows")
+            Url(f"{folder}-{end}")
+            if isinstance(folder, Url)
+            else vacant(f"{normpath(folder)}-{end}")
+            for end in ("new", "rows")
         )
         note = (
             "A command starts a new ledger from all the rows, and opens this one's sealed labels. "

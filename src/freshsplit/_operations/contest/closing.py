@@ -9,6 +9,7 @@ from freshsplit._model.contest import Closing
 from freshsplit._model.refusals import RefusedError
 from freshsplit._model.scores import Leaderboard
 from freshsplit._model.scoring import EXACT
+from freshsplit._model.urls import Location
 from freshsplit._model.warnings import collected_warnings
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.contest.tokens import holders
@@ -26,7 +27,7 @@ from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import InputError
 
 
-def close(folder: Path, force: bool, dry_run: bool) -> Closing:
+def close(folder: Location, force: bool, dry_run: bool) -> Closing:
     """Closing again gives the same ranking, and counts no look."""
     with server_folder.write_lock(folder):
         snapshot = read_snapshot(storage_at(folder))

@@ -1,7 +1,6 @@
 """Make a ledger ready to be served."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from freshsplit._keys.index import open_index
 from freshsplit._model.contest import Contest
@@ -10,6 +9,7 @@ from freshsplit._model.results import Change
 from freshsplit._model.scoring import PASS_FAIL, SCORE
 from freshsplit._model.settings import OPEN_ENDED
 from freshsplit._model.splits import RESERVE
+from freshsplit._model.urls import Location
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted
 from freshsplit._operations.contest.blinding import blind
@@ -25,7 +25,7 @@ from freshsplit.errors import LedgerError
 
 
 def open_contest(
-    folder: Path, split: str | None, strict: bool, refresh_on_look: bool, force: bool = False
+    folder: Location, split: str | None, strict: bool, refresh_on_look: bool, force: bool = False
 ) -> tuple[Contest, Change | None]:
     """The two switches are set in the ledger, so that its log tells the terms of every look."""
     with (storage := storage_at(folder)).lock():

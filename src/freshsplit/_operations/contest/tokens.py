@@ -3,16 +3,16 @@
 import secrets
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from freshsplit._model.contest import KEEPER, MODELLER, USUAL_QUOTA, Holder, check_name, parse_quota
+from freshsplit._model.urls import Location
 from freshsplit._model.words import fold, quoted, suggestion
 from freshsplit._store import server_folder
 from freshsplit._store.tokens import digest_of, read_holders, write_holder
 from freshsplit.errors import LedgerError, UsageError
 
 
-def issue(ledger: Path, name: str, keeper: bool, quota: str | None) -> tuple[str, Holder]:
+def issue(ledger: Location, name: str, keeper: bool, quota: str | None) -> tuple[str, Holder]:
     check_name(name)
     if keeper and quota is not None:
         raise UsageError("A keeper has no quota.", "Leave out --quota or --keeper.")
@@ -32,7 +32,7 @@ def issue(ledger: Path, name: str, keeper: bool, quota: str | None) -> tuple[str
     return token, holder
 
 
-def revoke(ledger: Path, name: str) -> Holder:
+def revoke(ledger: Location, name: str) -> Holder:
     with server_folder.write_lock(ledger):
         found = read_holders(ledger)
         for digest, holder in reversed(found.items()):
@@ -45,7 +45,7 @@ def revoke(ledger: Path, name: str) -> Holder:
     raise LedgerError(f"There is no token for {quoted(name)}.", cure)
 
 
-def holders(ledger: Path) -> list[Holder]:
+def holders(ledger: Location) -> list[Holder]:
     return list(read_holders(ledger).values())
 
 

@@ -65,7 +65,9 @@ def _rest(backend: Backend, part: Part, purge: Commit) -> tuple[str | None, Call
     """The digest of the rows that a purge leaves of a file, if any; and how to write them."""
     assert purge.ended_file
     snapshot, columns = backend.index.snapshot, digests.checked(part.columns, purge.local_columns)
-    erased = f"(FROM {sql.read_parquet([snapshot.path_of(purge.ended_file)])} WHERE erased)"
+    erased = backend.share(
+        f"FROM {sql.read_parquet([snapshot.path_of(purge.ended_file)])} WHERE erased"
+    )
     chunks = backend.chunks(snapshot.path_of(part.values.file))
     rest = [f"FROM {chunk} ANTI JOIN {erased} USING (id, edition)" for chunk in chunks]
     sums = backend.scan([digests.add_up(f"({rows})", columns) for rows in rest])

@@ -69,7 +69,7 @@ def remove(snapshot: Snapshot, request: RemoveRequest, dry_run: bool) -> Change:
                 commit = write_moves(draft, commit, placement)
                 made = draft.commit(purge.with_replacements(draft, backend, commit, parts))
             if request.purge:
-                values.sweep(read_chain(snapshot.storage))
+                values.sweep(made := read_chain(snapshot.storage))
     if not dry_run:
         update_cache(made)
     return as_change(commit, snapshot.commits, dry_run)

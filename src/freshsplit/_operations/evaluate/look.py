@@ -15,8 +15,10 @@ from freshsplit._model.warnings import warn
 from freshsplit._model.words import quoted, suggestion
 from freshsplit._operations.edit.refresh import refresh
 from freshsplit._operations.evaluate.freshness import Entries, freshness
+from freshsplit._rules.look_debt import look_debt
 from freshsplit._rules.sizes import rows_to_replace
 from freshsplit._store.looks import read_looks, write_looks
+from freshsplit._store.races import retrying
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.versions import read_snapshot
 from freshsplit.errors import LedgerError, UsageError
@@ -84,9 +86,17 @@ def pay(snapshot: Snapshot, splits: Sequence[str]) -> Change | None:
     """The look is on record already, so a refresh that cannot be made leaves it owed."""
     if snapshot.later or not any(map(snapshot.head.settings.pays_at_once, splits)):
         return None
+
+    def pay_latest() -> Change | None:
+        latest = read_snapshot(snapshot.storage, None, snapshot.runner)
+        is_paid = latest.version > snapshot.version and not any(
+            look_debt(latest.commits, read_looks(latest)).owed.values()
+        )
+        return None if is_paid else refresh(latest, None, dry_run=False)
+
     try:
         with snapshot.storage.lock():
-            return refresh(snapshot, None, dry_run=False)
+            return retrying(pay_latest)
     except LedgerError as error:
         warn("The look was counted, but its rows are still owed.", private=str(error))
         return None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from freshsplit._inputs.frames import in_memory
 from freshsplit._inputs.sources import Hints, resolve_sources
@@ -17,14 +18,14 @@ from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.evaluate import details, estimates, look, published
 from freshsplit._operations.evaluate.evaluation import Evaluation, evaluate
-from freshsplit._operations.evaluate.freshness import freshness, refuse_stale, staleness
+from freshsplit._operations.evaluate.freshness import Entries, freshness, refuse_stale, staleness
 from freshsplit._operations.evaluate.marks import has_met
 from freshsplit._operations.evaluate.request import ScoreRequest
 from freshsplit._operations.evaluate.reuse import past_of
 from freshsplit._scoring.feedback import reported
 from freshsplit._scoring.results import Results
 from freshsplit._store.calls import clear_calls
-from freshsplit._store.looks import read_looks, write_looks
+from freshsplit._store.looks import read_looks, take_looks
 from freshsplit._store.results import write_results
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.versions import read_snapshot
@@ -64,15 +65,43 @@ def attempt(snapshot: Snapshot, given: Mapping[str, object], request: ScoreReque
     return Attempt(snapshot, request, looks, models, exposed)
 
 
+class _Decision(NamedTuple):
+    earlier: list[Look]
+    scores: list[Score]
+    taken: list[Look]
+    """The looks that count."""
+    seen: list[str]
+    looks: list[Look]
+    """All that are to be written."""
+
+
 def record(attempt: Attempt) -> list[Score]:
-    """Nothing is told until its look is on record."""
-    snapshot, request, looks = attempt.snapshot, attempt.request, attempt.looks
-    split, models = request.split, attempt.models
+    """Nothing is told until its look is on record. Others may have come while the models ran."""
+    snapshot, split, models = attempt.snapshot, attempt.request.split, attempt.models
     entries = models[0].entries if models[0].snapshot is snapshot else look.count_entries(snapshot)
+    if attempt.request.dry_run:
+        return _decide(attempt, entries).scores
+    looks, scores, taken, seen, _ = take_looks(
+        snapshot, lambda looks: _decide(replace(attempt, looks=looks), entries)
+    )
     before = freshness(snapshot, entries, looks, split)
+    _keep_results(snapshot, models, [*looks, *taken])
+    if taken and look.pay(snapshot, [split]):
+        after = look.current(snapshot, split)
+    else:
+        after = freshness(snapshot, entries, looks + taken, split)
+    _warn(scores[0], before, is_told=split in seen)
+    scores = [replace(one, looks_left=after.looks_left) for one in scores]
+    return [
+        details.with_retired(one, its, snapshot) for one, its in zip(scores, models, strict=True)
+    ]
+
+
+def _decide(attempt: Attempt, entries: Entries) -> _Decision:
+    snapshot, request, looks = attempt.snapshot, attempt.request, attempt.looks
     stored = {each.fingerprint: each for each in looks}
     scores, taken, to_write = list[Score](), list[Look](), list[Look]()
-    for model in models:
+    for model in attempt.models:
         if its := stored.get(model.fingerprint):
             found = _repeated(its, model, request)
         else:
@@ -91,22 +120,9 @@ def record(attempt: Attempt) -> list[Score]:
             to_write.append(replace(its, trials=trials, slices=slices, again=again))
         scores.append(estimates.with_estimates(found, model, [*looks, *to_write]))
     seen = _seen_elsewhere(attempt)
-    if request.dry_run:
-        return scores
-
-    others = [name for name in seen if name != split]
+    others = [name for name in seen if name != request.split]
     to_write += [look.new_look(snapshot, entries, "unseal", name, times=0) for name in others]
-    write_looks(snapshot, to_write)
-    _keep_results(snapshot, models, [*looks, *taken])
-    if taken and look.pay(snapshot, [split]):
-        after = look.current(snapshot, split)
-    else:
-        after = freshness(snapshot, entries, looks + taken, split)
-    _warn(scores[0], before, is_told=split in seen)
-    scores = [replace(one, looks_left=after.looks_left) for one in scores]
-    return [
-        details.with_retired(one, its, snapshot) for one, its in zip(scores, models, strict=True)
-    ]
+    return _Decision(looks, scores, taken, seen, to_write)
 
 
 def _is_superseded(repeated: Look, looks: Sequence[Look]) -> bool:

@@ -8,6 +8,7 @@ from freshsplit._model.results import Change
 from freshsplit._operations.ingest.intake import take_in
 from freshsplit._operations.ingest.request import first_batch
 from freshsplit._store.draft import check_vacant
+from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
 
 
@@ -16,4 +17,8 @@ def init(
 ) -> Change:
     check_vacant(snapshot.storage)
     sources, request = first_batch(data, given)
-    return take_in(snapshot, sources, replace(request, name=name), dry_run)
+    try:
+        return take_in(snapshot, sources, replace(request, name=name), dry_run)
+    except OvertakenError:
+        check_vacant(snapshot.storage.fresh(is_thorough=True))
+        raise

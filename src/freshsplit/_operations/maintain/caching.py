@@ -11,7 +11,9 @@ from freshsplit._model import progress
 from freshsplit._model.commit import Commit
 from freshsplit._store import cache
 from freshsplit._store.cache import Cache
+from freshsplit._store.format import version_name
 from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.versions import read_chain
 from freshsplit._values import drift
 from freshsplit.errors import LedgerError
 
@@ -23,10 +25,21 @@ _LARGE_SEGMENT = 1_000_000
 
 def update_cache(snapshot: Snapshot) -> None:
     """The change has landed, so a failure here is no failure of the command."""
-    if not (snapshot.runner.caches and snapshot.parts and snapshot.has_values):
-        return
+    with suppress(OSError, LedgerError):
+        if snapshot.runner.caches and snapshot.parts and snapshot.has_values:
+            _count(snapshot)
+    snapshot.storage.checkpoint()
+    with suppress(OSError, LedgerError):
+        # Where writers cannot wait their turn, a purge may have swept before these were written.
+        snapshot.storage.read(version_name(snapshot.version + 1))
+        latest = read_chain(snapshot.storage)
+        if any(commit.purged for commit in latest.commits[snapshot.version :]):
+            cache.clear(latest.storage)
+
+
+def _count(snapshot: Snapshot) -> None:
     progress.report("Counting", 0.9)
-    with suppress(OSError, LedgerError), open_index(snapshot, uses_cache=True) as index:
+    with open_index(snapshot, uses_cache=True) as index:
         files = sum(bool(commit.moves_file) for commit in snapshot.commits[index.cache.version :])
         if files and (snapshot.rows >= FEW_ROWS or files > _FEW_FILES):
             index = _extended(index)
@@ -50,7 +63,7 @@ def _to_merge(old: Cache, commits: Sequence[Commit]) -> list[str]:
     lines = sum(commit.corrected + sum(move.rows for move in commit.moves) for commit in commits)
     merged = []
     for name in reversed(list(old.segments)):
-        if (held := old.segments[name]) > 2 * lines or held >= _LARGE_SEGMENT:
+        if (held := old.segments[name]) > max(2 * lines, FEW_ROWS) or held >= _LARGE_SEGMENT:
             break
         lines += held
         merged.append(name)

@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from freshsplit._keys.index import open_index
 from freshsplit._model.commit import Commit
 from freshsplit._model.results import Change
 from freshsplit._model.runner import Runner
 from freshsplit._model.splits import ASIDE, RESERVE
+from freshsplit._model.urls import Location
 from freshsplit._model.warnings import warn
 from freshsplit._model.words import counted, listed
 from freshsplit._operations.changes import as_change, blank_commit, planned, write_moves
@@ -29,6 +29,7 @@ _GUTTED = 0.1
 
 def repair(storage: Storage, runner: Runner, dry_run: bool) -> Change | None:
     """None where no row has to move, and there is no fork to take account of."""
+    storage = storage.fresh(is_thorough=True)
     try:
         snapshot, others, is_broken = read_chain(storage), [], False
     except BrokenChainError:
@@ -117,7 +118,7 @@ def why_not_mendable(snapshot: Snapshot, others: Sequence[Snapshot]) -> tuple[st
     return None
 
 
-def _to_repeat(commit: Commit, folder: Path) -> str | None:
+def _to_repeat(commit: Commit, folder: Location) -> str | None:
     """A refresh need not be: its rows have moved down here too."""
     if commit.operation == "add":
         flag = " --sync" if commit.removed else " --update" * bool(commit.corrected)

@@ -24,6 +24,7 @@ _TOO_MANY = f"Moving them down would leave too few. {SPLIT_AFRESH}"
 
 
 def verify(storage: Storage, runner: Runner) -> Verification:
+    storage = storage.fresh(is_thorough=True)
     try:
         snapshot = read_chain(storage, runner)
     except BrokenChainError as error:

@@ -1,0 +1,1 @@
+"""Ledgers, batches and exports in S3, Google Cloud Storage and Azure Blob Storage."""

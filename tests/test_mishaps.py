@@ -144,7 +144,7 @@ main()
             process.kill()
 
 
-def test_case_64_a_file_system_without_hard_links_is_named(monkeypatch):
+def test_case_64_a_file_system_without_hard_links_works_if_it_has_locks(monkeypatch):
     def refuse(*_):
         raise OSError(errno.EPERM, os.strerror(errno.EPERM))
 

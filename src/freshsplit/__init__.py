@@ -6,6 +6,7 @@ from freshsplit._ledger.ledger import Ledger
 from freshsplit._model.evidence import Report
 from freshsplit._model.findings import Advice, Audit
 from freshsplit._model.results import (
+    Assignments,
     Change,
     Diff,
     Export,
@@ -31,6 +32,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Advice",
+    "Assignments",
     "Audit",
     "Change",
     "Comparison",

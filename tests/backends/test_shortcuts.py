@@ -97,9 +97,13 @@ def test_the_short_ways_to_a_form_give_the_form_of_the_text(lines):
     cells = map(pa.array, zip(*lines, strict=True), types.values())
     with connection.connect() as db:
         db.register("given", pa.table([*cells], names=["c0", "c1", "c2", "c3"]))
-        for folded, way in ((False, "value_form({})"), (True, "folded_form(value_form({}))")):
+        for step, way in (
+            ("value_form", "value_form({})"),
+            (forms.FOLDED, "folded_form(value_form({}))"),
+            (forms.ROUNDED, "rounded_form({})"),
+        ):
             long = f"to_json([{', '.join(way.format(forms.as_text(c)) for c in columns)}])::VARCHAR"
-            quick = f"to_json({forms.list_of_forms(columns, folded)})::VARCHAR"
+            quick = f"to_json({forms.list_of_forms(columns, step)})::VARCHAR"
             found = db.sql(f"SELECT {quick}, {long} FROM given")
             for short, expected in found.fetchall():
                 assert short == expected

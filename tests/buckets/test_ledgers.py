@@ -283,7 +283,7 @@ def test_spark_gives_the_same_from_and_to_a_bucket(bucket, spark):
     bucket.go_cold()
     ledger.remove(7, purge=True)
     ledger.export(f"{bucket.url}/out")
-    assert places(ledger) == places(here)
+    assert places(freshsplit.open(ledger.path)) == places(here)
     assert pd.read_parquet(bucket.download("out", "out") / "train.parquet").equals(
         here.read("train")
     )

@@ -27,6 +27,8 @@ class Backend(Protocol):
     def index(self) -> Index:
         """The ledger, and the database on this machine."""
 
+    def with_index(self, index: Index) -> "Backend": ...
+
     def load(self, source: Source) -> SourceTable: ...
 
     def chunks(self, path: Path) -> list[str]:

@@ -29,24 +29,31 @@ class Matching(NamedTuple):
     """Rows that wait for a label are taken, with one or without."""
 
 
-class _Identified(NamedTuple):
+class Identified(NamedTuple):
     chunks: list[Chunk]
     ids: str
     """The `line` and `id` of the rows that are still in."""
     skipped: tuple[TempTable, ...] = ()
     """The lines of the others."""
 
-    def without(self, lines: TempTable) -> "_Identified":
+    def without(self, lines: TempTable) -> "Identified":
         if not lines.rows:
             return self
         ids = f"(FROM {self.ids} ANTI JOIN {lines} USING (line))"
         return self._replace(ids=ids, skipped=(*self.skipped, lines))
 
+    def known_to(self, index: Index) -> TempTable:
+        """The `line`, `id`, `batch`, `edition` and `turn` of those that the ledger holds."""
+        query = f"""
+            SELECT given.line, id, batch, edition, stored.line AS turn
+            FROM {self.ids} AS given JOIN {index.with_ids(self.ids)} AS stored USING (id)"""
+        return sql.keep(index.db, "known", query)
+
 
 def admit(loaded: Loaded, layout: Layout, matching: Matching) -> Admitted:
     """Keep the rows that the ledger does not know, and those that correct known ones."""
     index = loaded.backend.index
-    db, rows = index.db, _identify(loaded, layout, matching)
+    db, rows = index.db, identify(loaded, layout, matching)
     arrival = Arrival(repeated=sum(lines.rows for lines in rows.skipped))
     if not index.snapshot.commits:
         return _admitted(loaded, layout, rows, arrival)
@@ -54,10 +61,7 @@ def admit(loaded: Loaded, layout: Layout, matching: Matching) -> Admitted:
         query = f"SELECT line FROM {rows.ids} SEMI JOIN {index.purged} USING (id)"
         rows = rows.without(purged := sql.keep(db, "purged", query))
         arrival = replace(arrival, purged=purged.rows)
-    query = f"""
-        SELECT given.line, id, batch, edition, stored.line AS turn
-        FROM {rows.ids} AS given JOIN {index.with_ids(rows.ids)} AS stored USING (id)"""
-    known, corrected = sql.keep(db, "known", query), None
+    known, corrected = rows.known_to(index), None
     if layout.by_row_id:
         faults.refuse_unknown_row_ids(loaded, f"FROM {rows.ids} ANTI JOIN {known} USING (id)")
     if not known.rows:
@@ -97,7 +101,7 @@ def readmit(loaded: Loaded, layout: Layout, append: bool, keeps_labels: bool) ->
     In format 1, a correction with an empty label erased the stored one, and one with only
     ids and labels wrote its own spelling of the ids.
     """
-    index, rows = loaded.backend.index, _identify(loaded, layout, Matching(append))
+    index, rows = loaded.backend.index, identify(loaded, layout, Matching(append))
     db, snapshot = index.db, index.snapshot
     latest = Index(db, snapshot.latest)
     is_next = f"edition = {snapshot.version + 1}"
@@ -118,13 +122,13 @@ def readmit(loaded: Loaded, layout: Layout, append: bool, keeps_labels: bool) ->
     return _admitted(loaded, layout, rows, Arrival(), corrected, blank, keeps_labels)
 
 
-def _identify(loaded: Loaded, layout: Layout, matching: Matching) -> _Identified:
+def identify(loaded: Loaded, layout: Layout, matching: Matching) -> Identified:
     backend, chunks = loaded.backend, loaded.chunks(layout)
     if not (layout.id or layout.by_row_id):
         ids = generate_ids(loaded, layout, matching.append, matching.twins)
         shared = backend.share(f"FROM {ids}")
         named = [replace(chunk, named=chunk.joined("", shared).rows) for chunk in chunks]
-        return _Identified(named, ids)
+        return Identified(named, ids)
     cast = "::VARCHAR" if len(loaded.sources) > 1 else ""
     chunks = [
         replace(c, named=f"(SELECT *, ({given_id(c.columns, layout)}){cast} AS id FROM {c.rows})")
@@ -134,7 +138,7 @@ def _identify(loaded: Loaded, layout: Layout, matching: Matching) -> _Identified
         loaded.scan(chunks, lambda c: f"SELECT line, id FROM {c.named}"),
         sum(loaded.sizes),
     )
-    rows = _Identified(chunks, f"(SELECT line, id::VARCHAR AS id FROM {given})")
+    rows = Identified(chunks, f"(SELECT line, id::VARCHAR AS id FROM {given})")
     keys = f"SELECT if(id IS NULL, NULL, {quick_key('id')}) FROM {given}"
     alike = find_repeats(backend.index.db, keys, total)
     if alike.rows < total:
@@ -152,7 +156,7 @@ def _identify(loaded: Loaded, layout: Layout, matching: Matching) -> _Identified
 def _admitted(
     loaded: Loaded,
     layout: Layout,
-    rows: _Identified,
+    rows: Identified,
     arrival: Arrival,
     corrected: TempTable | None = None,
     blank: TempTable | None = None,

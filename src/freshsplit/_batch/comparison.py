@@ -1,7 +1,9 @@
 """Tell whether rows with one id have the same values."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from freshsplit._batch.checksums import with_omitted
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import Column
@@ -12,6 +14,8 @@ from freshsplit._sql.sql import TempTable
 
 MANY = 1_000_000
 """Known rows. So many are first compared by a digest, which spares most of them being fetched."""
+_NO_DIFFERENCES = """
+    SELECT '' AS id, 0 AS col, '' AS was, true AS had, '' AS now, true AS has WHERE false"""
 
 
 def within(
@@ -38,6 +42,16 @@ def with_stored(
     loaded: Loaded, layout: Layout, chunks: Sequence[Chunk], known: TempTable, update: bool
 ) -> TempTable:
     """The differences of the `known` rows from what the ledger holds of them."""
+    if not layout.omitted:
+        return _in_stored_columns(loaded, layout, chunks, known, update)
+    narrow = [replace(chunk, columns=layout.stored(chunk.columns)) for chunk in chunks]
+    found = _in_stored_columns(loaded, layout, narrow, known, update)
+    return with_omitted(loaded, layout, chunks, known, found)
+
+
+def _in_stored_columns(
+    loaded: Loaded, layout: Layout, chunks: Sequence[Chunk], known: TempTable, update: bool
+) -> TempTable:
     index, ignored = loaded.backend.index, layout.ignored(update)
     if known.rows > MANY:
         known = _with_other_texts(loaded, chunks, known, ignored)
@@ -51,7 +65,7 @@ def with_stored(
         for group in index.values_ever(parts)
     )
     if not stored:
-        return sql.keep(index.db, "differences", "SELECT '' AS id WHERE false")
+        return sql.keep(index.db, "differences", _NO_DIFFERENCES)
     pairs = f"""
         SELECT id, stored.cells AS was, stored.has AS had, given.cells AS now, given.has
         FROM {known} JOIN {_given(loaded, layout, chunks, known)} AS given USING (line)

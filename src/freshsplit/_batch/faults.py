@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from freshsplit._batch.checksums import SOME_COLUMN
 from freshsplit._batch.loaded import Loaded
 from freshsplit._inputs.columns import Layout
 from freshsplit._model.commit import PICK_ID
@@ -87,5 +88,7 @@ def _clashes(loaded: Loaded, layout: Layout, differences: str, sentence: str) ->
         SELECT count(DISTINCT id) OVER (), id, col, was, now FROM {differences} WHERE had
         ORDER BY ALL LIMIT 1"""
     for ids, id, column, was, now in loaded.backend.index.db.execute(query).fetchall():
+        if column == SOME_COLUMN:
+            return ids, f"id {id}, in a column that the ledger does not keep"
         return ids, f"id {id}: {sentence.format(layout.names[column], quoted(was), quoted(now))}"
     return 0, ""

@@ -8,7 +8,7 @@ from freshsplit._model.commit import Column
 from freshsplit._model.settings import PATH, PIXELS, Settings
 from freshsplit._rules.profile.sampled import BLANKS
 from freshsplit._sql import labels, sql
-from freshsplit._sql.forms import as_text, group_key, id_form, list_of_forms
+from freshsplit._sql.forms import FOLDED, as_text, group_key, id_form, list_of_forms
 from freshsplit._values.tally import TimeParser, as_time
 
 
@@ -38,7 +38,7 @@ class Row:
 
     def with_forms(self, rows: str, source: int) -> str:
         """A table of these rows with the `forms` of their content, which `content` reads."""
-        forms = list_of_forms(self.content_columns, folded=True)
+        forms = list_of_forms(self.content_columns, FOLDED)
         if self._settings.by_file or self._settings.chats:
             folder = self._layout.folders[source]
             forms = f"[{', '.join(self._form(name, folder) for name in self._content_names)}]"

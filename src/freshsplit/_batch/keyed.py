@@ -14,13 +14,13 @@ from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.key_forms import Row
 from freshsplit._batch.loaded import Chunk, Loaded
 from freshsplit._batch.pieces import Piece
-from freshsplit._keys.index import SchemaGroup
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._keys.picks import not_sampled
 from freshsplit._keys.table import KeyTable
 from freshsplit._model.plan import Flags, Ints, ValueCount
 from freshsplit._model.settings import Settings
 from freshsplit._sql import sql
-from freshsplit._sql.forms import all_texts, as_texts
+from freshsplit._sql.forms import all_texts, as_texts, checksum
 from freshsplit._sql.repeats import Repeats
 from freshsplit._sql.sql import Found, TempTable
 from freshsplit._store.signatures import Signatures
@@ -38,6 +38,7 @@ class Keyed:
     table: KeyTable
     strata: TempTable
     """The `stratum` of each way to spell the balanced columns, as s0, s1 and so on."""
+    salt: str
     contents: Repeats | None = None
     has_pictures: bool = False
     signatures: Signatures | None = None
@@ -113,14 +114,16 @@ class Keyed:
 
     def write_values(self, piece: Piece, path: Path) -> None:
         queries = [f"FROM {self._values(chunk)}" for chunk in piece.chunks]
-        _Checked(self.batch.loaded, self.batch.loaded.backend.rows(queries)).write(path, "parquet")
+        rows = _Checked(self.batch.loaded, self.batch.loaded.backend.rows(queries))
+        rows.write(path, values_format(self.settings))
 
-    def digest(self, piece: Piece, unchecked: Sequence[int]) -> str:
-        """Of what `write_values` stores, without the `unchecked` columns."""
-        columns = digests.checked(piece.columns, unchecked)
-        sums = self.batch.loaded.scan(
-            piece.chunks, lambda c: digests.add_up(self._values(c), columns)
-        )
+    def digest(self, piece: Piece, unchecked: Sequence[int], written: Path | None = None) -> str:
+        """Of what `write_values` stores or has `written`, without the `unchecked` columns."""
+        backend, layout = self.batch.loaded.backend, self.batch.layout
+        columns = digests.checked(layout.stored(piece.columns), unchecked)
+        tables = backend.chunks(written) if written else map(self._values, piece.chunks)
+        has_checksum = bool(piece.omitted(layout))
+        sums = backend.scan([digests.add_up(rows, columns, has_checksum) for rows in tables])
         return str(digests.of_sums(self.batch.index.db, sums, columns))
 
     def rows(self, chosen: Flags, typed: bool = True) -> Rows:
@@ -149,12 +152,17 @@ class Keyed:
         if self.batch.corrected:
             batch, line = f"coalesce(batch, {version})", "coalesce(turn, line)"
         same = (f"s{at} IS NOT DISTINCT FROM {text}" for at, text in enumerate(row.balanced()))
+        draw = f"draw('{self.settings.seed}', id::VARCHAR) AS draw," * (self.settings.keep is None)
+        cells = [f"c{column.index}" for column in self.batch.layout.stored(chunk.columns)]
+        if chunk.carried:
+            cells.append("checksum")
+        elif summed := self.batch.layout.summed(chunk.columns):
+            cells.append(f"{checksum(summed, self.salt)} AS checksum")
         return f"""(
-            SELECT id::VARCHAR AS id, {batch} AS batch, {version} AS edition, stratum,
-                draw('{self.settings.seed}', id::VARCHAR) AS draw,
+            SELECT id::VARCHAR AS id, {batch} AS batch, {version} AS edition, stratum, {draw}
                 {row.time(self.parser) if self.parser else "NULL::DOUBLE"} AS time,
                 {"pictures" if self.has_pictures else "NULL::UBIGINT[]"} AS pictures,
-                {line} AS line, {", ".join(f"c{column.index}" for column in chunk.columns)}
+                {line} AS line, {", ".join(cells)}
             FROM {chunk.named} JOIN {strata} ON {" AND ".join(same) or "true"})"""
 
     @cached_property
@@ -168,6 +176,10 @@ class Keyed:
 
     def _row(self, chunk: Chunk) -> Row:
         return Row(chunk.columns, self.batch.layout, self.settings)
+
+
+def values_format(settings: Settings) -> str:
+    return "parquet" if settings.keep is None else sql.NARROW
 
 
 class _Checked(NamedTuple):

@@ -27,6 +27,8 @@ class Chunk:
     """None where the source is one chunk."""
     named: str = ""
     """The same with each one's `id`, once they have ids."""
+    carried: tuple[Column, ...] = ()
+    """What its rows had and now come without. They bring their `checksum` and `old_content`."""
 
     def part_of(self, shared: str) -> str:
         """Its own lines of a table."""

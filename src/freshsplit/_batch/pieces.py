@@ -20,6 +20,9 @@ class Piece(NamedTuple):
     columns: tuple[Column, ...]
     chunks: Sequence[Chunk]
 
+    def omitted(self, layout: Layout) -> tuple[Column, ...]:
+        return self.chunks[0].carried or layout.summed(self.columns)
+
 
 def cut(
     loaded: Loaded,
@@ -60,13 +63,20 @@ def _widened(loaded: Loaded, own: Sequence[Chunk], left: int, corrected: str | N
     source, given = own[0].source, own[0].columns
     for group in backend.index.values() if corrected else ():
         further = sorted(group.columns.keys() - {column.index for column in given})
+        cells, rows = [f"c{at}" for at in further], f"{corrected} AS corrected"
+        is_given = {each.index for each in group.omitted} <= {each.index for each in given}
+        if carried := () if is_given else group.omitted:
+            cells.append("checksum")
+            if backend.index.settings.ties_duplicates:
+                keys = f"SELECT id, content FROM {backend.index.with_ids(str(corrected))}"
+                rows += f" JOIN ({keys}) AS keys USING (id)"
+                cells.append("content AS old_content")
         query = f"""
-            SELECT corrected.line, {", ".join(f"c{at}" for at in further)}
-            FROM {corrected} AS corrected JOIN {group.table} USING (id)"""
-        if further and (old := sql.keep(backend.index.db, "old", query)).rows:
+            SELECT corrected.line, {", ".join(cells)} FROM {rows} JOIN {group.table} USING (id)"""
+        if cells and (old := sql.keep(backend.index.db, "old", query)).rows:
             shared = backend.share(f"FROM {old}")
             columns = given + tuple(group.columns[at] for at in further)
-            wider = [replace(chunk.joined("", shared), columns=columns) for chunk in own]
+            wider = [replace(c.joined("", shared), columns=columns, carried=carried) for c in own]
             pieces.append(Piece(source, columns, wider))
             rest, left = [chunk.joined("ANTI", shared) for chunk in rest], left - old.rows
     return [*pieces, Piece(source, given, rest)] if left else pieces

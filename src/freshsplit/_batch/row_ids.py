@@ -119,7 +119,7 @@ def _known(index: Index, layout: Layout) -> str:
     if not snapshot.commits:
         return "SELECT '' AS id, 0 AS batch, 0 AS line, '' AS class, '' AS digest WHERE false"
     selects = [f"SELECT id, batch, line, class, {as_named} AS digest FROM {index.arrivals}"]
-    if any(commit.corrected for commit in snapshot.commits):
+    if any(commit.corrected for commit in snapshot.commits) and not layout.omitted:
         selects += [
             f"""SELECT id, batch, line, {labels.class_of(group.columns.values(), layout.labels)},
                 {_digest(group.columns.values(), layout)} AS digest

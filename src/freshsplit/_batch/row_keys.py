@@ -33,14 +33,17 @@ def with_keys(
         for at, name in enumerate(settings.group):
             typed = _typed([row.column(name)]) if is_quick else None
             cells[f"g{at}"] = _quick(typed) if typed else row.group(name, salt or "")
-        if has_content:
+        is_carried = any(each.index in layout.content for each in chunk.carried)
+        if has_content and is_carried:
+            cells["content"] = "old_content"
+        elif has_content:
             cells["content"] = _quick(telling) if telling else row.content(salt or "")
         if parser:
             cells["time"] = row.time(parser)
         cells |= {f"s{at}": text for at, text in enumerate(row.balanced())}
         rows = (
             row.with_forms(chunk.named, chunk.source)
-            if has_content and not telling
+            if has_content and not (telling or is_carried)
             else chunk.named
         )
         return f"SELECT line, id, {sql.named(cells)} FROM {rows}"
@@ -63,7 +66,7 @@ def with_keys(
     table = KeyTable(
         rows, keys.rows, None, batch.corrected, batch.known, batch.unlabelled(settings)
     )
-    keyed = Keyed(batch, settings, parser, table, strata)
+    keyed = Keyed(batch, settings, parser, table, strata, salt or "")
     if not has_content:
         return keyed
     contents = find_repeats(db, f"SELECT content FROM {keys}", keys.rows)

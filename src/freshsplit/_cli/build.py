@@ -108,6 +108,7 @@ def pick(
             help="csv, tsv, xlsx, json, jsonl or parquet. By default CSV is printed.",
         ),
     ] = None,
+    source: options.Source = None,
     ledger: options.Folder = None,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
@@ -116,7 +117,13 @@ def pick(
     """Choose the unlabelled rows to label next."""
     running, files = part_running(given)
     result = freshsplit.open(ledger, **running).pick(
-        rows, predictions=predictions, margin=margin, out=out, dry_run=dry_run, **files
+        rows,
+        predictions=predictions,
+        margin=margin,
+        out=out,
+        source=source,
+        dry_run=dry_run,
+        **files,
     )
     show(result, as_json, changes.picks, beside=result.csv)
 

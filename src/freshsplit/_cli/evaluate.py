@@ -64,6 +64,7 @@ def score(
         str | None,
         typer.Option(metavar="VERSION", help="What it was trained on; also scores later batches."),
     ] = None,
+    source: options.Source = None,
     ledger: options.Served = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
@@ -84,6 +85,7 @@ def score(
         by=by,
         at=at,
         trained_at=trained_at,
+        source=source,
         dry_run=dry_run,
         **files,
     )
@@ -119,6 +121,7 @@ def compare(
     margin: Annotated[
         str | None, typer.Option(metavar="LOSS", help="What no-worse may lose, such as 2%.")
     ] = None,
+    source: options.Source = None,
     ledger: options.Folder = None,
     dry_run: DryRun = False,
     as_json: options.Json = False,
@@ -130,6 +133,7 @@ def compare(
         first,
         second,
         names=names,
+        source=source,
         require=require,
         margin=margin,
         split=split,

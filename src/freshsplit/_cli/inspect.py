@@ -55,15 +55,16 @@ def audit(
     hits: Annotated[
         Path | None, typer.Option(metavar="FILE", help="List every affected row, as CSV or .xlsx.")
     ] = None,
+    source: options.Source = None,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
     **columns: Any,
 ) -> None:
     """Look for leaks and other faults in any split, or against a corpus. A leak exits with 1."""
-    if (at or ledger or repair) if files else split_column:
+    if (at or ledger or repair or source) if files else split_column:
         raise UsageError(
-            "--at, --ledger and --repair are for a ledger, and --split-column is for files.",
+            "--at, --ledger, --repair and --source are for a ledger, and --split-column for files.",
             "Audit one or the other.",
         )
     columns |= {"margin": margin, "report": report, "hits": hits, "clean_out": clean_out}
@@ -73,7 +74,7 @@ def audit(
         )
     else:
         result = freshsplit.open(ledger).audit(
-            against=against or None, repair=repair, at=at, **columns
+            against=against or None, repair=repair, at=at, source=source, **columns
         )
     show(result, as_json, findings.audit)
     if result.leaks and not result.repair:
@@ -85,12 +86,14 @@ def report(
     no_audit: Annotated[
         bool, typer.Option("--no-audit", help="Be quicker, quote no row, and find no leak.")
     ] = False,
+    source: options.Source = None,
     at: options.At = None,
     ledger: options.Folder = None,
     as_json: options.Json = False,
 ) -> None:
     """Write one page with a verdict on a version, and its evidence."""
-    show(freshsplit.open(ledger).report(out, at=at, audit=not no_audit), as_json, findings.report)
+    result = freshsplit.open(ledger).report(out, at=at, audit=not no_audit, source=source)
+    show(result, as_json, findings.report)
 
 
 @takes(ColumnArguments)

@@ -50,3 +50,7 @@ Format = Annotated[
 Page = Annotated[
     Path | None, typer.Option("--report", metavar="FILE", help="Also write an HTML page.")
 ]
+Source = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="For a ledger of keys: your table, with the other columns."),
+]

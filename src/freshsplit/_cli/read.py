@@ -52,10 +52,24 @@ def why(
 
 
 def assignments(
-    at: options.At = None, ledger: options.Folder = None, as_json: options.Json = False
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="Only what has changed since, removals too."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Parquet or CSV, with ids in their own type."),
+    ] = None,
+    at: options.At = None,
+    ledger: options.Folder = None,
+    as_json: options.Json = False,
 ) -> None:
     """Print every row's id, split and batch, and why it is aside, as CSV."""
-    frame = freshsplit.open(ledger).assignments(at=at)
+    opened = freshsplit.open(ledger)
+    if out:
+        show(opened.assignments(at=at, since=since, out=out), as_json, changes.assignments)
+        return
+    frame = opened.assignments(at=at, since=since)
     if as_json:
         print(frame.to_json(orient="records"))
     else:
@@ -76,6 +90,7 @@ def export(
     unsplit: Annotated[
         bool, typer.Option("--unsplit", help="All rows together, to start a new ledger from.")
     ] = False,
+    source: options.Source = None,
     at: options.At = None,
     ledger: options.Served = None,
     as_json: options.Json = False,
@@ -83,6 +98,12 @@ def export(
 ) -> None:
     """Write a file for each split; a sealed one has no labels."""
     result = freshsplit.open(ledger, **running).export(
-        folder, format=format, at=at, unseal=unseal, with_reserve=with_reserve, unsplit=unsplit
+        folder,
+        format=format,
+        at=at,
+        unseal=unseal,
+        with_reserve=with_reserve,
+        unsplit=unsplit,
+        source=source,
     )
     show(result, as_json, changes.export)

@@ -57,6 +57,13 @@ _FLAGS: dict[str, dict[str, tuple[Any, str | None, str]]] = {
         ),
         "repair": (bool, None, "Cure its leaks, by moving rows down."),
     },
+    "What is stored": {
+        "keep": (
+            _SEVERAL,
+            "COL",
+            "Store only this beside the id, label, group and time; or none. By default all.",
+        ),
+    },
     "Rows that stay together": {
         "group": (_SEVERAL, "COL", "No value of it is in two splits; repeat for several."),
         "missing_group": (_ONE, "HOW", "For an empty group: refuse (default), or own."),

@@ -1,7 +1,7 @@
 """Match a source's column names to the ledger's."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from freshsplit._inputs.sources import Hints
-from freshsplit._model.commit import PICK_ID, ROW_ID, History
+from freshsplit._model.commit import PICK_ID, ROW_ID, Column, History
 from freshsplit._model.path_patterns import PathPattern
 from freshsplit._model.settings import DIGEST, MULTILABEL, PATH, Settings
 from freshsplit._model.warnings import warn
@@ -45,6 +45,8 @@ class Layout:
     path: int | None = None
     """Where the rows are files, the column that says where they are on this machine."""
     counters: tuple[int, ...] = ()
+    omitted: tuple[int, ...] = ()
+    """What a ledger of keys does not store."""
     folders: tuple[str, ...] = ()
     """For each source, where the relative paths in it start."""
 
@@ -64,7 +66,20 @@ class Layout:
     @property
     def compared(self) -> list[int]:
         """Where drift is looked for: the content, what describes it, and the label."""
-        return sorted({*self.content, *self.beside, *self.labels})
+        return sorted({*self.content, *self.beside, *self.labels} - {*self.omitted})
+
+    @property
+    def omitted_names(self) -> list[str]:
+        return [self.names[at] for at in self.omitted]
+
+    def stored(self, columns: Iterable[Column]) -> tuple[Column, ...]:
+        omitted = {*self.omitted}
+        return tuple(each for each in columns if each.index not in omitted)
+
+    def summed(self, columns: Iterable[Column]) -> tuple[Column, ...]:
+        """Those that a row's checksum covers."""
+        covered = {*self.omitted} - {*self.counters, self.split}
+        return tuple(sorted((c for c in columns if c.index in covered), key=lambda c: c.index))
 
     def index(self, name: str) -> int:
         return self._positions[name.strip() if name.strip() in self._positions else fold(name)]
@@ -94,7 +109,7 @@ def hints_for(settings: Settings, history: History | None = None) -> Hints:
     if not settings.label_columns and (settings.label_separator or settings.task == MULTILABEL):
         codes += settings.labels
     parts = history.parts if history else []
-    commas = {column.comma for part in parts for column in part.columns if column.comma}
+    commas = {column.comma for part in parts for column in part.all_columns if column.comma}
     comma, is_first = commas.pop() if len(commas) == 1 else None, not (history and history.commits)
     hints = Hints(
         tuple(needed), codes, comma, by_split=bool(settings.split_column), is_first=is_first
@@ -114,7 +129,9 @@ def has_twins(names: Sequence[str]) -> bool:
     return len({name.lower() for name in names}) < len(names)
 
 
-def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
+def lay_out(
+    headers: _Headers, settings: Settings, history: History, needs_label: bool = True
+) -> Layout:
     """Fit each source, given as its name and header, to the ledger's columns.
 
     Known rows need only their id, which may be the `row_id` of an export, or a pick's name for it.
@@ -129,7 +146,7 @@ def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
     given = next((n for n in able if first and all(n in map(key, h) for _, h in headers)), None)
     if given:
         del names[given]
-    for source, header in headers:
+    for source, header in headers if needs_label else ():
         _require_label(source, header, settings, known, key, given)
     for name in settings.labels:
         names.setdefault(key(name), name.strip())
@@ -157,6 +174,7 @@ def lay_out(headers: _Headers, settings: Settings, history: History) -> Layout:
         split=layout.index(str(settings.split_column)) if split in names else None,
         path=layout.index(PATH) if settings.files else None,
         counters=tuple(map(layout.index, settings.counters)),
+        omitted=_omitted(layout, settings),
     )
 
 
@@ -176,7 +194,7 @@ def note_differences(
     known = history.head.columns if history.commits else ()
     key, unsaid = _Names(headers, known).key, [settings.split_column or "", ROW_ID, PICK_ID]
     unsaid += [*settings.counters, *settings.labels]
-    held = {known[column.index] for part in history.parts for column in part.columns}
+    held = {known[column.index] for part in history.parts for column in part.all_columns}
     usual = [name for name in known if name in held] or headers[0][1]
     for (source, header), rows in zip(headers, new, strict=True):
         if further := _not_in(header, [*usual, *unsaid], key):
@@ -196,7 +214,7 @@ def lay_over(headers: _Headers, settings: Settings, split: str | None = None) ->
         wanted = [each for each in needed if each[1] != "--label" or not number]
         _require(source, header, wanted, key)
     shared = set(names).intersection(*(map(key, header) for _, header in headers))
-    apart = {key(name) for name, role in needed if role != "--stratify"}
+    apart = {key(name) for name, role in needed if role not in ("--stratify", "--keep")}
     chosen = set(map(key, settings.content)) or shared - apart
     content = [each for each in names if each in chosen]
     looked_at = shared - set(map(key, roles["split-column"]))
@@ -254,7 +272,15 @@ def _roles(settings: Settings) -> dict[str, tuple[str, ...]]:
         "group": settings.group,
         "time": () if settings.time is None else (settings.time,),
         "content": settings.content,
+        **({"keep": settings.keep} if settings.keep else {}),
     }
+
+
+def _omitted(layout: Layout, settings: Settings) -> tuple[int, ...]:
+    if settings.keep is None:
+        return ()
+    stores = layout.spelled(settings).stores
+    return tuple(at for at, name in enumerate(layout.names) if not stores(name))
 
 
 def _refuse_repeats(source: str, header: Sequence[str]) -> None:
@@ -293,6 +319,7 @@ def _require_label(
 ) -> None:
     """Labels may come later, unless some column may be the label under another name."""
     roles = _roles(settings)
+    roles.pop("keep", None)
     named = [given_id or "", *known, *(n for role in roles if role != "label" for n in roles[role])]
     others = [name for name in header if key(name) not in map(key, named)]
     lacking = [name for name in settings.labels if key(name) not in map(key, header)]

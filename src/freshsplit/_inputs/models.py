@@ -50,6 +50,12 @@ def as_table(given: object, unlabelled: Callable[[], pd.DataFrame], asked: Asked
     return given
 
 
+def wanted_by(model: object, features: Features) -> list[str] | None:
+    """The columns that it takes, where that is known."""
+    wanted = getattr(model, "feature_names_in_", None) if features is None else features
+    return None if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+
+
 def check_features(features: str | Sequence[str], columns: Collection[str]) -> None:
     for name in [features] if isinstance(features, str) else features:
         if name not in columns:

@@ -91,6 +91,11 @@ class Source:
         return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
 
     @property
+    def origin(self) -> str:
+        """For a command to paste."""
+        return str(self.content) if isinstance(self.content, Path) and not self.spool else "FILE"
+
+    @property
     def folder(self) -> str:
         """Where a relative path in it is looked for, before the working folder."""
         is_here = isinstance(self.content, Path) and not is_copy(self.content)

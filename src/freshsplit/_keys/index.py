@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from freshsplit._keys.joined import Joined, SchemaGroup, without_source
 from freshsplit._keys.table import is_of
-from freshsplit._model.commit import Column, File, Part
+from freshsplit._model.commit import Column, DatasetFeatures, File, Part
 from freshsplit._model.settings import Settings
 from freshsplit._model.urls import Url
 from freshsplit._sql import labels, sql
@@ -25,24 +26,21 @@ _NO_VALUES = """
 
 
 @dataclass(frozen=True)
-class SchemaGroup:
-    """Rows with the same columns and types, which one scan can read."""
-
-    columns: dict[int, Column]
-    table: str
-
-
-@dataclass(frozen=True)
 class Index:
     db: sql.Connection
     snapshot: Snapshot
     cache: Cache = field(default_factory=Cache)
     is_partial: bool = False
     """Whether to make do with the values files that are there."""
+    source: Joined | None = None
 
     @property
     def settings(self) -> Settings:
         return self.snapshot.head.settings
+
+    @property
+    def features(self) -> list[DatasetFeatures]:
+        return [*self.snapshot.features, *(self.source.features if self.source else ())]
 
     @cached_property
     def moves(self) -> str:
@@ -135,17 +133,30 @@ class Index:
         """Those of the rows as they stand."""
         self.require_values()
         groups = self.values_ever(self.snapshot.parts if parts is None else parts)
-        return [SchemaGroup(group.columns, self.standing(group.table)) for group in groups]
+        return [replace(group, table=self.standing(group.table)) for group in groups]
 
     def values_ever(self, parts: Iterable[Part]) -> list[SchemaGroup]:
         """Every edition in those of these parts that are there."""
-        paths: dict[frozenset[Column], list[Path]] = defaultdict(list)
+        paths: dict[tuple[frozenset[Column], tuple[Column, ...]], list[Path]] = defaultdict(list)
         for part in filter(self.snapshot.has_file, parts):
-            paths[frozenset(part.columns)].append(self.snapshot.path_of(part.values.file))
-        return [
-            SchemaGroup({column.index: column for column in columns}, sql.read_parquet(files))
-            for columns, files in paths.items()
+            path = self.snapshot.path_of(part.values.file)
+            paths[frozenset(part.columns), part.omitted].append(path)
+        groups = [
+            SchemaGroup({each.index: each for each in columns}, self._with_draws(files), omitted)
+            for (columns, omitted), files in paths.items()
         ]
+        return [e for g in groups for e in self.source.widened(g)] if self.source else groups
+
+    def require_columns(self, names: Iterable[str] | None = None) -> None:
+        """By default all. A ledger of keys has some only with a source."""
+        omitted = [] if self.source else self.snapshot.omitted
+        if lacking := omitted if names is None else [name for name in names if name in omitted]:
+            raise without_source(lacking)
+
+    def require_rows(self, rows: str) -> None:
+        """If there is a source, it has to have each `id` of this query as it was recorded."""
+        if self.source:
+            self.source.require(self.db, rows)
 
     def require_values(self) -> None:
         snapshot = self.snapshot
@@ -177,6 +188,13 @@ class Index:
                 AND edition = batch AND {is_of(snapshot.kinds, "sample")}
                 AND {labels.is_label("class", self.settings)} AS is_settled
             FROM {moves} JOIN ({values or _NO_VALUES}) USING (id, edition)"""
+
+    def _with_draws(self, files: Iterable[Path]) -> str:
+        """They would be a third of a ledger of keys."""
+        rows, settings = sql.read_parquet(files), self.snapshot.latest_settings
+        if settings.keep is None:
+            return rows
+        return f"(SELECT *, draw('{settings.seed}', id) AS draw FROM {rows})"
 
     def _at_hand(self, rows: str) -> str:
         """In a small ledger, planning the query again takes longer than keeping its result."""

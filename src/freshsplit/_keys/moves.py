@@ -29,15 +29,33 @@ class Fate(NamedTuple):
     purged: int
 
 
-def assignments(index: Index) -> str:
-    """A query for the `id`, `split` and `batch` of every row, and any `reason` to be aside."""
+def assignments(index: Index, earlier: Snapshot | None = None) -> str:
+    """A query for the `id`, `split`, `batch` and `turn` of each row, and any `reason` to be aside.
+
+    With an `earlier` version, only the lines that differ from its own come. A row that has gone
+    since is `removed`.
+    """
     batches = index.snapshot.batches
     names = pa.table({"batch": list(batches), "name": [batch.name for batch in batches.values()]})
+    lines = _lines(index.positions)
+    if earlier and earlier.commits:
+        moved = f"(SELECT id FROM {index.moves} WHERE version > {earlier.version})"
+        now, then = (
+            sql.keep(index.db, "lines", _lines(f"{its.positions} SEMI JOIN {moved} USING (id)"))
+            for its in (index, Index(index.db, earlier))
+        )
+        lines = f"""(FROM {now} EXCEPT FROM {then}) UNION ALL
+            SELECT id, '{REMOVED}', turn, NULL FROM {then} ANTI JOIN {now} USING (id)"""
     return f"""
-        SELECT id, place AS split, name AS batch,
+        SELECT id, split, name AS batch, reason, turn
+        FROM ({lines}) JOIN {sql.view(index.db, names)} AS names ON turn = names.batch"""
+
+
+def _lines(positions: str) -> str:
+    return f"""
+        SELECT id, place AS split, batch AS turn,
             if(place = '{ASIDE}', split_part(reason, ':', 1), NULL) AS reason
-        FROM {index.positions} AS placed JOIN {sql.view(index.db, names)} USING (batch)
-        ORDER BY placed.batch, strlen(id), id"""
+        FROM {positions}"""
 
 
 def trace(index: Index, values: Sequence[object]) -> tuple[str, list[Trace]]:

@@ -22,7 +22,7 @@ def write_segment(index: Index, merged: Sequence[str], path: Path) -> int:
         FROM (SELECT true AS is_first, * FROM {first} UNION ALL BY NAME
             SELECT false AS is_first, * FROM {later})
         ORDER BY is_first, is_settled"""
-    return sql.copy(index.db, lines, path, "parquet")
+    return sql.copy(index.db, lines, path, sql.NARROW)
 
 
 def write_counts(index: Index, before: Index, path: Path) -> int:

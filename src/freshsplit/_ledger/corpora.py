@@ -8,7 +8,6 @@ from typing import Any
 from freshsplit._ledger.locations import PathLike
 from freshsplit._model.findings import Audit
 from freshsplit._model.results import Change
-from freshsplit._model.runner import Runner
 from freshsplit._model.words import listed
 from freshsplit._operations.audit.against import subjects
 from freshsplit._operations.audit.against.request import CorpusRequest, depth_of
@@ -18,8 +17,7 @@ from freshsplit._operations.maintain.verify import check_files
 from freshsplit._store.pages import page_at
 from freshsplit._store.races import retrying
 from freshsplit._store.snapshot import Snapshot
-from freshsplit._store.storage import Storage
-from freshsplit._store.versions import At, read_snapshot
+from freshsplit._store.versions import read_snapshot
 from freshsplit._views.progress import showing_calls
 from freshsplit.errors import UsageError
 
@@ -45,18 +43,17 @@ def audit_files(splits: Sequence[object], asked: CorpusRequest) -> Audit:
     return _with_page(result, listed([*result.splits]), asked)
 
 
-def audit_ledger(
-    storage: Storage, runner: Runner, at: At, asked: CorpusRequest, repair: bool
-) -> Audit:
+def audit_ledger(snapshot: Snapshot, asked: CorpusRequest, repair: bool, is_latest: bool) -> Audit:
     """The search is long, so other writers go on meanwhile."""
-    if repair and at is not None:
+    if repair and not is_latest:
         raise UsageError("--repair changes the latest version.", "Leave out --at.")
     if repair and asked.clean_out:
         raise UsageError(
             "--repair is for a corpus that was trained on, and --clean-out for one that was not.",
             "Leave out one of them.",
         )
-    check_files(snapshot := read_snapshot(storage, at, runner))
+    check_files(snapshot)
+    storage, runner = snapshot.storage, snapshot.runner
     with showing_calls():
         result, ids = subjects.of_ledger(snapshot, asked)
     name = f"ledger {storage.location.name}, version {snapshot.version}"

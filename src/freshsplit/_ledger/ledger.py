@@ -23,6 +23,7 @@ from freshsplit._model.keywords import AddArguments, AuditArguments, ChangeableA
 from freshsplit._model.reading import FileArguments, only_reading
 from freshsplit._model.requirement import parse_requirement
 from freshsplit._model.results import (
+    Assignments,
     Change,
     Diff,
     Export,
@@ -136,6 +137,7 @@ class Ledger:
         features: str | Sequence[str] | None = None,
         margin: float | str | None = None,
         out: PathLike | None = None,
+        source: Data | None = None,
         dry_run: bool = False,
         **files: Unpack[FileArguments],
     ) -> Picks:
@@ -147,6 +149,7 @@ class Ledger:
         highest split. Fill in the labels of the result's `frame` or of `out`, and `add` that.
         """
         from freshsplit._inputs.frames import in_memory
+        from freshsplit._inputs.sources import rereadable
         from freshsplit._operations.pick.pick import PickRequest, pick
 
         if not (str(rows).isdecimal() and int(rows) > 0):
@@ -157,7 +160,8 @@ class Ledger:
             out=None if out is None else Path(out).expanduser(),
             reading=only_reading(files, Ledger.pick.__kwdefaults__),
         )
-        return self._write(lambda: pick(self._snapshot(data=predictions), request, dry_run))
+        rows = rereadable(source)
+        return self._write(lambda: pick(self._snapshot(None, predictions, rows), request, dry_run))
 
     def remove(
         self,
@@ -254,6 +258,7 @@ class Ledger:
         sure: bool = False,
         slices: bool = False,
         trained_at: At = None,
+        source: Data | None = None,
         dry_run: bool = False,
         **files: Unpack[FileArguments],
     ) -> Score:
@@ -277,7 +282,7 @@ class Ledger:
         from freshsplit._operations.evaluate.request import ScoreRequest
         from freshsplit._operations.evaluate.score import score
 
-        snapshot = self._snapshot(at, predictions)
+        snapshot = self._snapshot(at, predictions, source)
         trained = None if trained_at is None else self._snapshot(trained_at).version
         request = ScoreRequest(
             *(look.held_out(snapshot, split), metric, positive, lower_is_better, features),
@@ -306,6 +311,7 @@ class Ledger:
         jobs: int | None = None,
         require: str | None = None,
         margin: float | str | None = None,
+        source: Data | None = None,
         dry_run: bool = False,
         **files: Unpack[FileArguments],
     ) -> Comparison:
@@ -318,7 +324,7 @@ class Ledger:
         from freshsplit._operations.evaluate.request import ScoreRequest
 
         snapshot, required = (
-            self._snapshot(data=[first, second]),
+            self._snapshot(None, [first, second], source),
             parse_requirement(require, margin),
         )
         request = ScoreRequest(
@@ -374,14 +380,35 @@ class Ledger:
         return why.why(self._snapshot(at), id)
 
     @overload
-    def assignments(self, *, at: At = None, frame: Literal["pandas"] = ...) -> pd.DataFrame: ...
+    def assignments(
+        self, *, at: At = None, since: At = None, frame: Literal["pandas"] = ...
+    ) -> pd.DataFrame: ...
     @overload
-    def assignments(self, *, at: At = None, frame: str) -> Any: ...
-    def assignments(self, *, at: At = None, frame: str | None = None) -> Any:
-        """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside."""
-        from freshsplit._operations.output import read
+    def assignments(self, *, at: At = None, since: At = None, frame: str) -> Any: ...
+    @overload
+    def assignments(self, *, at: At = None, since: At = None, out: PathLike) -> Assignments: ...
+    def assignments(
+        self,
+        *,
+        at: At = None,
+        since: At = None,
+        frame: str | None = None,
+        out: PathLike | None = None,
+    ) -> Any:
+        """The `id` (as text), `split` and `batch` of every row, and any `reason` to be aside.
 
-        return read.assignments(self._snapshot(at), frame)
+        `since` an earlier version, only the rows that differ come, and those that have gone have
+        the split `removed`. `out` is a Parquet or CSV file to write, with ids in their own type.
+        """
+        from freshsplit._operations.output import assignments
+
+        snapshot = self._snapshot(at)
+        start = None if since is None else 0 if str(since) == "0" else self._snapshot(since).version
+        if out is None:
+            return assignments.as_frame(snapshot, start, frame)
+        if frame:
+            raise UsageError("frame and out ask for different things.", "Give one of them.")
+        return assignments.write(snapshot, start, Path(out).expanduser())
 
     @overload
     def read(
@@ -390,11 +417,18 @@ class Ledger:
         *,
         at: At = None,
         unseal: bool = False,
+        source: Data | None = None,
         frame: Literal["pandas"] = ...,
     ) -> pd.DataFrame: ...
     @overload
     def read(
-        self, split: str | Sequence[str], *, at: At = None, unseal: bool = False, frame: str
+        self,
+        split: str | Sequence[str],
+        *,
+        at: At = None,
+        unseal: bool = False,
+        source: Data | None = None,
+        frame: str,
     ) -> Any: ...
     def read(
         self,
@@ -402,6 +436,7 @@ class Ledger:
         *,
         at: At = None,
         unseal: bool = False,
+        source: Data | None = None,
         frame: str | None = None,
     ) -> Any:
         """The rows of a split, or of several, as a `pandas`, `polars` or `arrow` frame.
@@ -409,11 +444,12 @@ class Ledger:
         The default is `pandas`, and with the Spark engine `spark`. A sealed split comes without its
         label, unless `unseal` asks for it and counts a look. `"reserve"` gives the waiting rows,
         always without, and `"unlabelled"` those that have none yet, to predict but not to train on.
-        `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`.
+        `frame="datasets"` gives a `Dataset`, or for a list a `DatasetDict`. A ledger of keys takes
+        the columns that it does not keep from `source`, and refuses missing or changed rows.
         """
         from freshsplit._operations.output import read
 
-        return read.read(self._snapshot(at), split, frame, unseal)
+        return read.read(self._snapshot(at, source=source), split, frame, unseal)
 
     def cv(self, folds: int | None = None, *, at: At = None) -> CrossValidator:
         """A cross-validator for scikit-learn, over the rows of `read(["train", "validation"])`.
@@ -432,6 +468,7 @@ class Ledger:
         unseal: bool = False,
         with_reserve: bool = False,
         unsplit: bool = False,
+        source: Data | None = None,
     ) -> Export:
         """Write a file for each split, in place of any earlier export to that folder.
 
@@ -443,7 +480,7 @@ class Ledger:
         """
         from freshsplit._operations.output import export
 
-        snapshot, folder = self._snapshot(at), Path(folder).expanduser()
+        snapshot, folder = self._snapshot(at, source=source), Path(folder).expanduser()
         if unsplit:
             from freshsplit._operations.output import unsplit as together
 
@@ -463,6 +500,7 @@ class Ledger:
         margin: float | str | None = None,
         report: PathLike | None = None,
         hits: PathLike | None = None,
+        source: Data | None = None,
         **columns: Unpack[AuditArguments],
     ) -> Audit:
         """Look for what the settings do not guard against. It reads no sealed label.
@@ -479,13 +517,18 @@ class Ledger:
 
             given = {**columns, "encoding": encoding}
             asked = corpora.request(against, given, margin, (hits, clean_out, report))
-            return corpora.audit_ledger(self._storage, self._runner, at, asked, repair)
+            return corpora.audit_ledger(
+                self._snapshot(at, source=source), asked, repair, at is None
+            )
         refuse_without_corpus(clean_out=clean_out, repair=repair, encoding=encoding)
         from freshsplit._ledger import verdicts
 
-        return verdicts.audit(self._storage, self._runner, at, columns, margin, report, hits)
+        read = partial(self._snapshot, at, source=source)
+        return verdicts.audit(self._storage, self._runner, read, columns, margin, report, hits)
 
-    def report(self, out: PathLike, *, at: At = None, audit: bool = True) -> Report:
+    def report(
+        self, out: PathLike, *, at: At = None, audit: bool = True, source: Data | None = None
+    ) -> Report:
         """Write one HTML file with a verdict on a version, and the evidence for it.
 
         It tells no sealed label and counts no look. Without the `audit` it is quicker, and quotes
@@ -493,7 +536,8 @@ class Ledger:
         """
         from freshsplit._ledger import verdicts
 
-        return verdicts.report(self._storage, self._runner, at, audit, out)
+        read = partial(self._snapshot, at, source=source)
+        return verdicts.report(self._storage, self._runner, read, audit, out)
 
     def _close(self, force: bool, dry_run: bool) -> Closing:
         from freshsplit._operations.contest.closing import close
@@ -504,6 +548,11 @@ class Ledger:
         with self._storage.lock():
             return retrying(change)
 
-    def _snapshot(self, at: At = None, data: object = None) -> Snapshot:
+    def _snapshot(self, at: At = None, data: object = None, source: object = None) -> Snapshot:
         """A Spark frame as `data` asks for Spark."""
-        return read_snapshot(self._storage, at, self._runner.for_data(data))
+        snapshot = read_snapshot(self._storage, at, self._runner.for_data(data))
+        if source is None:
+            return snapshot
+        from freshsplit._batch.source import with_source
+
+        return with_source(snapshot, source)

@@ -70,10 +70,12 @@ class RemoteLedger(Ledger):
         *,
         at: At = None,
         unseal: bool = False,
+        source: Data | None = None,
         frame: str | None = None,
     ) -> Any:
         import pyarrow.parquet as pq
 
+        _refuse_source(source)
         kind = parse_choice(frame or "pandas", frames.FRAMES, "frame")
         splits = [split] if isinstance(split, str) else list(split) or [""]
         if kind == hugging_face.DATASETS and not isinstance(split, str):
@@ -93,7 +95,9 @@ class RemoteLedger(Ledger):
         unseal: bool = False,
         with_reserve: bool = False,
         unsplit: bool = False,
+        source: Data | None = None,
     ) -> Export:
+        _refuse_source(source)
         if unsplit:
             raise UsageError("--unsplit needs the ledger's folder.", "Ask its keeper.")
         folder, asked = Path(folder).expanduser(), {"format": format, "at": at, "unseal": unseal}
@@ -123,10 +127,12 @@ class RemoteLedger(Ledger):
         sure: bool = False,
         slices: bool = False,
         trained_at: At = None,
+        source: Data | None = None,
         dry_run: bool = False,
         **files: Any,
     ) -> Score:
         """A model runs here, and only its predictions are sent."""
+        _refuse_source(source)
         from freshsplit._inputs import models, outgoing
         from freshsplit._inputs.names import named
         from freshsplit._operations.evaluate import systems
@@ -219,3 +225,8 @@ class RemoteLedger(Ledger):
             if before.rows == status.rows and before.reserve > status.reserve:
                 return before.version
         return status.version
+
+
+def _refuse_source(source: object) -> None:
+    if source is not None:
+        raise UsageError("A server joins no --source.", "Join its rows to your table by their ids.")

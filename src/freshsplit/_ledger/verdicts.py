@@ -1,6 +1,6 @@
 """A ledger's audit and report, and their pages. No earlier page outlasts damage to the ledger."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,15 @@ from freshsplit._operations.audit import audit_ledger
 from freshsplit._operations.inspect.verdict import judge, judge_damaged
 from freshsplit._operations.maintain.verify import check_files, verify
 from freshsplit._store.pages import page_at
+from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import Storage
-from freshsplit._store.versions import At, read_snapshot
 from freshsplit.errors import LedgerError
 
 
 def audit(
     storage: Storage,
     runner: Runner,
-    at: At,
+    read: Callable[[], Snapshot],
     columns: Mapping[str, Any],
     margin: object,
     out: PathLike | None,
@@ -30,7 +30,7 @@ def audit(
 ) -> Audit:
     page = page_at(out) if out else None
     try:
-        check_files(snapshot := read_snapshot(storage, at, runner))
+        check_files(snapshot := read())
     except LedgerError as error:
         if page and not isinstance(error, RefusedError):
             _of_damage(storage, verify(storage, runner), page)
@@ -43,13 +43,15 @@ def audit(
     return result
 
 
-def report(storage: Storage, runner: Runner, at: At, audits: bool, out: PathLike) -> Report:
+def report(
+    storage: Storage, runner: Runner, read: Callable[[], Snapshot], audits: bool, out: PathLike
+) -> Report:
     from freshsplit._operations.inspect.evidence import gather
     from freshsplit._report.pages import write_report
 
     page, verification = page_at(out), verify(storage, runner)
     try:
-        evidence = gather(read_snapshot(storage, at, runner), verification, audits)
+        evidence = gather(read(), verification, audits)
     except LedgerError as error:
         if verification.ok or isinstance(error, RefusedError):
             raise

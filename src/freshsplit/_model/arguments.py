@@ -161,6 +161,11 @@ def parse_columns(value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_parse_column, names)))
 
 
+def _parse_keep(value: object) -> tuple[str, ...]:
+    names = parse_columns(value)
+    return () if [name.strip().lower() for name in names] == ["none"] else names
+
+
 def _parse_column(value: object) -> str:
     if not isinstance(value, str | Integral):
         raise UsageError(f"A column cannot be a {type(value).__name__}.", "Give its name.")
@@ -251,6 +256,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "gap": parse_gap,
     "cuts": parse_cuts,
     "content": parse_columns,
+    "keep": _parse_keep,
     "encoder": _parse_encoder,
     "similarity": parse_similarity,
     "splits": parse_splits,

@@ -70,6 +70,12 @@ class Part:
     columns: tuple[Column, ...]
     values: Values
     features: DatasetFeatures = field(default_factory=dict, hash=False)
+    omitted: tuple[Column, ...] = ()
+    """In a ledger of keys, the columns of which each row has only a `checksum`."""
+
+    @property
+    def all_columns(self) -> tuple[Column, ...]:
+        return self.columns + self.omitted
 
 
 @dataclass(frozen=True)
@@ -236,6 +242,12 @@ class History:
         spent = {at for commit in self.commits for at in commit.spent}
         standing = (parts for at, parts in self.written.items() if at > version and at not in spent)
         return [part for parts in standing for part in parts]
+
+    @property
+    def omitted(self) -> list[str]:
+        """The columns that a ledger of keys has only checksums of."""
+        indexes = {column.index for part in self.parts for column in part.omitted}
+        return [self.head.columns[at] for at in sorted(indexes)]
 
     @property
     def features(self) -> list[DatasetFeatures]:

@@ -49,6 +49,16 @@ def refuse_conflicts(settings: Settings, before: Settings) -> None:
         raise UsageError(
             "--encoder needs --duplicates semantic.", "Give both, or leave out --encoder."
         )
+    if settings.keep is not None and settings.dump_share == "auto":
+        raise UsageError(
+            "--dump-share auto compares a batch with the stored columns, which --keep leaves out.",
+            "Give a share, such as 0.5.",
+        )
+    if settings.keep is not None and settings.files:
+        raise UsageError(
+            "--keep is for tables: a ledger of files holds only their paths and labels anyway.",
+            "Leave it out.",
+        )
     if settings.split_column and settings.cycle:
         raise UsageError(
             "--cycle and --split-column would both place the rows.", "Leave out one of them."

@@ -53,3 +53,5 @@ class Evidence:
     audit: Audit | None
     late_labels: Reason | None = None
     """If the labelled rows of the highest split are no sample."""
+    lacks_columns: bool = False
+    """As a ledger of keys does, without a source."""

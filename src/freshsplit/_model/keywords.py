@@ -62,6 +62,7 @@ class Arguments(ChangeableArguments, FileArguments, total=False):
     duplicates: str | None
     similarity: float | str | None
     encoder: Encoder | None
+    keep: Columns | None
     seed: int | str | None
     split_column: str | None
     repair: bool

@@ -266,6 +266,17 @@ class Verification(Shown):
 
 
 @dataclass(frozen=True)
+class Assignments(Shown):
+    version: int
+    """The next `since`."""
+    since: int | None
+    rows: int
+    removed: int
+    """Of those rows."""
+    file: str
+
+
+@dataclass(frozen=True)
 class Tag(Shown):
     name: str
     version: int

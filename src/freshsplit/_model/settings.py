@@ -25,7 +25,7 @@ PIXELS, BYTES = "pixels", "bytes"
 _OF_FORMAT_2 = (
     *("label_columns", "label_width", "no_label", "served"),
     *("counters", "pooled", "placeholders", "by_file", "beside", "chats", "tagged", "encoder"),
-    *("path_pattern", "awaits_labels"),
+    *("path_pattern", "awaits_labels", "keep"),
 )
 """Stored only where they are set, so that other ledgers stay open to earlier releases."""
 
@@ -105,6 +105,12 @@ class Settings:
     path_pattern: str | None = None
     awaits_labels: bool = False
     """Whether no row has had a label yet, so that the task and the bins are still open."""
+    keep: tuple[str, ...] | None = None
+    """In a ledger of keys, the columns that are stored beside those that the rules need."""
+
+    def stores(self, column: str) -> bool:
+        needed = (*self.id, *self.labels, *self.group, *self.stratify, self.time)
+        return self.keep is None or column in self.keep or column in needed
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -143,7 +149,7 @@ class Settings:
         """That of a version with these settings."""
         is_new = self.splits.has_starts or any(getattr(self, name) for name in _OF_FORMAT_2)
         is_new |= self.task == OPEN_ENDED or self.metric == SCORE or grades_answers(self.metric)
-        is_new |= self.duplicates == "semantic" or self.is_annotated
+        is_new |= self.duplicates == "semantic" or self.is_annotated or self.keep is not None
         if self.pass_mark is not None:
             marks = dict(self.pass_mark) if isinstance(self.pass_mark, tuple) else {}
             is_new |= not self.label or self.places[0] in marks
@@ -220,6 +226,8 @@ class Settings:
         """The settings as JSON values, in the forms that their flags take."""
         plain = {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
         plain = {name: each for name, each in plain.items() if each or name not in _OF_FORMAT_2}
+        if self.keep == ():
+            plain["keep"] = "none"
         if not isinstance(self.trickle, str):
             pairs = reversed(list(zip(self.places[1:], self.trickle, strict=True)))
             plain["trickle"] = ",".join(f"{place}={part.normalize():f}" for place, part in pairs)

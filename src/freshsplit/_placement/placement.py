@@ -119,7 +119,7 @@ class Placement:
                 reason{own_keys}
             FROM {rows.dealt} ORDER BY id"""
         with sql.joins_as_written(rows.db, rows.total):
-            sql.copy(rows.db, query, path, "parquet")
+            sql.copy(rows.db, query, path, sql.NARROW)
 
     def write_ended(self, path: Path) -> None:
         sql.copy(self.rows.db, f"FROM {self.rows.tombstones.new} ORDER BY ALL", path, "parquet")

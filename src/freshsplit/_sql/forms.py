@@ -24,6 +24,7 @@ _MOMENT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6}0*)?)?(Z|[-+]\d\d(:?\d\d
 _NUMBER = r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?"
 _BYTES = (f"(((low >> {8 * at}) & 255) << {56 - 8 * at})" for at in range(7))
 _REVERSED = f"({' | '.join(_BYTES)} | (low >> 56)) >> {64 - 4 * DRAW_DIGITS}"
+FOLDED, ROUNDED = "content_form", "rounded_form"
 _FEW_TEXTS = 2
 _INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 
@@ -60,6 +61,12 @@ CREATE MACRO same_value(a, b) AS value_form(a) IS NOT DISTINCT FROM value_form(b
     AND greatest(strlen(a), strlen(b)) > 15
     AND abs(try_cast(a AS DOUBLE) - try_cast(b AS DOUBLE)) <= 1e-12 * abs(try_cast(a AS DOUBLE)),
     false);
+
+-- Veltkamp's splitting keeps 34 bits of a fraction, by arithmetic that is the same everywhere.
+CREATE MACRO rounded(x) AS CASE WHEN x = trunc(x) OR NOT isfinite(x) THEN x
+    ELSE x * 524289 - (x * 524289 - x) END;
+CREATE MACRO rounded_form(x) AS list_transform([value_form(x)], lambda form: CASE
+    WHEN form < 'A' AND is_number(form) THEN float_form(rounded(form::DOUBLE)) ELSE form END)[1];
 
 -- An MD5's first digits, from its bytes, which is faster than from its text. It is computed once.
 CREATE MACRO draw(seed, id) AS list_transform(
@@ -206,16 +213,23 @@ def value_forms(columns: Sequence[Column | None]) -> str:
     return f"to_json({list_of_forms(columns)})::VARCHAR"
 
 
-def list_of_forms(columns: Sequence[Column | None], folded: bool = False) -> str:
+def checksum(columns: Sequence[Column], salt: str) -> str:
+    """Of some cells of the row `id`. A float's last digits do not count, as in `same_value`."""
+    forms = f"to_json({list_of_forms(columns, ROUNDED)})::VARCHAR"
+    return f"(md5_number({sql.literal(salt)} || ':' || id || ':' || {forms}) >> 96)::UINTEGER"
+
+
+def list_of_forms(columns: Sequence[Column | None], step: str = "value_form") -> str:
     typed = [typed_value_form(column) if column else "NULL" for column in columns]
-    step = "content_form" if folded else "value_form"
     is_short = typed.count(None) <= _FEW_TEXTS
     cells = []
     for form, column in zip(typed, columns, strict=True):
         if column and not form:
             form = f"{step}({as_text(column)})" if is_short else as_text(column)
-        elif column and folded and column.kind == "time":
+        elif column and step == FOLDED and column.kind == "time":
             form = f"lower({form})"
+        elif column and step == ROUNDED and column.type == "double":
+            form = f"float_form(rounded(c{column.index}))"
         cells.append(str(form))
     forms = f"[{', '.join(cells)}]::VARCHAR[]"
     if not is_short:  # a lambda is slower by the row, but is planned only once

@@ -31,6 +31,9 @@ _WRITERS = {
     # Trying for a large dictionary, and failing, takes a quarter of the time.
     "parquet": "FORMAT parquet, DICTIONARY_SIZE_LIMIT 4000, WRITE_BLOOM_FILTER false",
 }
+NARROW = "narrow.parquet"
+"""For tables of keys, which are mostly rising numbers and ids that begin alike."""
+_WRITERS[NARROW] = f"{_WRITERS['parquet']}, PARQUET_VERSION v2, CODEC zstd, COMPRESSION_LEVEL 1"
 
 
 class Found(NamedTuple):

@@ -16,6 +16,7 @@ _CURES: dict[int | None, str] = {
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check its permissions"),
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Make room on the disk"),
 }
+_NOT_SUPPORTED = errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL
 
 
 def create(path: Path, content: bytes) -> None:
@@ -61,19 +62,27 @@ def _locked(folder: Path, what: str) -> Iterator[None]:
 
     folder.stat()  # filelock would make it
     path = folder / f".{what or 'versions'}.lock.tmp"
-    with FileLock(path, mode=0o666, poll_interval=0.01, fallback_to_soft=False):
-        try:
-            yield
-        finally:  # whoever waits for it sees that it has gone, and makes another
+    lock = FileLock(path, mode=0o666, poll_interval=0.01, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except OSError as error:
+        if error.errno in (errno.ENOLCK, *_NOT_SUPPORTED):  # so nobody holds it
             with suppress(OSError):
                 path.unlink()
+        raise
+    try:
+        yield
+    finally:  # whoever waits for it sees that it has gone, and makes another
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
 
 
 def _link(draft: Path, path: Path) -> None:
     try:
         os.link(draft, path)
     except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EXDEV, errno.EINVAL):
+        if error.errno not in (errno.EXDEV, *_NOT_SUPPORTED):
             raise
         _rename_if_absent(draft, path)
 

@@ -59,6 +59,9 @@ def encode(commit: Commit) -> bytes:
             record["format"] = FORMAT
         else:
             del record[key]
+    for part in record["parts"]:
+        if not part["omitted"]:
+            del part["omitted"]
     return to_json(record)
 
 
@@ -108,9 +111,12 @@ def _settings(text: str) -> Settings:
 
 def _part(record: dict[str, Any]) -> Part:
     reading = Reading(**{**record["reading"], "columns": tuple(record["reading"]["columns"])})
-    columns = tuple(Column(**{**each, "index": int(each["index"])}) for each in record["columns"])
+    columns, omitted = (
+        tuple(Column(**{**each, "index": int(each["index"])}) for each in listed)
+        for listed in (record["columns"], record.get("omitted", ()))
+    )
     values, features = _values(record["values"]), dict(record.get("features", {}))
-    return Part(record["source"], record["format"], reading, columns, values, features)
+    return Part(record["source"], record["format"], reading, columns, values, features, omitted)
 
 
 def _values(record: dict[str, Any]) -> Values:

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from freshsplit._model.commit import File, History, Part
 from freshsplit._model.runner import Runner
 from freshsplit._model.urls import Location
 from freshsplit._store.storage import Storage, storage_at
+
+if TYPE_CHECKING:
+    from freshsplit._inputs.sources import Source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +19,8 @@ class Snapshot(History):
 
     storage: Storage = field(default_factory=lambda: storage_at(Path()))
     runner: Runner = field(default_factory=Runner)
+    source: tuple["Source", ...] = ()
+    """The user's own table, for the columns that a ledger of keys lacks."""
 
     @property
     def folder(self) -> Location:

@@ -6,7 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from freshsplit._keys.components import components
-from freshsplit._keys.index import Index, SchemaGroup
+from freshsplit._keys.index import Index
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._keys.table import key_columns, pools
 from freshsplit._model.splits import ASIDE
 from freshsplit._sql import labels, sql
@@ -43,6 +44,8 @@ def cells_of(index: Index, split: str | None, columns: Sequence[int]) -> str:
     )
     places = [split] if split else [*index.settings.places, ASIDE]
     chosen = f"(FROM {index.positions} WHERE {sql.is_among('place', places)})"
+    index.require_columns(index.snapshot.head.columns[at] for at in columns)
+    index.require_rows(f"FROM {chosen}")
     return f"FROM ({rows}) SEMI JOIN {chosen} USING (id)"
 
 
@@ -60,6 +63,10 @@ def described(index: Index, ids: Sequence[str]) -> pa.Table:
     apart = {*settings.id, *settings.labels, *settings.group, *settings.counters, settings.time}
     names = [*settings.content, *settings.beside] or snapshot.commits[0].columns
     apart |= {settings.split_column, *settings.by_file, *(names if settings.files else ())}
+    if index.source:
+        index.require_rows(f"FROM {sql.view(index.db, pa.table({'id': pa.array(ids, 'string')}))}")
+    else:
+        apart |= {name for name in names if not settings.stores(name)}
     columns = [at for at, name in enumerate(snapshot.head.columns) if name in {*names} - apart]
     return (
         _by_id(index, ids, lambda group: as_texts(group.columns.values(), columns))

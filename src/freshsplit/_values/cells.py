@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from freshsplit._keys.index import Index, SchemaGroup
+from freshsplit._keys.index import Index
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._keys.table import is_waiting, level
 from freshsplit._model.chats import are_chats
 from freshsplit._model.plan import BRIDGE, UNDATED, Floats
@@ -111,6 +112,8 @@ class Cells:
 def of_places(index: Index, names: Sequence[str]) -> Cells:
     """The rows in some places, without sealed labels, marked with `id`, `part` and `pictures`."""
     head = index.snapshot.head
+    index.require_columns()
+    index.require_rows(f"FROM {index.positions} WHERE {sql.is_among('place', names)}")
     columns = range(len(head.columns))
     label = [at for at in columns if head.columns[at] in head.settings.labels]
     hidden = [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from freshsplit._inputs.kinds import common_kind
-from freshsplit._keys.index import SchemaGroup
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._model.commit import Column
 from freshsplit._sql import sql
 from freshsplit._sql.forms import as_text, as_written

@@ -12,9 +12,10 @@ def checked(columns: Iterable[Column], skip: Sequence[int]) -> list[Column]:
     return sorted((each for each in columns if each.index not in skip), key=lambda c: c.index)
 
 
-def add_up(rows: str, columns: Sequence[Column]) -> str:
+def add_up(rows: str, columns: Sequence[Column], has_checksum: bool) -> str:
     """A query for the rows, and the sum of their hashes. Parquet has no type that holds the sum."""
     cells = ", ".join(["id", "stratum", "time::VARCHAR", *map(as_written, columns)])
+    cells += ", checksum::VARCHAR" * has_checksum
     last_bytes = f"(md5_number(to_json([{cells}])::VARCHAR) >> 64)::UBIGINT"
     return f"SELECT count(*) AS rows, sum({last_bytes})::VARCHAR AS total FROM {rows}"
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from freshsplit._inputs.columns import Layout
-from freshsplit._keys.index import Index, SchemaGroup
+from freshsplit._keys.index import Index
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._keys.table import is_of
 from freshsplit._model.plan import CHOSEN, ValueCount
 from freshsplit._model.settings import Settings

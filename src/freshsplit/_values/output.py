@@ -52,6 +52,8 @@ class Output:
         self.index, self.places, self.seal, self._typed = index, places, seal, typed
         self._groups, settings = index.values(), index.settings
         columns = index.snapshot.head.columns
+        if index.source:
+            index.require_rows(self.positions(places))
         blanks = None
         if settings.no_label or settings.task == REGRESSION:
             is_label = labels.is_label("class_form(text)", settings)

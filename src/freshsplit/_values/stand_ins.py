@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
-from freshsplit._keys.index import Index, SchemaGroup
+from freshsplit._keys.index import Index
+from freshsplit._keys.joined import SchemaGroup
 from freshsplit._model.commit import Column
 from freshsplit._rules.chance import DRAW_DIGITS
 from freshsplit._sql import labels, sql
@@ -15,11 +16,17 @@ _ROWS, _CELLS, _FEWEST_ROWS = 2000, 2_000_000, 200
 _CLASSES, _LONGEST_TEXT = 100, 500
 
 
+def whole_groups(index: Index) -> list[SchemaGroup]:
+    """Rows that a source lacks would hide what its columns tell."""
+    groups = index.values_ever(index.snapshot.parts)
+    return [group for group in groups if not (index.source and group.omitted)]
+
+
 def sample(index: Index) -> pa.Table:
     """The `label` and the texts t0, t1 and so on of some rows, equally many of each class."""
     settings, width = index.settings, len(index.snapshot.head.columns)
     wanted = max(min(_ROWS, _CELLS // width), _FEWEST_ROWS)
-    groups = index.values_ever(index.snapshot.parts)
+    groups = whole_groups(index)
 
     def labelled(group: SchemaGroup) -> str:
         text = labels.label_text(group.columns.values(), index.snapshot.label_indexes, settings)
@@ -44,7 +51,7 @@ def sample(index: Index) -> pa.Table:
 def whole_rows(index: Index) -> list[dict[str, str | None]]:
     """Some of those that have a label, as texts."""
     snapshot, found = index.snapshot, list[dict[str, str | None]]()
-    for group in index.values_ever(snapshot.parts):
+    for group in whole_groups(index):
         label = labels.label_text(group.columns.values(), snapshot.label_indexes, index.settings)
         columns = [each for each in group.columns.values() if "binary" not in each.type]
         cells = all_texts(columns, (each.index for each in columns))

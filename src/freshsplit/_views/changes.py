@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from freshsplit._model.contest import SERVE
 from freshsplit._model.keywords import Arguments
 from freshsplit._model.plan import UNLABELLED
-from freshsplit._model.results import Change, Diff, Export, Flow, Picks, Tag, Why
+from freshsplit._model.results import Assignments, Change, Diff, Export, Flow, Picks, Tag, Why
 from freshsplit._model.settings import OPEN_ENDED, REGRESSION, flag
 from freshsplit._model.splits import ASIDE, NEW, REMOVED, RESERVE
 from freshsplit._model.times import DATE_ORDERS
@@ -145,6 +145,15 @@ def export(result: Export) -> Iterator[Block]:
     )
     if result.duplicates:
         yield from ("", result.duplicates)
+
+
+def assignments(result: Assignments) -> Iterator[Block]:
+    rows = f"the places of {counted(result.rows)}"
+    if result.since:
+        rows = f"{counted(result.rows, 'change')} since version {result.since}"
+        rows += f", with {counted(result.removed, 'removal')}," * bool(result.removed)
+    yield f"Wrote {rows} to {result.file} (version {result.version})"
+    yield f"Next time, --since {result.version} gives only what has changed."
 
 
 def tag(result: Tag) -> Iterator[Block]:

@@ -17,6 +17,7 @@ _VIEWS: dict[type, Callable[[Any], Iterable[Block]]] = {
     results.Diff: change_views.diff,
     results.Why: change_views.why,
     results.Export: change_views.export,
+    results.Assignments: change_views.assignments,
     results.Picks: change_views.picks,
     results.Tag: change_views.tag,
     results.Status: state,

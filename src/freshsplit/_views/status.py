@@ -137,6 +137,12 @@ def batches(result: Status, which: Sequence[BatchStatus]) -> Table:
     return Table([["batch", *places], *lines])
 
 
+def _stored(keep: list[str] | str | None) -> str:
+    if keep is None:
+        return ""
+    return "only keys" if isinstance(keep, str) else f"keys, and {', '.join(keep)}"
+
+
 def _settings(result: Status) -> list[Block]:
     settings = result.settings
     settings = settings | {"label": settings.get("label_columns", settings["label"])}
@@ -155,6 +161,7 @@ def _settings(result: Status) -> list[Block]:
         unbalanced = " (served, so moves are not balanced)"
     lines = [
         ["columns", columns.removesuffix("; ") + unbalanced],
+        ["stored", _stored(settings.get("keep"))],
         ["units", named("group", "duplicates", "similarity", "content")],
         ["time", named("time", "time_format", "gap", "cycle", "cuts").removeprefix("time ")],
     ]

@@ -32,6 +32,9 @@ class DuckDBRows:
 class DuckDBBackend:
     index: Index
 
+    def with_index(self, index: Index) -> "DuckDBBackend":
+        return DuckDBBackend(index)
+
     def load(self, source: Source) -> SourceTable:
         return loading.load(self.index.db, source)
 

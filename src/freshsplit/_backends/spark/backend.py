@@ -21,6 +21,9 @@ class SparkBackend:
     index: Index
     cluster: Cluster
 
+    def with_index(self, index: Index) -> "SparkBackend":
+        return SparkBackend(index, self.cluster)
+
     def load(self, source: Source) -> SourceTable:
         if isinstance(source.content, Path) and is_copy(source.content):
             source = replace(source, content=self.cluster.visible(source.content), spool=None)
@@ -46,5 +49,10 @@ class SparkBackend:
     def rows(self, queries: Sequence[str], names: Sequence[str] | None = None) -> ChunkRows:
         return ChunkRows(self, self.cluster, queries, names)
 
-    def join(self, output: Output) -> JoinedRows:
+    def join(self, output: Output) -> ChunkRows | JoinedRows:
+        if output.index.source:  # it has been checked on the driver
+            path = self.cluster.new_folder() / "joined.parquet"
+            sql.copy(self.index.db, output.query(), path, "parquet")
+            path.chmod(folders.READABLE)
+            return self.rows([f"FROM {chunk}" for chunk in self.chunks(path)], output.names)
         return JoinedRows(self, self.cluster, output)

@@ -7,9 +7,9 @@ from typing import Any
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs.catalogue import SPLIT
 from freshsplit._inputs.splits import too_few
-from freshsplit._keys.index import open_index
 from freshsplit._model.arguments import parse_margin
 from freshsplit._model.findings import LEAK, Audit, Finding
 from freshsplit._model.keywords import AuditArguments
@@ -74,8 +74,8 @@ def audit_ledger(
         )
     if listing:
         hits.check_replaceable(listing)
-    with open_index(snapshot) as index:
-        profile = profile_of_ledger(index, kept.splits.names, settings, given)
+    with open_joined(snapshot) as backend:
+        profile = profile_of_ledger(index := backend.index, kept.splits.names, settings, given)
         subject = Subject(
             profile,
             kept.splits.names,
@@ -88,7 +88,7 @@ def audit_ledger(
         faults = find_faults(subject)
         if listing:
             hits.write(listing, subject, faults, ())
-        return _report(subject, faults, cures.for_ledger(subject, snapshot))
+        return _report(subject, faults, cures.for_ledger(subject, index))
 
 
 def _margin(given: object) -> float | None:

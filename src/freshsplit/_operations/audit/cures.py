@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from freshsplit._inputs.formats import LINKS
 from freshsplit._inputs.sources import Source
 from freshsplit._inputs.splits import Given
-from freshsplit._keys.index import open_index
+from freshsplit._keys.index import Index
 from freshsplit._model import calls
 from freshsplit._model.keywords import Arguments
 from freshsplit._model.reading import file_arguments
@@ -26,7 +26,7 @@ from freshsplit._operations.audit.profile import equal
 from freshsplit._operations.audit.subject import Fault, Subject
 from freshsplit._operations.audit.trials import NoCureError, Trials
 from freshsplit._operations.output import unsplit
-from freshsplit._store.snapshot import Snapshot
+from freshsplit.errors import InputError
 
 Writer = Callable[[Sequence[Fault]], str]
 """It raises `NoCureError` if the rows have no split without those faults."""
@@ -55,10 +55,10 @@ def for_files(subject: Subject, given: Given) -> Writer:
     return write
 
 
-def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
+def for_ledger(subject: Subject, index: Index) -> Writer:
     """A ledger never moves a row up, so the cure is a new one."""
-    kept = snapshot.head.settings
-    trials = cache(lambda: _of_ledger(subject, snapshot))
+    snapshot, kept = index.snapshot, index.settings
+    trials = cache(lambda: _of_ledger(subject, index))
 
     def write(faults: Sequence[Fault]) -> str:
         settings = trials()[0].cure(faults)
@@ -78,6 +78,7 @@ def for_ledger(subject: Subject, snapshot: Snapshot) -> Writer:
             "unsplit": True,
             "unseal": True,
             "at": snapshot.version if snapshot.later else [],
+            "source": [each.origin for each in snapshot.source],
         }
         steps = [calls.shell("export", [str(rows)], export | {"ledger": str(snapshot.folder)})]
         for kind in trials()[1]:
@@ -112,9 +113,9 @@ def _of_files(subject: Subject) -> dict[str, Any]:
     return settings | {"splits": "/".join(map(str, shares))}
 
 
-def _of_ledger(subject: Subject, snapshot: Snapshot) -> tuple[Trials, list[str]]:
+def _of_ledger(subject: Subject, index: Index) -> tuple[Trials, list[str]]:
     """Also returns the kinds of its batches. Sealed labels play no part in the trials."""
-    kept, audited = snapshot.head.settings, subject.profile.settings
+    snapshot, kept, audited = index.snapshot, index.settings, subject.profile.settings
     settings = _as_flags(kept, [*kept.changes_from(Settings())])
     settings |= {
         "cuts": ",".join(map(str, kept.cuts)) or [],
@@ -123,8 +124,10 @@ def _of_ledger(subject: Subject, snapshot: Snapshot) -> tuple[Trials, list[str]]
     }
     if audited.content != kept.content or kept.placeholders:  # only the default choice has those
         settings["content"] = list(audited.content) * (audited.content != kept.content)
-    with open_index(snapshot) as index:
+    try:
         rows, places, kinds = unsplit.all_rows(index)
+    except InputError as error:
+        raise NoCureError("the source lacks some of the rows that are in no split") from error
     is_hidden = pa.array(np.isin(places, snapshot.hidden))
     for name in kept.labels:
         cells = pc.if_else(is_hidden, None, rows[name])

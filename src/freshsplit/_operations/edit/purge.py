@@ -7,6 +7,7 @@ from pathlib import Path
 
 from freshsplit._backends import open_backend
 from freshsplit._backends.protocol import Backend
+from freshsplit._batch.keyed import values_format
 from freshsplit._model.commit import Commit, Part, Values
 from freshsplit._sql import sql
 from freshsplit._store import values
@@ -70,6 +71,6 @@ def _rest(backend: Backend, part: Part, purge: Commit) -> tuple[str | None, Call
     )
     chunks = backend.chunks(snapshot.path_of(part.values.file))
     rest = [f"FROM {chunk} ANTI JOIN {erased} USING (id, edition)" for chunk in chunks]
-    sums = backend.scan([digests.add_up(f"({rows})", columns) for rows in rest])
-    write = partial(backend.rows(rest).write, format="parquet")
+    sums = backend.scan([digests.add_up(f"({rows})", columns, bool(part.omitted)) for rows in rest])
+    write = partial(backend.rows(rest).write, format=values_format(purge.settings))
     return digests.of_sums(backend.index.db, sums, columns), write

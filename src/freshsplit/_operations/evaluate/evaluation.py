@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from freshsplit._backends import open_backend
+from freshsplit._batch.source import open_joined
 from freshsplit._keys import counts
 from freshsplit._keys.moves import last_written
 from freshsplit._model.looks import Look
@@ -56,7 +56,7 @@ def evaluate(
     settings, split = snapshot.latest_settings, request.split
     samples = [batch for batch, kind in snapshot.kinds.items() if kind == "sample"]
     labelled, found = with_label_forms(snapshot), []
-    with open_backend(labelled) as backend:
+    with open_joined(labelled) as backend:
         index = backend.index
         classes = classes_of(index, request.open_classes)
         entries = counts.entries(index)

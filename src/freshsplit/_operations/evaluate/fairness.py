@@ -105,6 +105,8 @@ class Fairness:
         )
         if can_weigh:
             cure = "Choose a built-in --metric, which can weigh the rows to correct that."
+        if self._index.snapshot.omitted and not self._index.source and is_unchecked:
+            cure = f"Or give your table as --source, whose columns may show it. {cure}"
         if is_unchecked:
             return UnfairError(
                 f"Nothing shows whether the labelled rows of {split} are like {others}.",

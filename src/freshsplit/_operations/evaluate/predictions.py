@@ -79,6 +79,8 @@ class PredictionReader:
     ) -> tuple[Metric, LabelsAndPredictions, Predictions]:
         """After these `looks` at the split."""
         settings, request = self._index.settings, self.request
+        if models.is_model(given):
+            self._index.require_columns(models.wanted_by(given, request.features))
         if read_log := logs.reader_of(given):
             self._refuse_scores()
             metric, found = self._from_log(read_log())

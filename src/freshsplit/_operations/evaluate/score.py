@@ -184,12 +184,8 @@ def _retried(
     ]
     if any(each.score and each.score.name in given for each in then):
         with suppress(InputError):
-            models = evaluate(
-                read_snapshot(snapshot.storage, last.version - 1, snapshot.runner),
-                given,
-                request,
-                looks,
-            )
+            before = read_snapshot(snapshot.storage, last.version - 1, snapshot.runner)
+            models = evaluate(replace(before, source=snapshot.source), given, request, looks)
             if {model.fingerprint for model in models} <= {each.fingerprint for each in looks}:
                 return models
     return None

@@ -42,7 +42,7 @@ def note_oddities(batch: Admitted, append: bool, update: bool) -> None:
 def refuse_partial_rows(batch: Admitted) -> None:
     """A file of labels is for known rows, and must not start rows that have nothing else."""
     layout, snapshot = batch.layout, batch.index.snapshot
-    held = {column.index for part in snapshot.parts for column in part.columns}
+    held = {column.index for part in snapshot.parts for column in part.all_columns}
     naming = {*layout.id, *layout.labels}
     for at, (source, header) in enumerate(batch.loaded.headers if snapshot.commits else ()):
         if not batch.arrival.new[at]:

@@ -10,10 +10,12 @@ from freshsplit._backends.protocol import Backend
 from freshsplit._batch.admitted import Admitted
 from freshsplit._batch.keyed import Keyed
 from freshsplit._batch.loaded import load
+from freshsplit._batch.pieces import Piece
 from freshsplit._inputs.sources import Source
 from freshsplit._model import progress
 from freshsplit._model.commit import Commit, Part, Values
 from freshsplit._model.results import Change, Drift
+from freshsplit._model.words import fold
 from freshsplit._operations.changes import as_change, nothing_to_do, planned, write_moves
 from freshsplit._operations.ingest import outcomes, sync
 from freshsplit._operations.ingest.known_files import hold_down_edited
@@ -26,7 +28,7 @@ from freshsplit._placement.adoption import adopt
 from freshsplit._placement.batch import correct, deal, join, remove_absent
 from freshsplit._placement.placement import Placement
 from freshsplit._placement.working_rows import WorkingRows
-from freshsplit._store.draft import drafting
+from freshsplit._store.draft import Draft, drafting
 from freshsplit._store.format import VALUES
 from freshsplit._store.memo import write_memo
 from freshsplit._store.snapshot import Snapshot
@@ -103,14 +105,21 @@ def place_first(backend: Backend, sources: Sequence[Source], request: BatchReque
 
 
 def _store(snapshot: Snapshot, placed: Placed) -> Snapshot:
-    commit, keyed, parts = placed.commit, placed.keyed, []
+    pieces = placed.keyed.batch.pieces
     with drafting(snapshot) as draft:
         progress.report("Writing the ledger", 0.5)
-        for piece in keyed.batch.pieces:
-            digest = keyed.digest(piece, commit.local_columns)
-            values = Values(draft.write(VALUES, partial(keyed.write_values, piece)), digest)
-            source = keyed.batch.loaded.sources[piece.source]
-            origin = source.name, source.format, source.reading
-            parts.append(Part(*origin, piece.columns, values, source.features))
-        commit = replace(commit, parts=tuple(parts))
+        parts = tuple(_write_part(snapshot, draft, placed, piece) for piece in pieces)
+        commit = replace(placed.commit, parts=parts)
         return draft.commit(write_moves(draft, commit, placed.placement))
+
+
+def _write_part(snapshot: Snapshot, draft: Draft, placed: Placed, piece: Piece) -> Part:
+    keyed, layout = placed.keyed, placed.keyed.batch.layout
+    file = draft.write(VALUES, partial(keyed.write_values, piece))
+    # Reading a few narrow columns is quicker than working their checksums out again.
+    written = snapshot.path_of(file) if layout.omitted else None
+    values = Values(file, keyed.digest(piece, placed.commit.local_columns, written))
+    source, apart = keyed.batch.loaded.sources[piece.source], [*map(fold, layout.omitted_names)]
+    features = {name: each for name, each in source.features.items() if fold(name) not in apart}
+    origin = source.name, source.format, source.reading
+    return Part(*origin, layout.stored(piece.columns), values, features, piece.omitted(layout))

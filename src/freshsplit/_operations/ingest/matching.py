@@ -16,7 +16,7 @@ from freshsplit._model import progress
 from freshsplit._model.commit import Batch, Commit, DatasetFeatures
 from freshsplit._model.settings import Settings
 from freshsplit._model.warnings import warn
-from freshsplit._model.words import quoted
+from freshsplit._model.words import quoted, quoted_list
 from freshsplit._operations.changes import blank_commit
 from freshsplit._operations.ingest import arrivals, content, first_labels, spellings
 from freshsplit._operations.ingest.adoption import read_marks
@@ -79,7 +79,9 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
     if settings.ties_near:
         from freshsplit._operations.ingest.near_sets import tie_near
 
+        _refuse_unkept([layout.names[at] for at in layout.content], settings)
         keyed, settings = tie_near(keyed, settings, choice.others if choice else ())
+        _refuse_unkept([*settings.near], settings)
     commit = replace(
         blank,
         settings=settings,
@@ -92,6 +94,15 @@ def prepare(batch: Admitted, request: BatchRequest, choice: content.Choice | Non
         labelled=arrival.labelled - _count_blank(keyed, request.settings),
     )
     return Prepared(keyed, commit, adoption)
+
+
+def _refuse_unkept(compared: Sequence[str], settings: Settings) -> None:
+    if lacking := [name for name in compared if not settings.stores(name)]:
+        raise UsageError(
+            f"--duplicates {settings.duplicates} compares later rows with the stored "
+            f"{quoted_list(lacking, most=3)}, which --keep leaves out.",
+            "Keep that too, or use --duplicates exact.",
+        )
 
 
 def _count_blank(keyed: Keyed, before: Settings) -> int:

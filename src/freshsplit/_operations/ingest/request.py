@@ -7,6 +7,7 @@ from typing import Any
 from freshsplit._inputs.columns import hints_for
 from freshsplit._inputs.sources import Source, resolve_sources, saved_splits, sources_by_split
 from freshsplit._model.arguments import updated
+from freshsplit._model.conflicts import refuse_conflicts
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.reading import parse_reading
 from freshsplit._model.settings import Settings
@@ -55,6 +56,8 @@ def first_batch(
     )
     sources = with_file_columns(sources, settings)
     request = BatchRequest(*settings_for(sources, settings, given))
+    if settings.keep is not None:
+        refuse_conflicts(request.settings, settings)
     if request.settings.files and (hint := hint_in(Files.of(sources), request.settings)):
         warn(f"{hint.sign} This split may part them. To prevent that, {hint.cure}.")
     return sources, request

@@ -62,4 +62,7 @@ def _drift(keyed: Keyed, rows: str) -> Drift | None:
     if not (layout := keyed.batch.layout).compared:
         return None
     counts = keyed.count_values(rows, sample_size(len(layout.compared)))
-    return measure({layout.names[at]: found for at, found in counts.items()})
+    drift = measure({layout.names[at]: found for at, found in counts.items()})
+    # To say that there is none would speak of columns that were not compared.
+    is_whole = {*layout.omitted}.isdisjoint([*layout.content, *layout.beside])
+    return drift if is_whole or (drift and drift.columns) else None

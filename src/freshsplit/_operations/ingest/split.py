@@ -40,6 +40,8 @@ def split(
             f"Without a ledger nothing is sealed or scored, so this cannot apply: {listed(idle)}.",
             "Leave it out, or use `freshsplit init`.",
         )
+    if given.get("keep") is not None:
+        raise UsageError("--keep says what a ledger stores, and there is none.", "Leave it out.")
     data = data if out else frames.in_memory(data)
     is_one_frame = out is None and not isinstance(data, str | list | tuple | PathLike | Mapping)
     sources, request = first_batch(data, given, is_stored=not is_one_frame)

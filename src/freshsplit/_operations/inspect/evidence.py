@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs.columns import lay_over
 from freshsplit._keys.index import open_index
 from freshsplit._model import progress
@@ -28,6 +29,8 @@ def gather(snapshot: Snapshot, verification: Verification, audits: bool) -> Evid
     progress.report("Following the rows", 0.3)
     stages, drift = _stages(snapshot), _drift(snapshot) if reads_rows else {}
     progress.report("Auditing", 0.4)
+    lacks_columns = bool(snapshot.omitted) and not snapshot.source
+    audits &= reads_rows and is_filled and not lacks_columns
     return Evidence(
         name=snapshot.folder.name,
         status=status(snapshot),
@@ -38,16 +41,17 @@ def gather(snapshot: Snapshot, verification: Verification, audits: bool) -> Evid
         verification=verification,
         has_values=has_values,
         drift=drift,
-        audit=audit_ledger(snapshot, {}, None) if audits and reads_rows and is_filled else None,
+        audit=audit_ledger(snapshot, {}, None) if audits else None,
+        lacks_columns=lacks_columns,
         late_labels=_late_labels(snapshot) if reads_rows else None,
     )
 
 
 def _late_labels(snapshot: Snapshot) -> Reason | None:
     split = snapshot.head.settings.splits.names[-1]
-    with open_index(with_label_forms(snapshot)) as index:
+    with open_joined(with_label_forms(snapshot)) as backend:
         try:
-            notes = Fairness(index, split).correction().notes
+            notes = Fairness(backend.index, split).correction().notes
         except UnfairError as error:
             return Reason(UNSOUND if error.is_shown else CAUTION, error.finding)
     return (
@@ -84,7 +88,9 @@ def _drift(snapshot: Snapshot) -> dict[str, Drift | None]:
     names = {
         at: name
         for at in layout.compared
-        if (name := layout.names[at]) not in apart and (name in first or settings.content)
+        if (name := layout.names[at]) not in apart
+        and settings.stores(name)
+        and (name in first or settings.content)
     }
     batches = list(snapshot.batches)[1:][-_MOST_DRIFTS:]
     if not (batches and names):

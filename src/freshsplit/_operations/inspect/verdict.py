@@ -62,6 +62,8 @@ def _record(evidence: Evidence) -> Iterator[Reason]:
 def _leaks(evidence: Evidence) -> Iterator[Reason]:
     if (audit := evidence.audit) is None:
         cause = "" if evidence.has_values else ", since this copy lacks their values"
+        if evidence.lacks_columns:
+            cause = ", since the ledger keeps only keys, and no --source was given"
         yield Reason(CAUTION, f"The rows were not audited for leaks{cause}.")
         return
     if not audit.leaks:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from freshsplit._backends import open_backend
 from freshsplit._backends.protocol import Rows
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.folders import EXPORT_MANIFEST
 from freshsplit._inputs.formats import ANNOTATED, COPIES, FORMATS, LINKS
@@ -57,12 +57,12 @@ def export(
     if with_reserve and snapshot.head.unlabelled and UNLABELLED not in places:
         places = (*places, UNLABELLED)
     usual = snapshot.commits[0].parts[0].format
-    with open_backend(snapshot) as backend:
+    with open_joined(snapshot) as backend:
 
         def rows(place: str, seal: Seal, typed: bool) -> Rows:
             return backend.join(Output(backend.index, [place], seal, typed))
 
-        origin = Origin(usual, snapshot.features, backend.index)
+        origin = Origin(usual, backend.index.features, backend.index)
         return write_files(rows, settings, places, folder, format, origin, unseal, is_local)
 
 
@@ -116,7 +116,7 @@ def write_files(
             )
             names += written
     else:
-        heads, metadata = {place: f"{place}.{format}" for place in places}, _metadata(snapshot)
+        heads, metadata = {place: f"{place}.{format}" for place in places}, _metadata(index)
         names = [*heads.values(), *(f"{_COPIES}/{name}" for name in copies)]
         writers = {
             place: partial(_as_file, rows_of, place, format, seal, metadata) for place in places
@@ -153,11 +153,11 @@ def write_files(
     )
 
 
-def _metadata(snapshot: Snapshot | None) -> Mapping[str, str]:
-    if not snapshot:
+def _metadata(index: Index | None) -> Mapping[str, str]:
+    if not index:
         return {}
-    features = hugging_face.merged(snapshot.features)
-    return hugging_face.metadata(hugging_face.of_columns(features, snapshot.head.columns))
+    features = hugging_face.merged(index.features)
+    return hugging_face.metadata(hugging_face.of_columns(features, index.snapshot.head.columns))
 
 
 def _as_file(

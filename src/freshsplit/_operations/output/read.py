@@ -1,12 +1,12 @@
-"""Rows and assignments, as frames."""
+"""Rows, as frames."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from freshsplit._backends import open_backend
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.frames import FRAMES
-from freshsplit._keys import counts, moves
+from freshsplit._keys import counts
 from freshsplit._model.arguments import parse_choice
 from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.warnings import warn
@@ -41,7 +41,7 @@ def read(
     sealed, opened = look.seals(snapshot, splits, unseal)
     if sealed and len(sealed) < len(splits) and frame != hugging_face.DATASETS:
         warn(f"The label is left empty in the rows of {listed(sealed)}, since it is sealed.")
-    with open_backend(snapshot) as backend:
+    with open_joined(snapshot) as backend:
         index, seal = backend.index, UNSEALED
         if sealed:
             from freshsplit._operations.output import sealing
@@ -50,7 +50,7 @@ def read(
             seal = sealing.with_files_at_hand(index, seal) if is_local else seal
         if frame == hugging_face.DATASETS:
             tables = {name: Output(index, [name], seal).read() for name in splits}
-            rows = hugging_face.by_split(tables, hugging_face.merged(snapshot.features))
+            rows = hugging_face.by_split(tables, hugging_face.merged(index.features))
             rows = rows[split] if isinstance(split, str) else rows
         else:
             rows = backend.join(Output(index, splits, seal)).frame(frame)
@@ -58,10 +58,3 @@ def read(
             look.unseal(snapshot, counts.entries(index), opened)
     look.pay(snapshot, opened)
     return rows
-
-
-def assignments(snapshot: Snapshot, frame: str | None) -> Any:
-    frame = frame and parse_choice(frame, FRAMES, "frame")
-    with open_backend(snapshot) as backend:
-        rows = moves.assignments(backend.index)
-        return backend.rows([f"FROM {backend.share(rows)}"]).frame(frame)

@@ -45,16 +45,14 @@ def seal_of(
     if not (is_hidden and index.settings.label and snapshot.has_values and snapshot.parts):
         return Seal(places, [COMPANIONS] * (is_hidden and snapshot.head.has_companions))
     settings, sample = index.settings, stand_ins.sample(index).to_pandas()
-    columns = {
-        name: sample[f"t{at}"]
-        for at, name in enumerate(snapshot.head.columns)
-        if name not in (*settings.labels, *(*ANNOTATING, WIDTH, HEIGHT) * settings.is_annotated)
-    }
     stored = {
-        (snapshot.head.columns[each.index], each)
-        for part in snapshot.parts
-        for each in part.columns
+        (snapshot.head.columns[at], each)
+        for group in stand_ins.whole_groups(index)
+        for at, each in group.columns.items()
     }
+    apart = {*settings.labels, *(*ANNOTATING, WIDTH, HEIGHT) * settings.is_annotated}
+    names = {name for name, _ in stored} - apart
+    columns = {n: sample[f"t{at}"] for at, n in enumerate(snapshot.head.columns) if n in names}
     texts = {name for name, each in stored if each.kind in ("text", "nested")}
     jsons = {name for name, each in stored if each.kind == "json"}
     paths = {name for name, each in stored if each.has_path}

@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs import hugging_face
 from freshsplit._inputs.catalogue import LABEL
 from freshsplit._inputs.folders import EXPORT_MANIFEST
 from freshsplit._inputs.formats import COCO, LINKS
 from freshsplit._keys import counts
-from freshsplit._keys.index import Index, open_index
+from freshsplit._keys.index import Index
 from freshsplit._model.plan import BatchKind
 from freshsplit._model.results import Export
 from freshsplit._model.settings import ANNOTATING, DIGEST, HEIGHT, PATH, WIDTH
@@ -50,9 +51,10 @@ def _is_coco(snapshot: Snapshot) -> bool:
 
 def all_rows(index: Index) -> tuple[pa.Table, list[str], list[str]]:
     """Also returns each one's place, and its kind: that of its batch, unless it was chosen."""
+    index.require_columns()
     (rows, places, kinds), snapshot = unsplit(index), index.snapshot
     stale = [name for name in rows.column_names if name == snapshot.head.settings.split_column]
-    features = hugging_face.of_columns(hugging_face.merged(snapshot.features), rows.column_names)
+    features = hugging_face.of_columns(hugging_face.merged(index.features), rows.column_names)
     rows = rows.drop_columns(stale).replace_schema_metadata(hugging_face.metadata(features))
     return rows, places, kinds
 
@@ -63,9 +65,9 @@ def export(snapshot: Snapshot, folder: Path, unseal: bool) -> Export:
     sealed, opened = look.seals(snapshot, settings.splits.names, unseal)
     if sealed:
         raise UsageError("--unsplit gives every label, sealed ones too.", "Add --unseal.")
-    with open_index(snapshot) as index:
-        rows, _, kinds = all_rows(index)
-        entries = counts.entries(index)
+    with open_joined(snapshot) as backend:
+        rows, _, kinds = all_rows(backend.index)
+        entries = counts.entries(backend.index)
     parts = {kind: rows.filter(np.equal(kinds, kind)) for kind in KINDS if kind in kinds}
     heads = {kind: names_of(kind, snapshot)[0] for kind in parts}
     format, names, write = _writer(parts, snapshot)

@@ -76,6 +76,7 @@ def read(
 
 def _as_table(index: Index, given: object, among: str, features: models.Features) -> object:
     def rows() -> pd.DataFrame:
+        index.require_columns(models.wanted_by(given, features))
         output = Output(index, [UNLABELLED], Seal([UNLABELLED]), among=among)
         return from_arrow(output.read(), "pandas")  # type: ignore[no-any-return]
 

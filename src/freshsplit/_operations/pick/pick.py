@@ -4,8 +4,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from freshsplit._backends import open_backend
 from freshsplit._backends.protocol import Backend
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs.frames import from_arrow, in_memory
 from freshsplit._inputs.models import Features
 from freshsplit._model import progress
@@ -53,7 +53,7 @@ def pick(snapshot: Snapshot, request: PickRequest, dry_run: bool) -> Picks:
     if request.out:
         sheet.check(request.out)
     progress.report("Picking", 0)
-    with open_backend(snapshot, uses_cache=True) as backend:
+    with open_joined(snapshot, uses_cache=True) as backend:
         index, labels = backend.index, min(request.rows, head.unlabelled)
         needs = shares.plan(index, labels, request.margin)
         pool = Pool(index, needs.kept, request.predictions is not None)

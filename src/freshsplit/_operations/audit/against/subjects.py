@@ -9,8 +9,8 @@ import pandas as pd
 
 from freshsplit._backends import open_backend
 from freshsplit._batch.loaded import load
+from freshsplit._batch.source import open_joined
 from freshsplit._inputs.corpus.parts import are_rows
-from freshsplit._keys.index import open_index
 from freshsplit._model.findings import Audit
 from freshsplit._model.keywords import AuditArguments
 from freshsplit._model.settings import Settings
@@ -59,8 +59,8 @@ def of_ledger(snapshot: Snapshot, request: CorpusRequest) -> tuple[Audit, list[s
     refuse_ledgers_own(given, {*AuditArguments.__annotations__, "encoding"})
     if not (places := [name for name in (*kept.held_out, RESERVE) if sizes[name]]):
         raise InputError("The ledger holds no row out, so there is nothing to look for.")
-    with open_index(snapshot) as index:
-        profile = profile_of_ledger(index, places, _settings(kept, given), given)
+    with open_joined(snapshot) as backend:
+        profile = profile_of_ledger(index := backend.index, places, _settings(kept, given), given)
         subject = Subject(
             profile, places, profile.part, given, None, snapshot, withheld=withheld(index)
         )

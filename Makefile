@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PYTHONS ?= $(PYTHON)
 BIN := .venv/bin
-USE_LIBRARIES := src tests/inputs tests/scoring tests/backends/test_contract.py tests/cli/test_commands.py \
+USE_LIBRARIES := src tests/buckets/test_ledgers.py tests/inputs tests/scoring tests/backends/test_contract.py tests/cli/test_commands.py \
 	tests/operations/test_near.py tests/report/test_report.py tests/server/test_client.py tests/store/test_format1.py
 SPREAD := --numprocesses auto --dist worksteal
 # Installed first, so that they are pinned too. PySpark comes as source, and needs setuptools.
@@ -32,7 +32,7 @@ lowest: browser
 	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > .venv/lowest/constraints.txt
 	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/constraints.txt \
-		--editable ".[chrf,datasets,pictures,polars,server,spark]" hypothesis opencv-python-headless \
+		--editable ".[buckets,chrf,datasets,pictures,polars,server,spark]" hypothesis opencv-python-headless \
 		playwright pytest-xdist
 	.venv/lowest/bin/pytest $(SPREAD) -m "not exhaustive" $(USE_LIBRARIES) --ignore tests/inputs/test_logs.py
 

@@ -83,6 +83,33 @@ class Benchmark:
         print(f"\n{rows:,} keys in groups, on Spark, with --memory-limit 4GB")
         print(f"{'init':28}{once(*FRESHSPLIT, *init)!s:>18}")
 
+    def keep(self) -> None:
+        """A ledger of keys, beside a split and a whole ledger; and the same from a stream."""
+        rows, ledger = 10 * MILLION, self.folder / "ledger"
+        file, more = self.file(rows), self.file(100_000, rows)
+        init = [*FRESHSPLIT, "init", file, *WITH_ID, "--ledger"]
+        clear(ledger)
+        once(*init, ledger, "--keep", "none")
+        copy = ["--ledger", self.copy]
+        commands = {
+            "split": [*FRESHSPLIT, "split", file, *WITH_ID, "--out", self.out],
+            "init": [*init, self.out],
+            "init --keep none": [*init, self.out, "--keep", "none"],
+            "the same, from a stream": [*STEPS, "stream", file, self.out],
+            "export --source": [*FRESHSPLIT, "export", self.out, "--source", file, *copy],
+            "add 100,000": [*FRESHSPLIT, "add", more, *copy],
+        }
+        costs = in_turns(
+            commands, self.rounds, lambda: (clear(self.out), copy_ledger(ledger, self.copy))
+        )
+        changes = ["assignments", "--since", 1, "--out", self.out / "changes.parquet", *copy]
+        costs["assignments --since"] = once(*FRESHSPLIT, *changes)
+        print(f"\n{self._rows(rows):,} rows")
+        for name, cost in costs.items():
+            print(f"{name:28}{cost!s:>18}")
+        size, cache = (1e6 * megabytes(at) for at in (ledger, ledger / "values" / "cache2"))
+        print(f"{size / self._rows(rows):.1f} bytes a row; {cache / size:.0%} are the cache.")
+
     def growth(self) -> None:
         """Held-out splits of a fixed size. The corrected rows are spread over the whole ledger."""
         init = ["--id", "id", "--label", "label", "--splits", "train,validation=10000,test=10000"]
@@ -208,7 +235,7 @@ class Benchmark:
 
 def main() -> None:
     parts = ["start", "split", "growth", "score", "memory", "versions", "limits"]
-    parts += ["spark", "keys", "datasets"]
+    parts += ["keep", "spark", "keys", "datasets"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"By default all: {', '.join(parts)}.")
     parser.add_argument("--rounds", type=int, default=3)

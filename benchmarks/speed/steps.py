@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import table
@@ -77,6 +78,12 @@ def past_limits(folder: str) -> None:
         sheet.write("BI1048576", "x")
 
 
+def stream(file: str, ledger: str) -> None:
+    batches = pq.ParquetFile(file, pre_buffer=False)
+    rows = pa.RecordBatchReader.from_batches(batches.schema_arrow, batches.iter_batches())
+    freshsplit.init(rows, ledger, id="id", label="label", splits="80/10/10", keep="none")
+
+
 def frame() -> None:
     """Print the seconds of the first call and of later ones, for freshsplit and scikit-learn.
 
@@ -109,5 +116,5 @@ def frame() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", freshsplit.FreshsplitWarning)
-    steps = write, keys, later, correct, grow, predict, wide, past_limits, frame
+    steps = write, keys, later, correct, grow, predict, wide, past_limits, stream, frame
     {step.__name__: step for step in steps}[sys.argv[1]](*sys.argv[2:])

@@ -301,3 +301,28 @@ def test_a_contest_keeps_all_of_its_state_in_the_bucket(bucket, monkeypatch):
     bucket.go_cold()
     assert "ada/forest" in run("close").stdout
     assert not contents()
+
+
+def test_the_first_status_of_a_copied_ledger_makes_the_next_quick(bucket, proxy):
+    ledger = sealed(rows(a=20, b=20))
+    for tolerance in range(2, 14):
+        ledger.set(tolerance=tolerance)
+    url = bucket.upload("splits", "splits")
+    assert freshsplit.open(url).status() == ledger.status()
+    bucket.go_cold()
+    with proxy.meddling(None) as requests:
+        freshsplit.open(url).status()
+    assert len(requests) <= 10
+
+
+def test_a_corpus_may_lie_in_a_bucket_and_an_address_in_a_row_is_only_text(bucket, proxy):
+    asked = "Which of the planets has the most moons, as far as is known today?"
+    test, how = pd.DataFrame({"text": [asked]}), {"duplicates": "exact"}
+    corpus = bucket.put("corpus/a.jsonl", json.dumps({"text": asked}).encode())
+    assert freshsplit.audit(test, against=f"{bucket.url}/corpus", hits="hits.csv", **how).leaks
+    assert corpus in Path("hits.csv").read_text()
+    with proxy.meddling(None) as requests:
+        assert not freshsplit.audit(
+            test, against=[{"url": corpus, "text": "Some other words"}], **how
+        ).leaks
+    assert not requests

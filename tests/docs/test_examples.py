@@ -1,4 +1,4 @@
-"""Every example runs. Those of provenance.md have tests of their own."""
+"""Every example runs. Those that need other programs have tests of their own."""
 
 import shutil
 from pathlib import Path
@@ -14,7 +14,7 @@ from tests.server.contests import in_process
 
 pytestmark = [quiet, pytest.mark.usefixtures("walks_once")]
 CODE = ("sh", "console", "python")
-APART = ("tutorial.md", "server.md", "scale.md", "provenance.md")
+APART = ("tutorial.md", "server.md", "scale.md", "provenance.md", "buckets.md", "warehouse.md")
 SINGLE = [
     pytest.param(block, id=f"{page}-{block.heading}-{block.language}")
     for page in PAGES

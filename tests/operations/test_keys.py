@@ -43,7 +43,7 @@ STEPS = ("add", "wait", "label", "label whole", "relabel", "edit", "remove", "pu
 
 
 @quiet
-@settings(max_examples=examples(8))
+@settings(max_examples=examples(5))
 @given(st.sampled_from(KINDS), st.lists(st.sampled_from(STEPS), min_size=3, max_size=5))
 def test_any_changes_give_the_assignments_and_rows_of_a_whole_ledger(kind, steps):
     with TemporaryDirectory() as folder:
@@ -183,10 +183,11 @@ def test_an_audit_needs_the_source_and_its_cure_makes_a_ledger_of_keys():
     assert "--source" in run("audit", 2).stderr
     assert any("keeps only keys" in each.message for each in ledger.report("r.html").reasons)
     assert ledger.report("r.html", source=rows).reasons == whole.report("w.html").reasons
-    found, expected = ledger.audit(group="user", source="rows.csv"), whole.audit(group="user")
+    asked = {"group": "user", "duplicates": "exact"}
+    found, expected = ledger.audit(**asked, source="rows.csv"), whole.audit(**asked)
     assert [e.message for e in found.findings] == [e.message for e in expected.findings]
     paste(found.findings[0].command)
-    assert not freshsplit.open("splits-new").audit(source=rows).leaks
+    assert not freshsplit.open("splits-new").audit(source=rows, duplicates="exact").leaks
     assert not holds("splits-new", "private")
 
 

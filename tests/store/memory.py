@@ -63,7 +63,7 @@ class Memory:
     def note_purge(self, digest):
         pass
 
-    def checkpoint(self):
+    def checkpoint(self, if_far_behind=False):
         pass
 
     def _under(self, folder):

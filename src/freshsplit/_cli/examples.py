@@ -21,7 +21,7 @@ EXAMPLES = {
     "log": ["log"],
     "diff": ["diff 1 2"],
     "why": ["why 17"],
-    "assignments": ["assignments > assignments.csv"],
+    "assignments": ["assignments > assignments.csv", "assignments --since 1 --out changes.parquet"],
     "export": ["export data", "export data --format parquet --at 1"],
     "score": ["score tuning.csv --name forest", "score final.csv --name forest --split test"],
     "compare": [

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from freshsplit._store.cache import Cache, read_cache
 from freshsplit._store.format import VALUES
 from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
+from freshsplit._store.versions import read_chain
 from freshsplit.errors import LedgerError
 
 _NO_VALUES = """
@@ -215,9 +216,19 @@ def open_index(
         with connect(snapshot.runner.memory_limit) as db:
             yield Index(db, snapshot, cache, is_partial)
     except LedgerError as error:
-        if None not in map(snapshot.storage.fresh().size, cache.files):
-            raise
-        raise OvertakenError from error
+        if _has_lost_files(snapshot, cache):
+            raise OvertakenError from error
+        raise
+
+
+def _has_lost_files(snapshot: Snapshot, cache: Cache) -> bool:
+    """To another writer, who has replaced the cache or purged rows meanwhile."""
+    with suppress(LedgerError):
+        if snapshot.commits:
+            latest = read_chain(snapshot.storage)
+            is_purged = any(each.purged for each in latest.commits[snapshot.latest.version :])
+            return is_purged or None in map(latest.storage.size, cache.files)
+    return False
 
 
 def _followed(editions: str, later: str) -> str:

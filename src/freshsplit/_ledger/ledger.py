@@ -359,7 +359,9 @@ class Ledger:
         """The splits' sizes, classes, freshness and batches, and the settings."""
         from freshsplit._operations.inspect import status
 
-        return status.status(self._snapshot(at))
+        found = status.status(snapshot := self._snapshot(at))
+        snapshot.storage.checkpoint(if_far_behind=True)
+        return found
 
     def log(self, *, at: At = None) -> list[Change]:
         """Every change, the oldest first."""

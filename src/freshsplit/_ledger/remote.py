@@ -70,7 +70,7 @@ class RemoteLedger(Ledger):
         *,
         at: At = None,
         unseal: bool = False,
-        source: Data | None = None,
+        source: object = None,
         frame: str | None = None,
     ) -> Any:
         import pyarrow.parquet as pq
@@ -95,7 +95,7 @@ class RemoteLedger(Ledger):
         unseal: bool = False,
         with_reserve: bool = False,
         unsplit: bool = False,
-        source: Data | None = None,
+        source: object = None,
     ) -> Export:
         _refuse_source(source)
         if unsplit:
@@ -127,7 +127,7 @@ class RemoteLedger(Ledger):
         sure: bool = False,
         slices: bool = False,
         trained_at: At = None,
-        source: Data | None = None,
+        source: object = None,
         dry_run: bool = False,
         **files: Any,
     ) -> Score:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import inspect
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -37,7 +37,11 @@ def takes_urls(target: _Taking) -> _Taking:
                 for name in bound.arguments.keys() & _OUTPUTS:
                     bound.arguments[name] = copies.of_output(bound.arguments[name], given[:1])
                 for name in bound.arguments.keys() & _INPUTS:
-                    bound.arguments[name] = copies.of_input(bound.arguments[name], name in _TABLES)
+                    value, is_table = bound.arguments[name], name in _TABLES
+                    if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
+                        bound.arguments[name] = [copies.of_input(e, is_table) for e in value]
+                    else:
+                        bound.arguments[name] = copies.of_input(value, is_table)
                 result = target(*bound.args, **bound.kwargs)
         except FreshsplitError as error:
             error.args = _with_urls(error.args)
@@ -59,7 +63,7 @@ class _Copies(ExitStack):
             return fetch(url, self._scratch(), is_table)
         if type(given) is dict:
             return {key: self.of_input(each, is_table) for key, each in given.items()}
-        if type(given) in (list, tuple):
+        if type(given) in (list, tuple) and not _are_rows(given):
             return type(given)(self.of_input(each, is_table) for each in given)
         return given
 
@@ -77,6 +81,13 @@ class _Copies(ExitStack):
     def _scratch(self) -> Path:
         self.are_made = True
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix=COPY)))
+
+
+def _are_rows(items: Sequence[Any]) -> bool:
+    """An address among the users' own rows is only text."""
+    from freshsplit._inputs.corpus.parts import are_rows
+
+    return are_rows(items) and not any(map(bucket_url, items[:1]))
 
 
 def _with_urls(value: Any) -> Any:

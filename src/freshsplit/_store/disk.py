@@ -61,7 +61,7 @@ class Disk:
     def note_purge(self, digest: str) -> None:
         """There are no copies."""
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, if_far_behind: bool = False) -> None:
         """A disk is quick to read."""
 
     def _with_folders(self, name: str) -> Path:

@@ -44,8 +44,8 @@ class Storage(Protocol):
     def note_purge(self, digest: str) -> None:
         """That of the latest version that purged rows, if any. Copies of earlier values go."""
 
-    def checkpoint(self) -> None:
-        """After a write, do what makes the next reading quick. It never fails."""
+    def checkpoint(self, if_far_behind: bool = False) -> None:
+        """Do what makes the next reading quick. It never fails."""
 
 
 def storage_at(location: Location) -> Storage:

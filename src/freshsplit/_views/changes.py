@@ -242,6 +242,9 @@ def _settled(result: Change) -> list[str]:
         lines.append(f"The task is {now['task']}{bins}.")
     if now.get("files") and now.get("group"):
         lines.append(f"Files of one {quoted_list(now['group'])} stay together.")
+    if keep := now.get("keep"):
+        more = "" if isinstance(keep, str) else f" and {quoted_list(keep)}"
+        lines.append(f"It stores only keys{more}. For the other columns, commands take --source.")
     if "split_column" in now:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")
     if now.get("time_format") in DATE_ORDERS:

@@ -17,6 +17,7 @@ from freshsplit._inputs.corpus.records import File, Record
 from freshsplit._inputs.frames import to_arrow
 from freshsplit._inputs.sources import STDIN, matching, whole_path
 from freshsplit._model.reading import Reading
+from freshsplit._model.urls import as_typed
 from freshsplit.errors import InputError
 
 _LONGEST_NAME = 255
@@ -120,7 +121,7 @@ def find_parts(corpus: object, apart: Collection[Path]) -> tuple[list[Part], int
                 left_out += 1
             elif inside not in seen:
                 seen.add(inside)
-                parts.append(Part(str(file), file, inside, is_inner=is_folder))
+                parts.append(Part(as_typed(str(file)), file, inside, is_inner=is_folder))
     if not parts:
         raise InputError("The corpus has no file, apart from the test set.", "Check --against.")
     return parts, left_out

@@ -49,10 +49,10 @@ class Objects:
         every = files | dict.fromkeys(found["common_prefixes"])
         return {key.rpartition("/")[2]: every[key] for key in every if key != self.url.key}
 
-    def has(self, name: str) -> bool:
+    def size(self, name: str) -> int | None:
         with suppress(FileNotFoundError), requesting(url := self.url / name):
-            return bool(url.key and self._store.head(url.key))
-        return False
+            return self._store.head(url.key)["size"] if url.key else None
+        return None
 
     def get(self, name: str) -> tuple[bytes, Stamp]:
         with requesting(url := self.url / name):

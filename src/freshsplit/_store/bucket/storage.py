@@ -13,6 +13,9 @@ from freshsplit._store.bucket.objects import Objects, at_once
 from freshsplit._store.bucket.view import HOME, TEXTS, View
 from freshsplit.errors import LedgerError
 
+_FAR_BEHIND = 10
+"""Files that a reader had to fetch one by one, as in a ledger that has just been copied."""
+
 
 class Bucket:
     """It sees the files as they were when it first asked, and its own writes."""
@@ -42,7 +45,7 @@ class Bucket:
 
     def size(self, name: str) -> int | None:
         if not name:
-            return 0 if self._view.listing("") or self._objects.has("") else None
+            return 0 if self._view.listing("") else self._objects.size("")
         return None if (file := self._view.find(name)) is None else size_of(file)
 
     def create(self, name: str, content: bytes) -> None:
@@ -94,7 +97,9 @@ class Bucket:
     def note_purge(self, digest: str) -> None:
         self._view.follow_purge(digest[:16] or "0")
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, if_far_behind: bool = False) -> None:
+        if if_far_behind and self._view.fetched < _FAR_BEHIND:
+            return
         with suppress(OSError, LedgerError):
             if not self._view.save():
                 (view := self.fresh()._view).list_all()

@@ -22,14 +22,14 @@ def fetch(url: Url, scratch: Path, tables_only: bool) -> Path:
     """A file, a folder, or what a pattern matches. Returns the same on this machine."""
     top, path = Url(f"{url.scheme}://{url.bucket}"), copy_in(scratch, url)
     objects = Objects(top)
-    if objects.has(url.key) and not objects.under(url.key):
+    if (size := objects.size(url.key)) or (size == 0 and not objects.under(url.key)):
         objects.download(url.key, path)
         return path
     base = "/".join(takewhile(lambda step: not glob.has_magic(step), url.key.split("/")))
-    pattern = url.key.removeprefix(base).lstrip("/").replace("**/", "*")
+    pattern = url.key.removeprefix(base).lstrip("/")
     found = objects.under(base)
     inner = {folder.as_posix() for name in found for folder in Path(name).parents}
-    names = [name for name in found if name not in inner and fnmatchcase(name, f"{pattern}*")]
+    names = [name for name in found if name not in inner and _may_match(name, pattern)]
     if not names:
         raise InputError(f"There is no file {url}.", "Check the address.")
     shown = [name for name in map(Path, names) if not any(map(folders.is_clutter, name.parts))]
@@ -38,6 +38,14 @@ def fetch(url: Url, scratch: Path, tables_only: bool) -> Path:
     keys = [f"{base}/{name}".lstrip("/") for name in names]
     at_once(lambda key: objects.download(key, copy_in(scratch, top / key)), keys)
     return path
+
+
+def _may_match(name: str, pattern: str) -> bool:
+    """Itself, or a folder that it lies in. The pattern is applied again to the copies."""
+    if "**" in pattern:
+        return fnmatchcase(name, f"{pattern.replace('**/', '*')}*")
+    steps = pattern.split("/") if pattern else []
+    return len(steps) <= name.count("/") + 1 and all(map(fnmatchcase, name.split("/"), steps))
 
 
 @contextmanager
@@ -50,7 +58,7 @@ def writing(url: Url, scratch: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     if children := objects.children():
         _imitate(objects, [name for name, entry in children.items() if entry], [*children], path)
-    elif objects.has(""):
+    elif objects.size("") is not None:
         objects.download("", path)
     before = _stamps(path)
     yield path

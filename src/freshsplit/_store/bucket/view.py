@@ -28,6 +28,7 @@ class View:
         """One that `is_thorough` lists every folder whole."""
         self.objects, self.is_thorough, self.last_purge = objects, is_thorough, last_purge
         self.checkpoints: dict[str, Checkpoint] = {}
+        self.fetched = 0
         self._found: dict[str, Listing] = {}
         self._listed: set[str] = set()
         self._texts: dict[str, bytes] = {}
@@ -78,6 +79,7 @@ class View:
             keys = {copy_name(each, listing[each]): each for each in listing if "" in listing[each]}
             self._texts |= {k: held[k].encode("latin-1") for k in keys if k in held}
             lacking = [keys[k] for k in keys if k not in self._texts] if folder else []
+            self.fetched += len(lacking)
             at_once(lambda each: self._fetch(f"{folder}/{each}"), lacking)
         return self._texts[key] if key in self._texts else self._fetch(name, is_needed=True)
 
@@ -184,7 +186,7 @@ class View:
         """S3 may also deny a file that is merely not there."""
         with suppress(DeniedError):
             for name in [*self.objects.under(PRIVATE)][:1]:
-                self.objects.has(f"{PRIVATE}/{name}")
+                self.objects.size(f"{PRIVATE}/{name}")
             return False
         return True
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def test_every_command_gives_what_it_gives_on_a_disk(bucket):
         assert _timeless(there.replace(f"{bucket.url}/in/", "")) == _timeless(here), line
     ledger = freshsplit.open(f"{bucket.url}/é 1%/")
     assert ledger.path == f"{bucket.url}/é 1%"
-    assert ledger.read(ALL).equals(freshsplit.open().read(ALL))
+    assert pickle.loads(pickle.dumps(ledger)).read(ALL).equals(freshsplit.open().read(ALL))
     assert len([*ledger.cv(3).split(ledger.read(["train", "validation"]))]) == 3
     assert ledger.report(f"{bucket.url}/report.html").file == f"{bucket.url}/report.html"
     assert b"<html" in bucket.get("report.html")

@@ -22,6 +22,7 @@ IDS = {
     "moment": pa.array(
         [_START + dt.timedelta(hours=n) for n in range(20)], pa.timestamp("us", "UTC")
     ),
+    "uuid": pa.array([bytes([n] * 16) for n in range(20)], pa.uuid()),
     "bytes": pa.array([bytes([n, 255, 65]) for n in range(20)]),
     "text": pa.array([" padded", "1.0", "007", "e\u0301", "2024-01-01T00:00", *"abcdefghijklmno"]),
 }
@@ -34,13 +35,9 @@ def test_ids_come_back_as_they_went_in(names):
     ledger.assignments(out="all.parquet")
     found = pq.read_table("all.parquet")
     assert found.column_names == [*(names if names[1:] else ["id"]), "split", "batch", "reason"]
-    order = [(name, "ascending") for name in names]
-    assert (
-        found.select(range(len(names)))
-        .rename_columns(names)
-        .sort_by(order)
-        .equals(ids.sort_by(order))
-    )
+    found = found.select(range(len(names))).rename_columns(names)
+    assert found.schema == ids.schema
+    assert sorted(map(str, found.to_pylist())) == sorted(map(str, ids.to_pylist()))
 
 
 @quiet

@@ -1,5 +1,7 @@
 """A ledger of keys places rows as one with all columns does, and stores none of the others."""
 
+import hashlib
+import json
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -269,3 +271,61 @@ def test_a_stream_that_breaks_off_changes_nothing():
     with pytest.raises(InputError, match=r"broke off: .*the server went away"):
         ledger.add(pa.RecordBatchReader.from_batches(rows.schema, batches()))
     assert ledger.version == 1
+
+
+def test_a_checksum_is_as_the_format_says():
+    cells = {"text": " Some words", "whole": 7.0, "fraction": 0.1, "empty": None}
+    ledger = keys(
+        pd.DataFrame([{"id": n, **cells} for n in range(8)]), label=None, duplicates="ignore"
+    )
+    salt = json.loads((ledger.path / "versions/000001.json").read_text())["salt"]
+    rounded = 0.1 * 524289 - (0.1 * 524289 - 0.1)
+    text = f'{salt}:0:["Some words","7","{rounded}",null]'
+    stored = pd.read_parquet(next(ledger.path.glob("values/0*"))).set_index("id")["checksum"]
+    assert stored["0"] == int.from_bytes(hashlib.md5(text.encode()).digest()[-4:], "little")
+
+
+@quiet
+def test_a_column_that_only_later_rows_have_is_needed_only_with_those():
+    first, later = (
+        table(0, 60),
+        table(100, 30).rename(columns={"x": "y"})[["id", "text", "y", "label"]],
+    )
+    ledger, whole = keys(first, content="text"), sealed(first, "whole", content="text")
+    for each in (ledger, whole):
+        each.add(later)
+    for source in ([first, later], pd.concat([first, later])):
+        assert ledger.read("train", source=source).equals(whole.read("train"))
+    with pytest.raises(InputError, match='lacks "y"'):
+        ledger.read("train", source=pd.concat([first, later]).drop(columns="y"))
+
+
+def test_a_source_may_lag_behind_the_labels_that_the_ledger_has_corrected():
+    ledger, rows = keys(table(0, 60), duplicates="ignore"), table(0, 60)
+    one = ledger.read("train")["id"][0]
+    ledger.add(pd.DataFrame({"id": [one], "label": "c"}), update=True)
+    assert ledger.read("train", source=rows)["label"][0] == "c"
+    rows.loc[one, "label"] = "c"
+    assert ledger.read("train", source=rows, at=1)["label"][0] != "c"
+    rows.loc[one, "label"] = "d"
+    with pytest.raises(InputError, match=f'id "{one}" in "label"'):
+        ledger.read("train", source=rows)
+
+
+def test_a_query_that_finds_no_rows_adds_nothing_and_syncs_nothing():
+    ledger, none = keys(table(0, 60)), duckdb.from_df(table(0, 60)).filter("false")
+    assert not ledger.add(none, update=True).changed
+    with pytest.raises(InputError, match="the stream has no rows"):
+        ledger.add(none, sync=True)
+    with pytest.raises(InputError, match="read only once"):
+        ledger.read("train", source=none)
+
+
+def test_an_export_says_when_it_lacks_the_source_and_is_one_in_any_format():
+    rows = table(0, 60).astype({"x": "float32"})
+    ledger = keys(rows, sealed="none")
+    with pytest.warns(FreshsplitWarning, match="Give --source"):
+        ledger.export("out")
+    for format in ("jsonl", "csv", "parquet"):
+        file = ledger.export("out", format=format, source=rows).files["train"]
+        assert len(ledger.read("train", source=file)) == len(ledger.read("train"))

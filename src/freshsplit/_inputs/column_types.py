@@ -1,8 +1,12 @@
 """Give each Arrow column a type that the engine holds without loss, or refuse it by name."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from freshsplit._model.limits import DEEPEST_TYPE
 from freshsplit._model.words import quoted
@@ -10,6 +14,7 @@ from freshsplit.errors import InputError
 
 DURATIONS = "durations, which would lose their unit", "Convert it to a number, such as seconds."
 _EXTENSION = b"ARROW:extension:name"
+_WAS_UUID = {b"freshsplit": b"uuid"}
 _MOST_DIGITS = 38
 _AS_TEXT = 'Convert it to text, for instance with .astype("string").'
 
@@ -40,7 +45,24 @@ def storable(table: pa.Table, source: str, is_stored: bool = True) -> pa.Table:
             if is_stored:
                 raise refusal(field.name, source, *error.args) from error
             columns.append(_as_text(column))
-    return pa.table(columns, names=table.column_names, metadata=table.schema.metadata)
+    fields = [
+        pa.field(field.name, column.type, metadata=_WAS_UUID if field.type == pa.uuid() else None)
+        for field, column in zip(table.schema, columns, strict=True)
+    ]
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields, table.schema.metadata))
+
+
+def uuid_columns(content: Any) -> list[str]:
+    """Of a Parquet file or folder, or of a `storable` table."""
+    with suppress(pa.ArrowException, OSError, AttributeError):  # the engine says what is wrong
+        is_path = isinstance(content, Path)
+        if is_path and content.is_dir():
+            content = next(content.rglob("*.parquet"), content)
+        schema = pq.read_schema(content) if is_path else content.schema
+        return [
+            each.name for each in schema if each.type == pa.uuid() or each.metadata == _WAS_UUID
+        ]
+    return []
 
 
 def _converted(column: pa.ChunkedArray, wanted: pa.DataType) -> pa.ChunkedArray:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from freshsplit._inputs import folders, formats, hugging_face, streams
 from freshsplit._inputs.frames import FRAME, to_arrow
 from freshsplit._inputs.memo import Memo
-from freshsplit._model.commit import DATASET, Comma, DatasetFeatures
+from freshsplit._model.commit import DATASET, UUIDS, Comma, DatasetFeatures
 from freshsplit._model.reading import Reading
 from freshsplit._model.runner import is_spark_frame
 from freshsplit._model.urls import is_copy, refuse_other_scheme
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     from freshsplit._inputs.annotated import Found
 
-STDIN = "standard input"
+STDIN, STREAM = "standard input", "the stream"
 _DESCRIBING = (".json", ".yaml", ".yml")
 
 
@@ -88,7 +88,9 @@ class Source:
 
     @property
     def stem(self) -> str | None:
-        return None if self.name in (FRAME, STDIN) or self.split else formats.stem(self.name)
+        return (
+            None if self.name in (FRAME, STDIN, STREAM) or self.split else formats.stem(self.name)
+        )
 
     @property
     def origin(self) -> str:
@@ -103,10 +105,22 @@ class Source:
 
     @cached_property
     def features(self) -> DatasetFeatures:
-        has_schema = self.format == "parquet" and not is_spark_frame(self.content)
-        return hugging_face.features_of(self.content) if has_schema else dict(self.about)
+        if self.format != "parquet" or is_spark_frame(self.content):
+            return dict(self.about)
+        from freshsplit._inputs.column_types import uuid_columns
+
+        uuids = {UUIDS: {"columns": names}} if (names := uuid_columns(self.content)) else {}
+        return {**hugging_face.features_of(self.content), **uuids}
+
+    @property
+    def is_empty_stream(self) -> bool:
+        return self.name == STREAM and not self.spool and not len(self.content)  # type: ignore[arg-type]
 
     def no_rows(self) -> InputError:
+        if self.name == STREAM:
+            return InputError(
+                f"{STREAM} has no rows.", "Check the query. A cursor can be read only once."
+            )
         return InputError(f"{self.name} has no rows.", "Check what made it; nothing was changed.")
 
 
@@ -138,9 +152,9 @@ def find_sources(data: object, reading: Reading, hints: Hints, is_stored: bool) 
         if isinstance(item, Source):
             found.append(item)
         elif streams.is_stream(item):
-            rows = streams.spooled(item, FRAME, is_stored)
+            rows = streams.spooled(item, STREAM, is_stored)
             spool = rows if isinstance(rows, streams.Spool) else None
-            found.append(Source(FRAME, "parquet", spool.path if spool else rows, spool=spool))
+            found.append(Source(STREAM, "parquet", spool.path if spool else rows, spool=spool))
         elif is_spark_frame(item):
             found.append(Source(FRAME, "parquet", item))
         elif not isinstance(item, str | os.PathLike):
@@ -171,7 +185,9 @@ def sources_by_split(
 ) -> list[Source]:
     found = [
         replace(
-            source, name=f"the {key} frame" if source.name == FRAME else source.name, split=str(key)
+            source,
+            name=f"the {key} frame" if source.name in (FRAME, STREAM) else source.name,
+            split=str(key),
         )
         for key, item in data.items()
         for source in find_sources(item, reading, hints, is_stored)

@@ -33,7 +33,7 @@ class Joined:
     same: str
     """The `id`, `edition` and `line` of the rows that are as the ledger has recorded them."""
     changed: str
-    """The `id` of the other known rows."""
+    """The `id` of the other known rows, and the `name` of any stored column that differs."""
     loose: Sequence[int]
     """The columns that no checksum covers, such as counters."""
     features: Sequence[DatasetFeatures]
@@ -55,13 +55,16 @@ class Joined:
         lacking = f"SELECT id FROM ({rows}) ANTI JOIN {self.same} USING (id)"
         if not (found := sql.found(db, lacking)).rows:
             return
-        changed = sql.found(db, f"FROM ({lacking}) SEMI JOIN {self.changed} USING (id)")
-        if changed.rows:
+        query = f"""
+            SELECT count(*) OVER (), id, name FROM ({lacking}) JOIN {self.changed} USING (id)
+            ORDER BY id LIMIT 1"""
+        for count, id, name in db.execute(query).fetchall():
             raise InputError(
-                f"In {self.name}, {counted(changed.rows)} that this needs "
-                f"{'has' if changed.rows == 1 else 'have'} other values than the ledger recorded, "
-                f"such as id {quoted(changed.example)}.",
-                "Give the table as it was, or accept the changes with `freshsplit add --update`.",
+                f"In {self.name}, {counted(count)} that this needs "
+                f"{'has' if count == 1 else 'have'} other values than the ledger recorded, such as "
+                f"id {quoted(id)} in {quoted(name) if name else 'a column that is not kept'}.",
+                "Give the table as it was at this version. If it is newer than the latest, accept "
+                "its changes with `freshsplit add --update`.",
             )
         raise InputError(
             f"{self.name} lacks {counted(found.rows)} that this needs, such as id "

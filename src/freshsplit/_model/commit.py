@@ -14,6 +14,8 @@ from freshsplit._model.splits import REMOVED
 
 DATASET = "(dataset)"
 """Among a part's features, what a set of annotations says of itself."""
+UUIDS = "(uuids)"
+"""Among them, the `columns` that came as UUIDs, and are stored as text."""
 ROW_ID, PICK_ID = "row_id", "pick_id"
 
 Kind = Literal[

@@ -142,6 +142,11 @@ def copy(
     kept = f", KV_METADATA {{{pairs}}}" if pairs and format == "parquet" else ""
     if kept:  # else a full column is written as NOT NULL, and `datasets` drops its feature
         db.execute("SET disabled_optimizers = 'statistics_propagation,common_subexpressions'")
+    if format == "jsonl":  # it would widen 0.1 to 0.10000000149011612
+        described = db.execute(f"DESCRIBE {query}").fetchall()
+        if narrow := [identifier(name) for name, type, *_ in described if type == "FLOAT"]:
+            cells = ", ".join(f"{name}::VARCHAR::DOUBLE AS {name}" for name in narrow)
+            query = f"SELECT * REPLACE ({cells}) FROM ({query})"
     to = f"{literal(str(path))} ({_WRITERS[format]}{kept})"
     rows = int(one_row(db, f"COPY ({query}) TO {to}")[0])
     if format == "jsonl":

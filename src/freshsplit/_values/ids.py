@@ -4,7 +4,8 @@ import re
 
 from freshsplit._inputs.kinds import common_kind
 from freshsplit._keys.index import Index
-from freshsplit._model.commit import Column
+from freshsplit._model.commit import UUIDS, Column
+from freshsplit._model.words import fold
 from freshsplit._sql import sql
 from freshsplit._sql.forms import as_written
 
@@ -33,8 +34,14 @@ def with_own_ids(index: Index, rows: str) -> tuple[str, list[str]]:
     cells, rows = [], f"({rows})"
     for number, at in enumerate(map(snapshot.head.columns.index, names)):
         form = f"(id ->> {number})" if len(names) > 1 else "id"
-        parts = (part for commit in snapshot.commits for part in commit.parts)
+        parts = [part for commit in snapshot.commits for part in commit.parts]
         type = _type_of([each for part in parts for each in part.columns if each.index == at])
+        came_as = map(fold, parts[0].features.get(UUIDS, {}).get("columns", ()))
+        if fold(names[number]) in came_as and not sql.has_rows(
+            index.db,
+            f"{index.editions} WHERE try_cast({form} AS UUID)::VARCHAR IS DISTINCT FROM {form}",
+        ):
+            type = "UUID"
         groups = index.values_ever(snapshot.all_parts) if type == _TEXT else []
         if spelled := sql.union(
             f"SELECT id, edition, {as_written(group.columns[at])} AS cell FROM {group.table}"

@@ -243,8 +243,12 @@ def _settled(result: Change) -> list[str]:
     if now.get("files") and now.get("group"):
         lines.append(f"Files of one {quoted_list(now['group'])} stay together.")
     if keep := now.get("keep"):
-        more = "" if isinstance(keep, str) else f" and {quoted_list(keep)}"
-        lines.append(f"It stores only keys{more}. For the other columns, commands take --source.")
+        roles = (
+            now.get(each) for each in ("id", "label", "label_columns", "group", "stratify", "time")
+        )
+        names = [n for e in filter(None, roles) for n in ([e] if isinstance(e, str) else e)]
+        stored = quoted_list(dict.fromkeys(names + ([] if keep == "none" else keep))) or "keys"
+        lines.append(f"It stores only {stored}. For the other columns, commands take --source.")
     if "split_column" in now:
         lines.append(f"Adopted, with the sizes {now.get('splits', 'auto')}.")
     if now.get("time_format") in DATE_ORDERS:

@@ -13,6 +13,7 @@ from freshsplit._model.reading import parse_reading
 from freshsplit._model.results import Change
 from freshsplit._model.settings import Settings
 from freshsplit._model.words import quoted
+from freshsplit._operations.changes import nothing_to_do
 from freshsplit._operations.ingest.file_columns import with_file_columns
 from freshsplit._operations.ingest.folders import refuse_other_kinds
 from freshsplit._operations.ingest.intake import take_in
@@ -48,6 +49,9 @@ def add(
     if settings.files:
         hints = replace(hints, memo=read_memo(snapshot.storage))
     sources = with_file_columns(resolve_sources(data, parse_reading(given), hints), settings)
+    # An empty file is a mishap, but a query may well find nothing new.
+    if not (sources := [each for each in sources if flags.sync or not each.is_empty_stream]):
+        return nothing_to_do(snapshot, "add", dry_run)
     refuse_other_kinds([each for each in sources if each.has_files], settings.is_annotated)
     return take_in(snapshot, at_known_paths(sources, snapshot), request, dry_run)
 

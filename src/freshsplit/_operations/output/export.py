@@ -18,6 +18,7 @@ from freshsplit._model.commit import DatasetFeatures
 from freshsplit._model.plan import UNLABELLED
 from freshsplit._model.results import Export
 from freshsplit._model.settings import Settings
+from freshsplit._model.urls import as_typed
 from freshsplit._model.warnings import warn
 from freshsplit._operations.evaluate import look
 from freshsplit._operations.output import class_folders
@@ -56,6 +57,8 @@ def export(
     places = settings.places if with_reserve else settings.splits.names
     if with_reserve and snapshot.head.unlabelled and UNLABELLED not in places:
         places = (*places, UNLABELLED)
+    if is_local and settings.keep == () and snapshot.omitted and not snapshot.source:
+        warn("The ledger keeps only keys, so the files lack the other columns. Give --source.")
     usual = snapshot.commits[0].parts[0].format
     with open_joined(snapshot) as backend:
 
@@ -91,7 +94,9 @@ def write_files(
         sealing.warn_of(seal := sealing.seal_of(index, sealed), index.snapshot)
         if is_local and format not in (LINKS, COPIES, *ANNOTATED):
             copies = sealing.files_to_copy(index, seal)
-            seal = replace(seal, folder=f"{folder.absolute() / _COPIES}/" if copies else "")
+            seal = replace(
+                seal, folder=as_typed(f"{folder.absolute() / _COPIES}/") if copies else ""
+            )
     if format in ANNOTATED:
         if not settings.is_annotated:
             raise UsageError(

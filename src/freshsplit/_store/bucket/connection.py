@@ -8,7 +8,6 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from freshsplit._model.extras import require
 from freshsplit._model.urls import Url
 from freshsplit.errors import LedgerError
 
@@ -35,8 +34,11 @@ class DeniedError(BucketError):
     pass
 
 
+class DroppedError(BucketError):
+    """The connection ended before any answer."""
+
+
 def store_of(url: Url) -> "ObjectStore":
-    require("buckets", str(url))
     prefixes = ("AWS_", "GOOGLE_", "AZURE_", "HOME")
     settings = sorted(pair for pair in os.environ.items() if pair[0].startswith(prefixes))
     return _store(Url(f"{url.scheme}://{url.bucket}"), (os.getpid(), *settings))
@@ -103,7 +105,7 @@ def _explained(url: Url, said: str) -> BucketError:
         return BucketError(f"Cannot reach {url}: {reason}.", "Set AWS_REGION to the bucket's.")
     if re.search("token|credential|account", said, re.IGNORECASE):
         return BucketError(f"Cannot sign in to {url}: {reason}.", _set(url))
-    return BucketError(
+    return (DroppedError if "error sending request" in said else BucketError)(
         f"A request to {url} failed: {reason}.",
         "Check the network and the endpoint, then run the command again.",
     )

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from freshsplit._model.extras import require
 from freshsplit._model.urls import Url
-from freshsplit._store.bucket.connection import BucketError, requesting, store_of
+from freshsplit._store.bucket.connection import BucketError, DroppedError, requesting, store_of
+
+if TYPE_CHECKING:
+    from obstore.store import ObjectStore
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_AT_ONCE = 16
+_AT_ONCE, _RESENDS = 16, 3
 _PROBE = ".conditional.tmp"
 
 Stamp = dict[str, Any]
@@ -31,7 +35,13 @@ def at_once(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> list
 
 class Objects:
     def __init__(self, url: Url) -> None:
-        self.url, self._store, self._is_checked = url, store_of(url), False
+        require("buckets", str(url))
+        self.url, self._is_checked = url, False
+
+    @property
+    def _store(self) -> "ObjectStore":
+        """Not kept, since a ledger may outlive its credentials, or go to another process."""
+        return store_of(self.url)
 
     def under(self, folder: str, start: str = "") -> dict[str, Entry]:
         """All that is below a folder, or what comes after `start` there in the order of names."""
@@ -79,8 +89,7 @@ class Objects:
     def swap(self, name: str, content: bytes, stamp: Stamp | None) -> Stamp:
         """Raises FileExistsError unless the object still has the stamp, or is still absent."""
         mode: Any = stamp or "create"
-        with requesting(url := self.url / name):
-            return _stamp(self._store.put(url.key, content, mode=mode))
+        return _stamp(self._insist(name, lambda key: self._store.put(key, content, mode=mode)))
 
     def create(self, name: str, content: bytes) -> Entry:
         """Raises FileExistsError if another writer was first."""
@@ -97,8 +106,18 @@ class Objects:
 
     def delete(self, names: Sequence[str]) -> None:
         if names:
-            with suppress(FileNotFoundError), requesting(self.url / names[0]):
-                self._store.delete([(self.url / name).key for name in names])
+            keys = [(self.url / name).key for name in names]
+            with suppress(FileNotFoundError):
+                self._insist(names[0], lambda _: self._store.delete(keys))
+
+    def _insist(self, name: str, request: Callable[[str], _Result]) -> _Result:
+        """A store may close a connection after a failed condition. obstore then sends no
+        conditional write or bulk delete again, though both are safe to repeat."""
+        for _ in range(_RESENDS):
+            with suppress(DroppedError), requesting(url := self.url / name):
+                return request(url.key)
+        with requesting(url):
+            return request(url.key)
 
     def _check_conditions(self) -> None:
         """Some stores that speak S3 pass over the condition, and would let two writers win."""

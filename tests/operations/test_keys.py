@@ -329,3 +329,9 @@ def test_an_export_says_when_it_lacks_the_source_and_is_one_in_any_format():
     for format in ("jsonl", "csv", "parquet"):
         file = ledger.export("out", format=format, source=rows).files["train"]
         assert len(ledger.read("train", source=file)) == len(ledger.read("train"))
+
+
+def test_a_row_that_has_not_been_added_changes_no_type():
+    ledger = keys(save(rows := table(0, 60), "rows.csv"))
+    later = save(pd.concat([rows, table(100, 1).assign(x="unknown")]), "later.csv")
+    assert ledger.read("train", source=later).equals(ledger.read("train", source="rows.csv"))

@@ -1,7 +1,7 @@
 """The user's own table, whose columns a ledger of keys lacks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from freshsplit._model.commit import Column, DatasetFeatures
@@ -40,9 +40,13 @@ class Joined:
 
     def widened(self, group: SchemaGroup) -> list[SchemaGroup]:
         """The rows that the source has, with its cells, and then the others."""
-        wanted, found = {*self.loose, *(each.index for each in group.omitted)}, []
+        recorded, found = {each.index: each for each in group.omitted}, []
         for columns, table in self.tables:
-            taken = {each.index: each for each in columns if each.index in wanted}
+            taken = {
+                each.index: _as_recorded(each, recorded.get(each.index, each))
+                for each in columns
+                if each.index in recorded or each.index in self.loose
+            }
             cells = "".join(f", c{at}" for at in taken)
             given = f"(SELECT id, edition{cells} FROM {table} JOIN {self.same} USING (line))"
             rows = f"(FROM {group.table} AS stored JOIN {given} AS given USING (id, edition))"
@@ -71,6 +75,17 @@ class Joined:
             f"{quoted(found.example)}.",
             "Give the whole table. If those rows are gone, take them out with `freshsplit remove`.",
         )
+
+
+def _as_recorded(given: Column, recorded: Column) -> Column:
+    """A word in some other row of a CSV file must not make text of these rows' numbers."""
+    is_spelled = given.type == "string" and recorded.kind in (
+        "integer",
+        "long",
+        "number",
+        "boolean",
+    )
+    return replace(given, kind=recorded.kind) if is_spelled and given.kind == "text" else given
 
 
 def without_source(columns: Sequence[str]) -> UsageError:

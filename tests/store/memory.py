@@ -10,6 +10,8 @@ from pathlib import Path
 class Memory:
     """`states` has the files after each write. The disk is full at step `fails_at`."""
 
+    lacks_checkpoint = False
+
     def __init__(self, location, files=(), fails_at=None):
         self.location, self.files, self.states = location, dict(files), []
         self._steps, self._fails_at = 0, fails_at
@@ -63,7 +65,7 @@ class Memory:
     def note_purge(self, digest):
         pass
 
-    def checkpoint(self, if_far_behind=False):
+    def checkpoint(self):
         pass
 
     def _under(self, folder):

@@ -15,6 +15,7 @@ from freshsplit._model.urls import Url
 from freshsplit._sql import labels, sql
 from freshsplit._sql.connection import connect
 from freshsplit._store.cache import Cache, read_cache
+from freshsplit._store.checkpoints import is_purged_since
 from freshsplit._store.format import VALUES
 from freshsplit._store.races import OvertakenError
 from freshsplit._store.snapshot import Snapshot
@@ -226,8 +227,8 @@ def _has_lost_files(snapshot: Snapshot, cache: Cache) -> bool:
     with suppress(LedgerError):
         if snapshot.commits:
             latest = read_chain(snapshot.storage)
-            is_purged = any(each.purged for each in latest.commits[snapshot.latest.version :])
-            return is_purged or None in map(latest.storage.size, cache.files)
+            is_lost = None in map(latest.storage.size, cache.files)
+            return is_lost or is_purged_since(latest, snapshot)
     return False
 
 

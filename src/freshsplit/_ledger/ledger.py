@@ -38,6 +38,7 @@ from freshsplit._model.runner import RunArguments, parse_runner
 from freshsplit._model.scores import Comparison, Freshness, Leaderboard, Score
 from freshsplit._model.shown import ShownList
 from freshsplit._model.urls import Location
+from freshsplit._store.checkpoints import checkpoint
 from freshsplit._store.races import retrying
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.storage import storage_at
@@ -360,7 +361,8 @@ class Ledger:
         from freshsplit._operations.inspect import status
 
         found = status.status(snapshot := self._snapshot(at))
-        snapshot.storage.checkpoint(if_far_behind=True)
+        if snapshot.storage.lacks_checkpoint:
+            checkpoint(snapshot)
         return found
 
     def log(self, *, at: At = None) -> list[Change]:

@@ -11,6 +11,8 @@ from freshsplit._store import files, parts
 class Disk:
     """It reads by plain strings: in a long history, making a Path of each file takes longer."""
 
+    lacks_checkpoint = False
+
     def __init__(self, location: Path) -> None:
         self.location = location
         self._made: list[Path] = []
@@ -61,7 +63,7 @@ class Disk:
     def note_purge(self, digest: str) -> None:
         """There are no copies."""
 
-    def checkpoint(self, if_far_behind: bool = False) -> None:
+    def checkpoint(self) -> None:
         """A disk is quick to read."""
 
     def _with_folders(self, name: str) -> Path:

@@ -10,6 +10,7 @@ from freshsplit._model.looks import Look, Trial
 from freshsplit._model.scores import Score
 from freshsplit._model.urls import Url
 from freshsplit._store import files, format
+from freshsplit._store.checkpoints import checkpoint
 from freshsplit._store.old_looks import as_format_1, from_format_1
 from freshsplit._store.races import OvertakenError, retrying
 from freshsplit._store.snapshot import Snapshot
@@ -82,7 +83,7 @@ def _write(snapshot: Snapshot, left: list[Look]) -> None:
                 storage.delete(*written)
             raise
     if written:
-        storage.checkpoint()
+        checkpoint(snapshot)
 
 
 def _next_name(storage: Storage, look: Look) -> str:

@@ -44,7 +44,11 @@ class Storage(Protocol):
     def note_purge(self, digest: str) -> None:
         """That of the latest version that purged rows, if any. Copies of earlier values go."""
 
-    def checkpoint(self, if_far_behind: bool = False) -> None:
+    @property
+    def lacks_checkpoint(self) -> bool:
+        """Whether reading the history has been slow for want of one."""
+
+    def checkpoint(self) -> None:
         """Do what makes the next reading quick. It never fails."""
 
 

@@ -48,4 +48,3 @@ def write_tag(snapshot: Snapshot, name: str) -> None:
             snapshot.storage.create(f"{format.TAGS}/{name}.json", record)
         except FileExistsError as error:
             raise OvertakenError from error
-    snapshot.storage.checkpoint()

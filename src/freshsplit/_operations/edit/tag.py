@@ -4,6 +4,7 @@ import re
 
 from freshsplit._model.results import Tag
 from freshsplit._model.words import quoted
+from freshsplit._store.checkpoints import checkpoint
 from freshsplit._store.snapshot import Snapshot
 from freshsplit._store.tags import read_tags, write_tag
 from freshsplit.errors import LedgerError, UsageError
@@ -27,4 +28,5 @@ def tag(snapshot: Snapshot, name: str, dry_run: bool) -> Tag:
                 )
         if not dry_run:
             write_tag(snapshot, name)
+            checkpoint(snapshot)
     return Tag(name, snapshot.version, dry_run)

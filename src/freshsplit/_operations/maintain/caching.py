@@ -11,9 +11,8 @@ from freshsplit._model import progress
 from freshsplit._model.commit import Commit
 from freshsplit._store import cache
 from freshsplit._store.cache import Cache
-from freshsplit._store.format import version_name
+from freshsplit._store.checkpoints import checkpoint
 from freshsplit._store.snapshot import Snapshot
-from freshsplit._store.versions import read_chain
 from freshsplit._values import drift
 from freshsplit.errors import LedgerError
 
@@ -28,13 +27,7 @@ def update_cache(snapshot: Snapshot) -> None:
     with suppress(OSError, LedgerError):
         if snapshot.runner.caches and snapshot.parts and snapshot.has_values:
             _count(snapshot)
-    snapshot.storage.checkpoint()
-    with suppress(OSError, LedgerError):
-        # Where writers cannot wait their turn, a purge may have swept before these were written.
-        snapshot.storage.read(version_name(snapshot.version + 1))
-        latest = read_chain(snapshot.storage)
-        if any(commit.purged for commit in latest.commits[snapshot.version :]):
-            cache.clear(latest.storage)
+    checkpoint(snapshot)
 
 
 def _count(snapshot: Snapshot) -> None:

@@ -33,7 +33,8 @@ class Bucket:
 
     def read(self, name: str) -> bytes:
         folder, _, last = name.rpartition("/")
-        if folder in TEXTS and (file := self._view.known(folder).get(last)):
+        is_known = folder in TEXTS or self._view.has_listed(folder)
+        if is_known and (file := self._view.known(folder).get(last)):
             return self._view.text(name, file)
         if name.startswith(f"{PRIVATE}/") and not self._view.may_read_values():
             raise FileNotFoundError(name)
@@ -97,9 +98,11 @@ class Bucket:
     def note_purge(self, digest: str) -> None:
         self._view.follow_purge(digest[:16] or "0")
 
-    def checkpoint(self, if_far_behind: bool = False) -> None:
-        if if_far_behind and self._view.fetched < _FAR_BEHIND:
-            return
+    @property
+    def lacks_checkpoint(self) -> bool:
+        return self._view.fetched >= _FAR_BEHIND
+
+    def checkpoint(self) -> None:
         with suppress(OSError, LedgerError):
             if not self._view.save():
                 (view := self.fresh()._view).list_all()

@@ -72,9 +72,9 @@ class View:
             self._texts[copy_name(name, file)] = content
 
     def text(self, name: str, file: Stored) -> bytes:
-        """Whoever reads one file of a folder reads the others too, so those come at once."""
+        """Whoever reads one version, look or tag reads the others too, so those come at once."""
         folder, key = name.rpartition("/")[0], copy_name(name, file)
-        if key not in self._texts:
+        if key not in self._texts and folder in TEXTS:
             held, listing = self._checkpoint(folder).texts, self.known(folder)
             keys = {copy_name(each, listing[each]): each for each in listing if "" in listing[each]}
             self._texts |= {k: held[k].encode("latin-1") for k in keys if k in held}
@@ -91,10 +91,11 @@ class View:
 
     def save(self) -> bool:
         """Write the checkpoints that are behind. False if another writer has come between."""
-        is_saved = [self._save(_OPEN, "moves")]
+        outcomes = [self._save(_OPEN, "moves")]
         if PRIVATE in self._found and not self._is_denied:
-            is_saved.append(self._save((PRIVATE,), PRIVATE))
-        return all(is_saved)
+            outcomes.append(self._save((PRIVATE,), PRIVATE))
+        self.objects.delete([name for _, unused in outcomes for name in unused])
+        return all(is_saved for is_saved, _ in outcomes)
 
     def list_all(self) -> None:
         for folder in (*_OPEN, PRIVATE):
@@ -104,11 +105,12 @@ class View:
         self._checkpoint(PRIVATE)
         return not self._is_denied
 
-    def _save(self, folders: tuple[str, ...], packed: str) -> bool:
+    def _save(self, folders: tuple[str, ...], packed: str) -> tuple[bool, list[str]]:
+        """Also returns the packs that are no longer needed."""
         old, home = self._checkpoint(packed), self._home(packed)
         listings = {folder: self._to_save(folder, old) for folder in folders}
         if listings == old.listings:
-            return True
+            return True, []
         texts = {
             (key := copy_name(name, file)): old.texts.get(key)
             or self.text(f"{folder}/{name}".lstrip("/"), file).decode("latin-1")
@@ -116,23 +118,18 @@ class View:
             for name, file in listings[folder].items()
         }
         packs = replace(self.packs(packed), listing=listings[packed]).renewed()
-        new, is_first = (
-            Checkpoint(listings, texts, packs, old.stamp),
-            home == HOME and not old.stamp,
-        )
+        new = Checkpoint(listings, texts, packs, old.stamp)
         try:
             stamp = checkpoints.write(self.objects, f"{home}/{_NAME}", new)
         except FileExistsError:
             # After a lost answer the checkpoint may be this one, and need the new pack.
             stored = checkpoints.read(self.objects, f"{home}/{_NAME}")
             unused = [pack for pack in packs + old.packs if pack not in stored.packs]
-            self.objects.delete([f"{home}/{pack.name}" for pack in unused])
-            return False
+            return False, [f"{home}/{pack.name}" for pack in unused]
         self.checkpoints[home] = replace(new, stamp=stamp)
-        self.objects.delete([f"{home}/{pack.name}" for pack in old.packs if pack not in packs])
-        if is_first:  # for a ledger that is copied into a repository
+        if home == HOME and not old.stamp:  # for a ledger that is copied into a repository
             self.objects.create(f"{home}/.gitignore", b"*\n")
-        return True
+        return True, [f"{home}/{pack.name}" for pack in old.packs if pack not in packs]
 
     def _to_save(self, folder: str, old: Checkpoint) -> Listing:
         if folder in _PACKED:

@@ -155,7 +155,47 @@ def test_requests_do_not_grow_with_the_history(bucket, proxy):
     assert most["add"] <= 40
 
 
-def test_the_manual_s_policy_keeps_every_label_from_a_role(bucket, proxy, monkeypatch):
+@pytest.fixture
+def take_role(proxy, monkeypatch):
+    def take(policy):
+        role = client("sts", proxy.port).assume_role(
+            RoleArn="arn:minio:iam:::role/job", RoleSessionName="job", Policy=policy
+        )["Credentials"]
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", role["AccessKeyId"])
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", role["SecretAccessKey"])
+        monkeypatch.setenv("AWS_SESSION_TOKEN", role["SessionToken"])
+
+    return take
+
+
+def test_a_keeper_needs_no_right_outside_its_folders(bucket, take_role):
+    for name in ("raw/part-0.csv", "other.csv"):
+        bucket.put(name, rows(a=20, b=20).to_csv(index=False).encode())
+    folders, arn = ["raw/*", "splits/*", "out/*"], f"arn:aws:s3:::{bucket.name}"
+    rights = [
+        {
+            "Action": "s3:ListBucket",
+            "Resource": arn,
+            "Condition": {"StringLike": {"s3:prefix": folders}},
+        },
+        {
+            "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"],
+            "Resource": [f"{arn}/{each}" for each in folders],
+        },
+    ]
+    take_role(
+        json.dumps(
+            {"Version": "2012-10-17", "Statement": [r | {"Effect": "Allow"} for r in rights]}
+        )
+    )
+    ledger = sealed(f"{bucket.url}/raw", f"{bucket.url}/splits")
+    ledger.remove(7, purge=True)
+    assert ledger.export(f"{bucket.url}/out").version == 2
+    with pytest.raises(LedgerError, match="is denied"):
+        ledger.add(f"{bucket.url}/other.csv")
+
+
+def test_the_manual_s_policy_keeps_every_label_from_a_role(bucket, take_role):
     keeper = sealed(rows(secret=20, hidden=20), f"{bucket.url}/splits")
     for start in (100, 200, 300):
         keeper.add(rows(start, secret=5, hidden=5))
@@ -164,14 +204,7 @@ def test_the_manual_s_policy_keeps_every_label_from_a_role(bucket, proxy, monkey
     outside = bucket.download("splits", "copy")
     shutil.rmtree(outside / "values")
     assert not holds(outside, "secret")
-    role = client("sts", proxy.port).assume_role(
-        RoleArn="arn:minio:iam:::role/train",
-        RoleSessionName="train",
-        Policy=policy.text.replace(":::data", f":::{bucket.name}"),
-    )["Credentials"]
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", role["AccessKeyId"])
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", role["SecretAccessKey"])
-    monkeypatch.setenv("AWS_SESSION_TOKEN", role["SessionToken"])
+    take_role(policy.text.replace(":::data", f":::{bucket.name}"))
     ledger = freshsplit.open(keeper.path)
     assert places(ledger) == expected
     assert ledger.status().splits["train"].classes is None

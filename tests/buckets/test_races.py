@@ -183,7 +183,7 @@ def test_a_fault_at_any_request_leaves_the_old_version_or_the_new(
                 try:
                     is_done = bool(make(url))
                 except LedgerError as error:
-                    assert "Spoilt" in str(error), step  # noqa: PT017 (it may also succeed)
+                    assert "A request to" in str(error), step  # noqa: PT017 (it may also succeed)
         if next(turns) <= step:
             break
         found = state(url)

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from freshsplit._model.extras import require
 from freshsplit._model.urls import Url
-from freshsplit._store.bucket.connection import BucketError, DroppedError, requesting, store_of
+from freshsplit._store.bucket.connection import (
+    BucketError,
+    DeniedError,
+    DroppedError,
+    requesting,
+    store_of,
+)
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore
@@ -63,6 +69,12 @@ class Objects:
         with suppress(FileNotFoundError), requesting(url := self.url / name):
             return self._store.head(url.key)["size"] if url.key else None
         return None
+
+    def is_file(self) -> bool:
+        """The place itself. A role for `splits/*` may not even ask about `splits`."""
+        with suppress(DeniedError):
+            return self.size("") is not None
+        return False
 
     def get(self, name: str) -> tuple[bytes, Stamp]:
         with requesting(url := self.url / name):

@@ -46,7 +46,7 @@ class Bucket:
 
     def size(self, name: str) -> int | None:
         if not name:
-            return 0 if self._view.listing("") else self._objects.size("")
+            return 0 if self._view.listing("") or self._objects.is_file() else None
         return None if (file := self._view.find(name)) is None else size_of(file)
 
     def create(self, name: str, content: bytes) -> None:

@@ -13,7 +13,7 @@ from freshsplit._inputs import folders, formats
 from freshsplit._inputs.sources import files_in_bucket
 from freshsplit._model.urls import Url, copy_in
 from freshsplit._store import exports
-from freshsplit._store.bucket.connection import BucketError
+from freshsplit._store.bucket.connection import BucketError, DeniedError
 from freshsplit._store.bucket.objects import Objects, at_once
 from freshsplit.errors import InputError
 
@@ -22,16 +22,20 @@ def fetch(url: Url, scratch: Path, tables_only: bool) -> Path:
     """A file, a folder, or what a pattern matches. Returns the same on this machine."""
     top, path = Url(f"{url.scheme}://{url.bucket}"), copy_in(scratch, url)
     objects = Objects(top)
-    if (size := objects.size(url.key)) or (size == 0 and not objects.under(url.key)):
-        objects.download(url.key, path)
-        return path
+    with suppress(DeniedError):  # it may be a folder, which the role may read
+        if objects.size(url.key):
+            objects.download(url.key, path)
+            return path
     base = "/".join(takewhile(lambda step: not glob.has_magic(step), url.key.split("/")))
     pattern = url.key.removeprefix(base).lstrip("/")
     found = objects.under(base)
     inner = {folder.as_posix() for name in found for folder in Path(name).parents}
     names = [name for name in found if name not in inner and _may_match(name, pattern)]
     if not names:
-        raise InputError(f"There is no file {url}.", "Check the address.")
+        if objects.size(url.key) is None:
+            raise InputError(f"There is no file {url}.", "Check the address.")
+        objects.download(url.key, path)
+        return path
     shown = [name for name in map(Path, names) if not any(map(folders.is_clutter, name.parts))]
     if tables_only and not pattern and 2 * sum(map(formats.is_table, shown)) < len(shown):
         raise files_in_bucket(url.name)
@@ -58,7 +62,7 @@ def writing(url: Url, scratch: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     if children := objects.children():
         _imitate(objects, [name for name, entry in children.items() if entry], [*children], path)
-    elif objects.size("") is not None:
+    elif objects.is_file():
         objects.download("", path)
     before = _stamps(path)
     yield path

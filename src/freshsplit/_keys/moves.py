@@ -38,7 +38,7 @@ def assignments(index: Index, earlier: Snapshot | None = None) -> str:
     batches = index.snapshot.batches
     names = pa.table({"batch": list(batches), "name": [batch.name for batch in batches.values()]})
     lines = _lines(index.positions)
-    if earlier and earlier.commits:
+    if earlier:
         moved = f"(SELECT id FROM {index.moves} WHERE version > {earlier.version})"
         now, then = (
             sql.keep(index.db, "lines", _lines(f"{its.positions} SEMI JOIN {moved} USING (id)"))

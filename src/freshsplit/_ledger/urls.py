@@ -85,9 +85,11 @@ class _Copies(ExitStack):
 
 def _are_rows(items: Sequence[Any]) -> bool:
     """An address among the users' own rows is only text."""
+    if not (items and isinstance(items[0], str | dict)):  # spares a command the corpus readers
+        return False
     from freshsplit._inputs.corpus.parts import are_rows
 
-    return are_rows(items) and not any(map(bucket_url, items[:1]))
+    return are_rows(items) and not bucket_url(items[0])
 
 
 def _with_urls(value: Any) -> Any:

@@ -34,6 +34,10 @@ class Url(str):
         return self.split("/")[2]
 
     @property
+    def top(self) -> "Url":
+        return Url(f"{self.scheme}://{self.bucket}")
+
+    @property
     def key(self) -> str:
         return "/".join(self.split("/")[3:])
 

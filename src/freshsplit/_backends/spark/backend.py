@@ -39,20 +39,21 @@ class SparkBackend:
         return f"read_parquet({files}, hive_partitioning = false, union_by_name = true)"
 
     def share(self, query: str) -> str:
-        path = self.cluster.new_folder() / "shared.parquet"
         if self.index.db.sql(query).columns[0] == "line":  # so that a task reads only its range
             query = f"FROM ({query}) ORDER BY line"
-        sql.copy(self.index.db, query, path, "parquet")
-        path.chmod(folders.READABLE)
-        return sql.read_parquet([path])
+        return sql.read_parquet([self._for_executors(query)])
 
     def rows(self, queries: Sequence[str], names: Sequence[str] | None = None) -> ChunkRows:
         return ChunkRows(self, self.cluster, queries, names)
 
     def join(self, output: Output) -> ChunkRows | JoinedRows:
         if output.index.source:  # it has been checked on the driver
-            path = self.cluster.new_folder() / "joined.parquet"
-            sql.copy(self.index.db, output.query(), path, "parquet")
-            path.chmod(folders.READABLE)
+            path = self._for_executors(output.query())
             return self.rows([f"FROM {chunk}" for chunk in self.chunks(path)], output.names)
         return JoinedRows(self, self.cluster, output)
+
+    def _for_executors(self, query: str) -> Path:
+        path = self.cluster.new_folder() / "shared.parquet"
+        sql.copy(self.index.db, query, path, "parquet")
+        path.chmod(folders.READABLE)
+        return path

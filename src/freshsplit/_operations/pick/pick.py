@@ -6,7 +6,7 @@ from pathlib import Path
 
 from freshsplit._backends.protocol import Backend
 from freshsplit._batch.source import open_joined
-from freshsplit._inputs.frames import from_arrow, in_memory
+from freshsplit._inputs.frames import from_arrow
 from freshsplit._inputs.models import Features
 from freshsplit._model import progress
 from freshsplit._model.plan import DRAWN, PICKED
@@ -121,7 +121,7 @@ def _by_doubt(
     index, among = backend.index, pool.left(for_training=True)
     if not sql.has_rows(index.db, among):
         return 0, []
-    short, given = shares.short_classes(index), in_memory(request.predictions)
+    short, given = shares.short_classes(index), request.predictions
     found = doubts.read(backend, given, among, request.features, request.reading, [*short])
     if not found.table.rows:
         raise InputError(

@@ -41,7 +41,7 @@ class DroppedError(BucketError):
 def store_of(url: Url) -> "ObjectStore":
     prefixes = ("AWS_", "GOOGLE_", "AZURE_", "HOME")
     settings = sorted(pair for pair in os.environ.items() if pair[0].startswith(prefixes))
-    return _store(Url(f"{url.scheme}://{url.bucket}"), (os.getpid(), *settings))
+    return _store(url.top, (os.getpid(), *settings))
 
 
 @lru_cache(maxsize=8)

@@ -25,6 +25,10 @@ def size_of(file: Stored) -> int:
     return sum(entry.size for entry in file.values())
 
 
+def object_name(name: str, part: str) -> str:
+    return f"{name}/{part}" if part else name
+
+
 def copy_name(name: str, file: Stored) -> str:
     etags = sorted((part, entry.etag) for part, entry in file.items())
     return f"{_digest(ascii(etags))}-{name.rpartition('/')[2]}"

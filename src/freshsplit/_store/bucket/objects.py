@@ -55,13 +55,13 @@ class Objects:
         with requesting(url):
             found = self._store.list(prefix, offset=(url / start).key if start else None).collect()
         names = ((each["path"][len(prefix) :].lstrip("/"), each) for each in found)
-        return {name: _entry(each["size"], each) for name, each in names if name}
+        return {name: entry_of(each["size"], each) for name, each in names if name}
 
     def children(self) -> dict[str, Entry | None]:
         """The files at the top, and the folders as None."""
         with requesting(self.url):
             found = self._store.list_with_delimiter(self.url.key)
-        files = {e["path"]: _entry(e["size"], e) for e in found["objects"]}
+        files = {e["path"]: entry_of(e["size"], e) for e in found["objects"]}
         every = files | dict.fromkeys(found["common_prefixes"])
         return {key.rpartition("/")[2]: every[key] for key in every if key != self.url.key}
 
@@ -96,7 +96,7 @@ class Objects:
 
     def put(self, name: str, path: Path) -> Entry:
         with requesting(url := self.url / name):
-            return _entry(path.stat().st_size, self._store.put(url.key, path))
+            return entry_of(path.stat().st_size, self._store.put(url.key, path))
 
     def swap(self, name: str, content: bytes, stamp: Stamp | None) -> Stamp:
         """Raises FileExistsError unless the object still has the stamp, or is still absent."""
@@ -107,13 +107,13 @@ class Objects:
         """Raises FileExistsError if another writer was first."""
         self._check_conditions()
         try:
-            return _entry(len(content), self.swap(name, content, None))
+            return entry_of(len(content), self.swap(name, content, None))
         except (FileExistsError, BucketError):
             # A request whose answer is lost is sent again, and then meets its own object.
             with suppress(FileNotFoundError):
                 stored, stamp = self.get(name)
                 if stored == content:
-                    return _entry(len(content), stamp)
+                    return entry_of(len(content), stamp)
             raise
 
     def delete(self, names: Sequence[str]) -> None:
@@ -149,7 +149,7 @@ class Objects:
         )
 
 
-def _entry(size: int, about: Any) -> Entry:
+def entry_of(size: int, about: Any) -> Entry:
     return Entry(size, str(about["e_tag"]).strip('"'))
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from freshsplit._store.bucket.checkpoints import Listing, Pack
-from freshsplit._store.bucket.copies import Copies, Stored, copy_name, size_of
+from freshsplit._store.bucket.copies import Copies, Stored, copy_name, object_name, size_of
 from freshsplit._store.bucket.objects import Objects, at_once
 
 _SMALL_FILE, _SMALL_PACK, _LARGE_PACK = 2**21, 2**23, 2**26
@@ -93,7 +93,7 @@ class Packs:
     def _download_part(self, name: str, part: str) -> None:
         whole = f"{self.folder}/{name}"
         path = self.copies.path(whole, self.listing[name]) / part
-        self.objects.download(f"{whole}/{part}" if part else whole, path)
+        self.objects.download(object_name(whole, part), path)
 
     def _is_here(self, name: str, file: Stored) -> bool:
         return self.copies.has(f"{self.folder}/{name}", file)

@@ -8,7 +8,7 @@ from pathlib import Path
 from freshsplit._inputs.folders import parts_of
 from freshsplit._model.urls import Url
 from freshsplit._store import parts
-from freshsplit._store.bucket.copies import PRIVATE, size_of
+from freshsplit._store.bucket.copies import PRIVATE, object_name, size_of
 from freshsplit._store.bucket.objects import Objects, at_once
 from freshsplit._store.bucket.view import HOME, TEXTS, View
 from freshsplit.errors import LedgerError
@@ -65,9 +65,11 @@ class Bucket:
             if not draft.exists():
                 return
             paths = {"" if path == draft else path.name: path for path in parts_of(draft)}
-            sent = at_once(lambda part: self._objects.put(_joined(name, part), paths[part]), paths)
+            sent = at_once(
+                lambda part: self._objects.put(object_name(name, part), paths[part]), paths
+            )
             left = view.known(folder).get(last, {}).keys() - paths.keys()
-            self._objects.delete([_joined(name, part) for part in left])
+            self._objects.delete([object_name(name, part) for part in left])
             view.note(name, file := dict(zip(paths, sent, strict=True)))
             with suppress(OSError):
                 draft.replace(view.copies.path(name, file))
@@ -88,7 +90,7 @@ class Bucket:
                 parts.delete(view.copies.path(name, file))
             elif view.has_listed(folder):
                 continue
-            gone += [_joined(name, part) for part in file or ["", *self._objects.under(name)]]
+            gone += [object_name(name, part) for part in file or ["", *self._objects.under(name)]]
             view.forget(name)
         self._objects.delete(gone)
 
@@ -107,7 +109,3 @@ class Bucket:
             if not self._view.save():
                 (view := self.fresh()._view).list_all()
                 view.save()
-
-
-def _joined(name: str, part: str) -> str:
-    return f"{name}/{part}" if part else name

@@ -20,7 +20,7 @@ from freshsplit.errors import InputError
 
 def fetch(url: Url, scratch: Path, tables_only: bool) -> Path:
     """A file, a folder, or what a pattern matches. Returns the same on this machine."""
-    top, path = Url(f"{url.scheme}://{url.bucket}"), copy_in(scratch, url)
+    top, path = url.top, copy_in(scratch, url)
     objects = Objects(top)
     with suppress(DeniedError):  # it may be a folder, which the role may read
         if objects.size(url.key):

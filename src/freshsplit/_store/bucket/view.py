@@ -11,7 +11,7 @@ from freshsplit._store.bucket import checkpoints
 from freshsplit._store.bucket.checkpoints import Checkpoint, Listing
 from freshsplit._store.bucket.connection import DeniedError
 from freshsplit._store.bucket.copies import PRIVATE, Copies, Stored, copy_name
-from freshsplit._store.bucket.objects import Entry, Objects, at_once
+from freshsplit._store.bucket.objects import Entry, Objects, at_once, entry_of
 from freshsplit._store.bucket.packs import Packs
 
 HOME = "checkpoints"
@@ -164,7 +164,7 @@ class View:
             if is_needed:
                 raise
             return b""
-        self.note(name, {"": Entry(len(content), str(stamp["e_tag"]).strip('"'))}, content)
+        self.note(name, {"": entry_of(len(content), stamp)}, content)
         return content
 
     def _checkpoint(self, folder: str) -> Checkpoint:

@@ -210,7 +210,7 @@ def test_a_pick_whose_file_cannot_be_sent_says_where_it_is(bucket, proxy):
 
 @pytest.mark.parametrize("request_", ["PUT /versions/", "PUT .conditional", "POST ?delete"])
 def test_a_write_on_a_connection_that_has_been_closed_is_sent_again(bucket, proxy, request_):
-    url = sealed(rows(a=20, b=20), f"{bucket.url}/splits").path
+    url = sealed(rows(a=20, b=20), f"{bucket.url}/accounts-by-region").path
     with proxy.meddling(once(request_, lambda _: None)):
         freshsplit.open(url).remove(7, purge=True)
     assert freshsplit.open(url).verify().notes == ()

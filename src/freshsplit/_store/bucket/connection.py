@@ -98,6 +98,8 @@ def requesting(url: Url) -> Iterator[None]:
 def _explained(url: Url, said: str) -> BucketError:
     told = re.search("<Message>([^<\n]+)", said)
     reason = (told[1] if told else said.partition("\n")[0].rpartition(" - ")[2]).rstrip(".: ")
+    for own in filter(None, (url.key, url.bucket)):  # a folder may be called `accounts`
+        said = said.replace(f"/{own}", "")
     if re.search("403 Forbidden|401 Unauthorized|AccessDenied", said):
         cure = f"Check what this role may do. Credentials come from {_CREDENTIALS[url.scheme]}."
         return DeniedError(f"Access to {url} is denied: {reason}.", cure)
